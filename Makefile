@@ -1,0 +1,135 @@
+VERSION := 0.1.0
+PREFIX ?= /usr/local
+BUILD ?= build
+PKG_CONFIG ?= pkg-config
+
+BUILD_PACKAGES := build-essential pkg-config git scdoc libgit2-dev libmount-dev libsqlite3-dev uuid-dev \
+	libarchive-dev libseccomp-dev libinih-dev libjansson-dev libevent-dev libcurl4-openssl-dev
+TEST_PACKAGES := bats parallel libcmocka-dev clang clang-format clang-tidy libclang-rt-dev shellcheck \
+	attr bubblewrap cargo curl fish gdb git-lfs gnupg hyperfine inotify-tools iproute2 jq keyutils less \
+	openssh-client openssh-server openssl procps python3 python3-venv socat sqlite3 strace tmux zsh zstd \
+	$(if $(shell command -v npm),,npm)
+
+LIGHT_LIBS := sqlite3 mount uuid libseccomp inih jansson
+HEAVY_LIBS := $(LIGHT_LIBS) libgit2 libarchive
+GATEWAY_LIBS := libevent libcurl jansson
+
+CFLAGS ?= -O2 -g -D_FORTIFY_SOURCE=2
+WERROR ?=
+WARNINGS := -Wall -Wextra -Wshadow -Wstrict-prototypes -Wmissing-prototypes -Wold-style-definition -Wformat=2 \
+	-Wno-format-nonliteral -Wundef -Wvla -Wwrite-strings -Wpointer-arith -Wimplicit-fallthrough $(WERROR)
+LANGUAGE = -std=gnu11 -D_GNU_SOURCE -D_FILE_OFFSET_BITS=64 -DBOX_VERSION='"$(VERSION)"' -Iinclude \
+	$(patsubst -I%,-isystem %,$(shell $(PKG_CONFIG) --silence-errors --cflags $(HEAVY_LIBS) $(GATEWAY_LIBS)))
+COMPILE := $(LANGUAGE) $(WARNINGS) -pthread -fPIE -fstack-protector-strong -fstack-clash-protection \
+	-ffunction-sections -fdata-sections $(CPPFLAGS) $(CFLAGS)
+LINK := -pthread -pie -Wl,-z,relro,-z,now,--as-needed,--gc-sections $(CFLAGS) $(LDFLAGS)
+libs = $(shell $(PKG_CONFIG) --libs $(1))
+objects = $(patsubst %.c,$(BUILD)/obj/%.o,$(1))
+
+# Each program is its main and its commands; from the archive, the linker takes only what those call.
+HEAVY_COMMANDS := $(wildcard $(patsubst %,src/cmd/%.c,apply destroy diff export import ls status sync))
+COMMANDS := $(wildcard src/cmd/*.c)
+LIBRARY := $(filter-out src/bin/% src/cmd/%,$(wildcard src/*/*.c src/*/*/*.c))
+MAINS := $(wildcard src/bin/*.c)
+HELPERS := $(patsubst src/bin/%.c,$(BUILD)/libexec/box/%,$(filter-out src/bin/box.c,$(MAINS)))
+UNIT_TESTS := $(patsubst tests/unit/%.c,$(BUILD)/tests/%,$(wildcard tests/unit/*.c))
+TEST_TOOLS := $(patsubst tests/tools/%.c,$(BUILD)/tools/%,$(wildcard tests/tools/*.c))
+C_FILES = $(shell find src include tests -name '*.[ch]')
+SCRIPTS = $(shell grep -rlE '^.!(/usr)?/bin/(env )?(ba)?(sh|ts)$$|^. shellcheck shell=' .ci hooks src tests)
+JOBS = -j$(shell nproc)
+
+.PHONY: all help deps test-deps test test-programs asan lint format test-agents test-linux fuzz bench clean
+.SECONDARY:
+.DELETE_ON_ERROR:
+
+all: $(BUILD)/box $(HELPERS) ## build build/box, which runs from there
+
+help: ## list these targets
+	@sed -n 's/^\([a-z-]*\):.*## /\1\t/p' $(MAKEFILE_LIST) | expand -t 14
+
+$(BUILD)/obj/%.o: %.c
+	@mkdir -p $(@D)
+	@echo "  CC  $<"
+	@$(CC) $(COMPILE) -MMD -MP -c $< -o $@
+
+$(BUILD)/libbox.a: $(call objects,$(LIBRARY))
+	@rm -f $@
+	@$(AR) qcs $@ $^
+
+define link
+@mkdir -p $(@D)
+@echo "  LD  $@"
+@$(CC) $(LINK) $(filter %.o,$^) $(filter %.a,$^) $(if $(1),$(call libs,$(1))) -o $@
+endef
+
+$(BUILD)/bin/box: $(call objects,src/bin/box.c $(filter-out $(HEAVY_COMMANDS),$(COMMANDS))) $(BUILD)/libbox.a
+	$(call link,$(LIGHT_LIBS))
+
+$(BUILD)/libexec/box/box-git: $(call objects,src/bin/box-git.c $(COMMANDS)) $(BUILD)/libbox.a
+	$(call link,$(HEAVY_LIBS))
+
+$(BUILD)/libexec/box/box-gateway: $(call objects,src/bin/box-gateway.c) $(BUILD)/libbox.a
+	$(call link,$(GATEWAY_LIBS))
+
+$(BUILD)/box: $(BUILD)/bin/box
+	@ln -sf bin/box $@
+
+$(BUILD)/tests/%: $(BUILD)/obj/tests/unit/%.o $(BUILD)/libbox.a
+	$(call link,$(HEAVY_LIBS) $(GATEWAY_LIBS) cmocka)
+
+# Never sanitized: these run inside boxes, and under strace.
+$(BUILD)/tools/%: tests/tools/%.c
+	@mkdir -p $(@D)
+	@echo "  CC  $<"
+	@$(CC) -std=gnu11 -D_GNU_SOURCE -O1 -Wall $(WERROR) -pthread $< -o $@
+
+# `preset.c` includes these with the assembler, which the dependency files do not see.
+$(BUILD)/obj/src/agent/preset.o: $(wildcard src/agent/*.ini)
+
+apt_install = missing=$$(for p in $(1); do dpkg-query -Wf '$${Status}' $$p 2>/dev/null | grep -q 'ok installed' || \
+	echo $$p; done); [ -z "$$missing" ] || { sudo=$$([ "$$(id -u)" = 0 ] || echo sudo); $$sudo apt-get update -qq && \
+	$$sudo env DEBIAN_FRONTEND=noninteractive apt-get install -y -qq --no-install-recommends $$missing; }
+
+deps: ## install the build's packages (Debian, Ubuntu)
+	@$(call apt_install,$(BUILD_PACKAGES))
+
+test-deps: ## install those of the tests and linters too
+	@$(call apt_install,$(BUILD_PACKAGES) $(TEST_PACKAGES))
+
+test-programs: all $(UNIT_TESTS) $(TEST_TOOLS)
+
+asan:
+	@$(MAKE) --no-print-directory $(JOBS) BUILD=$(BUILD)/asan test-programs \
+		CFLAGS='-O1 -g -fsanitize=address,undefined -fno-sanitize-recover=all -fno-omit-frame-pointer'
+
+test: ## unit and command-line tests: as a user, as root, and under the sanitizers
+	@$(MAKE) --no-print-directory $(JOBS) test-programs asan
+	@tests/run
+
+lint: ## clang-format, clang-tidy, shellcheck, and the compilers' warnings as errors
+	clang-format --dry-run --Werror $(C_FILES)
+	shellcheck -x $(SCRIPTS)
+	@echo $(filter src/%.c,$(C_FILES)) | xargs -P$(shell nproc) -n16 clang $(COMPILE) -Werror -fsyntax-only
+	@echo $(filter %.c,$(C_FILES)) | xargs -P$(shell nproc) -n8 sh -c \
+		'out=$$(clang-tidy --quiet "$$@" -- $(subst ',,$(subst ",\",$(LANGUAGE))) 2>&1) || { echo "$$out" | grep -A2 error:; exit 1; }' -
+
+format: ## rewrite the C files in the project's format
+	clang-format -i $(C_FILES)
+
+test-agents: test-programs ## the four real agents, from npm, against a stand-in API
+	tests/agents/run
+
+test-linux: all ## the whole cycle, and ten forks, on the Linux source
+	tests/linux/run
+
+fuzz: ## libFuzzer on the parsers (FUZZ_SECONDS each)
+	tests/fuzz/run
+
+bench: test-programs ## speed and memory, as ratios to peers in the same run
+	tests/bench/run
+
+clean: ## remove what was built
+	rm -rf $(BUILD)
+
+-include src/package/package.mk
+-include $(patsubst %.o,%.d,$(call objects,$(LIBRARY) $(COMMANDS) $(MAINS) $(wildcard tests/unit/*.c)))

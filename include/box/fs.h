@@ -1,0 +1,51 @@
+/* File access relative to descriptors. Functions with no error argument set errno. */
+#pragma once
+
+#include <sys/stat.h>
+
+#include "box/text.h"
+
+/* Opens `path` ("" for the root itself) under `root`, following no link and never leaving it. */
+int fs_open_beneath(int root, const char *path, int flags, mode_t mode);
+/* lstat by the same rule. */
+int fs_stat_beneath(int root, const char *path, struct stat *st);
+/* An O_PATH descriptor of the directory that holds `path`, by the same rule. */
+int fs_open_parent(int root, const char *path);
+/* Makes the directory `path` and those above it, by the same rule, and returns it opened. */
+int fs_mkdirs_beneath(int root, const char *path, mode_t mode);
+/* Whether errno says that nothing is at a path, or that a file or link is in the way to it. */
+bool fs_is_absent(int code);
+/* Appends a regular file's bytes or a link's target; EFBIG past `limit`, EINVAL for other kinds. */
+int fs_read_beneath(int root, const char *path, size_t limit, struct buf *out);
+
+int fs_write_all(int fd, const void *data, size_t length);
+/* Appends until the end of input; EFBIG past `limit` bytes. */
+int fs_read_all(int fd, size_t limit, struct buf *out);
+/* The names in a directory, sorted, without "." and "..". */
+int fs_list(int dir, const char *path, struct strv *names);
+/* Copies from `from` into the empty file `to`: a reflink if possible, and holes stay holes. */
+int fs_copy_data(int from, int to, const struct stat *st);
+/* An unnamed file in memory that holds `data`, positioned at its start. */
+int fs_memory_file(const void *data, size_t length);
+bool fs_is_whiteout(const struct stat *st);
+/* Whether overlayfs has marked this directory as hiding the lower ones. */
+bool fs_is_opaque(int dir);
+bool fs_exists(const char *path);
+bool fs_is_dir(const char *path);
+
+/* These take trusted paths, and follow links. */
+int fs_read_file(int dir, const char *path, struct buf *out, struct error *err);
+/* Replaces the file in one step. */
+int fs_write_file(int dir, const char *path, const void *data, size_t length, mode_t mode, struct error *err);
+int fs_mkdirs(const char *path, mode_t mode, struct error *err);
+/* Removes a tree of any depth, whatever its modes, following no link. An absent one is no error. */
+int fs_remove_tree(int dir, const char *path, struct error *err);
+
+/* The caller frees these. */
+char *fs_home(struct error *err);
+/* $variable/box if the variable is an absolute path, else ~/fallback/box. */
+char *fs_xdg_dir(const char *variable, const char *fallback, struct error *err);
+/* Expands "~", starts from the current directory, and resolves links as far as the path exists. */
+char *fs_absolute(const char *path, struct error *err);
+/* For messages: the home directory becomes "~". */
+char *fs_abbreviate(const char *path);

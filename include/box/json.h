@@ -1,0 +1,23 @@
+/* JSON output, and a box's logs: files of one object a line, with a size limit. */
+#pragma once
+
+#include <jansson.h>
+#include <stdint.h>
+
+#include "box/text.h"
+
+#define cleanup_json CLEANUP(json_decrefp)
+
+/* A string from any bytes (invalid UTF-8 becomes U+FFFD), or null for NULL. */
+json_t *json_text(const char *text);
+json_t *json_texts(const struct strv *list);
+/* A Unix time as "2026-01-31T09:30:00Z". */
+json_t *json_time(int64_t seconds);
+/* Prints it on standard output as ASCII, and drops the reference. */
+void json_print(json_t *value);
+
+/* When a log reaches this size it becomes NAME.1, in place of the one before. */
+#define LOG_LIMIT (4 << 20)
+
+/* Adds "time" to `entry`, appends it to dir/name, and drops the reference. Returns -1 with errno. */
+int log_append(const char *dir, const char *name, json_t *entry);

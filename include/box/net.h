@@ -1,0 +1,50 @@
+/* A box's network: the rules, and the gateway that enforces them. */
+#pragma once
+
+#include "box/config.h"
+
+/* An API whose key stays outside the box. */
+struct net_route {
+	char *name; /* the agent's */
+	char *upstream; /* the provider's base URL */
+	char *key;
+};
+
+struct net_config {
+	const char *run_dir, *log_dir;
+	const struct options *options;
+	struct strv hosts; /* that the agent's preset allows */
+	struct net_route *routes;
+	size_t route_count;
+};
+
+/* What the box gets in place of a brokered key; the gateway swaps it, in whichever header holds it. */
+#define NET_KEY_PLACEHOLDER "box-placeholder-key"
+
+/* Checks the rules and ports in the options. */
+int net_check_options(const struct options *options, struct error *err);
+
+/* On the host, before the namespaces exist. Sets *link, or -1 where the mode needs no gateway. */
+int net_start(const struct net_config *config, int *link, struct error *err);
+/*
+ * In the box's init, with CAP_NET_ADMIN in its new network namespace, before any command; not under
+ * NET_HOST. Init then keeps `link` open: the gateway ends when it closes.
+ */
+int net_enter(const struct net_config *config, int link, struct error *err);
+/* The box's /etc/resolv.conf, or NULL for the host's. */
+const char *net_resolv_conf(const struct options *options);
+/* Adds the changes (NAME=VALUE, or NAME to remove) that a command's environment needs. */
+void net_environment(const struct net_config *config, struct strv *env);
+/*
+ * Before each command: sees to it that the gateway, live or about to start, serves config->routes.
+ * Returns the base URL in the box for the route `name`, or NULL if there can be no broker in this mode.
+ */
+char *net_broker_url(const struct net_config *config, const char *name);
+/* Gives a live box's gateway the rules and ports in `config`. An idle box is no error. */
+int net_update(const struct net_config *config, struct error *err);
+/* "HOSTPORT:PORT" for each port that a live box publishes. */
+void net_published(const char *run_dir, struct strv *ports);
+/* A position in the log, to be given to net_report_blocked when the run has ended. */
+int64_t net_log_mark(const char *log_dir);
+/* Tells the user what was refused since the mark, and the command that allows it. `box` is NULL in a jail. */
+void net_report_blocked(const char *log_dir, int64_t mark, const char *box);

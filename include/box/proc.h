@@ -1,0 +1,42 @@
+/* Subprocesses. */
+#pragma once
+
+#include <sys/types.h>
+
+#include "box/text.h"
+
+struct proc {
+	const char *const *argv; /* the program is looked up in PATH */
+	const char *dir; /* NULL: the current one */
+	const struct strv *env; /* changes: NAME=VALUE sets, a bare NAME removes */
+	const struct buf *input; /* NULL: /dev/null, or ours if `interactive` */
+	struct buf *output; /* appended to; NULL: our standard error, or output if `interactive` */
+	struct buf *errors; /* appended to; NULL: our standard error */
+	bool interactive;
+	int keep_fd; /* if above 2, stays open in the child: a lock that must last as long as it does */
+};
+
+/* Returns the exit status (128 + N for signal N), or -1 if the program could not be started. */
+int proc_run(const struct proc *proc, struct error *err);
+/* Waits for a child, and returns its status in the same way. */
+int proc_wait(pid_t pid);
+int proc_exit_status(int wait_status);
+/* Applies NAME=VALUE or a bare NAME to an environment. */
+void proc_env_change(struct strv *env, const char *change);
+
+typedef int proc_function(void *context, struct buf *out, struct error *err);
+/*
+ * Calls `function` in a child that may read and change the user's own files whatever their modes,
+ * and brings back its output (`out` may be NULL) or its error.
+ */
+int proc_call_as_owner(proc_function *function, void *context, struct buf *out, struct error *err);
+/* Calls `function` in a detached, low-priority process that keeps none of our descriptors. */
+void proc_background(void (*function)(void *context), void *context);
+/* In a new user namespace: maps the ids that the process had before to themselves. */
+int proc_map_self(uid_t uid, gid_t gid, struct error *err);
+
+/* The path of one of box's own programs in libexec/box, found from this one's. The caller frees it. */
+char *proc_libexec(const char *name, struct error *err);
+/* The first executable called `name` in PATH, or NULL. The caller frees it. */
+char *proc_which(const char *name);
+int64_t proc_now_ms(void);

@@ -1,0 +1,88 @@
+/* Running commands in namespaces. */
+#pragma once
+
+#include "box/config.h"
+
+/* An overlay that appears at `path`. */
+struct sandbox_tree {
+	char *path;
+	struct strv lowers; /* top first */
+	char *upper, *work;
+};
+
+struct sandbox_trees {
+	struct sandbox_tree *items; /* the project first */
+	size_t count;
+	struct strv readable; /* host paths that git needs, such as alternates: always shown, read-only */
+};
+#define cleanup_trees CLEANUP(sandbox_trees_free)
+void sandbox_trees_free(struct sandbox_trees *trees);
+
+/* A host file or directory that appears at `target`, even if `source` is in $BOX_HOME. */
+struct sandbox_bind {
+	char *source, *target;
+	bool writable;
+};
+
+struct net_config;
+
+/* How to build a box. A command that joins a live one uses only `name`, `run_dir` and `log_dir`. */
+struct sandbox_spec {
+	const char *name;
+	const char *box_home; /* hidden */
+	const char *run_dir; /* the sandbox's own: sockets, locks, the last status */
+	const char *log_dir;
+	const char *home_dir; /* the sandbox's own, made on demand: what the box has written in its home */
+	const struct options *options;
+	const struct sandbox_trees *trees; /* may be empty */
+	const struct sandbox_bind *binds; /* mounted over the trees and the home, parents first */
+	size_t bind_count;
+	struct strv hide; /* besides options->hide and the known secrets; options->show overrides */
+	const struct net_config *net;
+};
+
+/* Written inside the box, with the box's rights, before the command starts. */
+struct sandbox_file {
+	char *path;
+	struct buf content;
+	bool only_if_absent;
+};
+
+struct sandbox_command {
+	struct strv argv; /* empty: the user's shell, with the box's name in its prompt */
+	const char *dir;
+	struct strv env; /* applied after the secrets are gone: NAME=VALUE sets, a bare NAME removes */
+	struct sandbox_file *files;
+	size_t file_count;
+	unsigned timeout; /* seconds, or 0 */
+	bool detach;
+	int *lock; /* if not NULL, closed with fd_close as soon as the box counts as live */
+};
+
+/* Starts or joins the box. Returns the command's status (0 once detached), or -1 if it did not run. */
+int sandbox_run(const struct sandbox_spec *spec, const struct sandbox_command *command, struct error *err);
+bool sandbox_is_live(const char *run_dir);
+/* The status of the last command that ended, or -1 if none has. */
+int sandbox_last_status(const char *run_dir);
+/* Ends all that runs in the box, and returns once nothing can write to it. An idle box is no error. */
+int sandbox_stop(const char *run_dir, struct error *err);
+/* Whether this host can run a box that keeps its upper directories under `dir`; if not, why and the fix. */
+int sandbox_probe(const char *dir, struct error *err);
+/* The names of this process's variables that a box would not get. */
+void sandbox_hidden_variables(const struct options *options, struct strv *names);
+
+struct sandbox_inspection {
+	const char *const *argv;
+	const struct buf *input; /* or NULL */
+	struct strv env; /* all of it, besides PATH and HOME */
+	unsigned seconds;
+	size_t memory, output_limit;
+};
+
+/*
+ * Runs a program on a box's files, live or not, in a sandbox of its own: the trees (uppers included)
+ * read-only, the system's directories, no home, no network, no terminal. It starts in the first tree.
+ * Returns its status, or -1 if it did not run or went past a limit (codes ETIMEDOUT and EFBIG).
+ */
+int sandbox_inspect(const struct sandbox_trees *trees, const struct sandbox_inspection *inspection,
+		    int output_fd, struct error *err);

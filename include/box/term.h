@@ -1,0 +1,51 @@
+/* What the user sees: notices, colour, questions, progress, and hostile text made harmless. */
+#pragma once
+
+#include <stdio.h>
+
+#include "box/text.h"
+
+enum color_mode {
+	COLOR_AUTO,
+	COLOR_ALWAYS,
+	COLOR_NEVER
+};
+
+#define TERM_BOLD "\033[1m"
+#define TERM_DIM "\033[2m"
+#define TERM_RED "\033[31m"
+#define TERM_GREEN "\033[32m"
+#define TERM_YELLOW "\033[33m"
+#define TERM_CYAN "\033[36m"
+#define TERM_RESET "\033[m"
+
+void term_configure(bool quiet, enum color_mode color);
+bool term_quiet(void);
+bool term_colored(FILE *stream);
+/* `code` if the stream takes colour, else "". */
+const char *term_color(FILE *stream, const char *code);
+/* Whether the user reads the stream on a terminal, directly or through the pager. */
+bool term_is_screen(FILE *stream);
+/* Whether a question can be asked. */
+bool term_interactive(void);
+
+/* A line on standard error, with control characters escaped. -q silences notices, not warnings. */
+PRINTF(1) void term_notice(const char *format, ...);
+PRINTF(1) void term_warn(const char *format, ...);
+/* Returns one of the letters in `choices`; the first for an empty line or the end of input. */
+PRINTF(2) char term_choose(const char *choices, const char *format, ...);
+/* No, unless the user says yes. */
+PRINTF(1) bool term_confirm(const char *format, ...);
+
+/* Appends text with all but tabs and newlines that could steer a terminal, or hide on one, spelled out. */
+void term_escape(struct buf *out, const char *text, size_t length);
+/* A name on one line, in C-style quotes if it needs them. The caller frees it. */
+char *term_quote(const char *name);
+
+/* Sends standard output, and standard error if it is a terminal, through a shell command. */
+void term_pager_start(const char *command);
+void term_pager_end(void);
+
+/* Shows only on a terminal, and only once the work has taken a moment. A `total` of 0 is unknown. */
+void term_progress(const char *label, uint64_t done, uint64_t total);
+void term_progress_end(void);

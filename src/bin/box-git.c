@@ -1,0 +1,7 @@
+/* The commands that need libgit2 or libarchive; box hands them over whole. */
+#include "box/cmd.h"
+
+int main(int argc, char **argv)
+{
+	return cmd_main(argc, argv, NULL);
+}

@@ -1,0 +1,369 @@
+/* Every command and option: the parser, the help and the completions' test all read this. */
+#include "box/cmd.h"
+
+#define OPTIONS(...) \
+	(const struct option_spec[]) \
+	{ \
+		__VA_ARGS__, \
+		{ \
+			0 \
+		} \
+	}
+#define JSON \
+	{ \
+		"json", 0, NULL, "print JSON" \
+	}
+#define FORCE_IDLE \
+	{ \
+		"force", 'f', NULL, "stop the box if it is live" \
+	}
+
+const struct option_spec common_options[] = {
+	{ "quiet", 'q', NULL, "print no notices or progress" },
+	{ "color", 0, "WHEN", "auto, always or never" },
+	{ "no-pager", 0, NULL, "do not page the output" },
+	{ "help", 'h', NULL, "show this help" },
+	{ 0 },
+};
+
+static const struct option_spec touch_options[] = {
+	{ "agent", 0, "NAME", "the agent: claude, codex, gemini, opencode, or one from the config" },
+	{ "home", 0, "MODE", "overlay (a copy-on-write view of yours) or empty" },
+	{ "strict", 0, NULL, "allow lists only: empty home, system directories, --net allow" },
+	{ "ro", 0, "PATH", "share a host path live, read-only" },
+	{ "rw", 0, "PATH", "share a host path live and writable; this bypasses review" },
+	{ "hide", 0, "PATH", "hide a path" },
+	{ "show", 0, "PATH", "show a path that would be hidden" },
+	{ "skip", 0, "PATH", "leave an untracked or ignored path out of the snapshot" },
+	{ "env", 0, "NAME[=VALUE]", "pass a variable in; a bare NAME is read at each run" },
+	{ "net", 0, "MODE", "public (the default), allow, off or host" },
+	{ "allow", 0, "HOST[:PORT]", "allow a host or *.domain; alone, it means --net allow" },
+	{ "publish", 0, "[HOSTPORT:]PORT", "publish a TCP port on the host's loopback; 0:PORT picks one" },
+	{ "host-port", 0, "PORT", "make a port of the host appear at localhost:PORT" },
+	{ "audit", 0, NULL, "log each program that is started" },
+	{ 0 },
+};
+
+static const struct option_spec run_options[] = {
+	{ "detach", 'd', NULL, "run in the background, on a terminal that 'box attach' returns to" },
+	{ "timeout", 0, "SECONDS", "end the command after this long, with status 124" },
+	{ 0 },
+};
+
+static const struct option_spec release_options[] = {
+	{ "untracked", 'u', NULL, "let untracked text files land" },
+	{ "include", 0, "PATHSPEC", "let the held paths land that this names" },
+	JSON,
+	{ 0 },
+};
+
+const struct command commands[] = {
+	{
+		.name = "new",
+		.function = cmd_new,
+		.usage = "NAME [DIR] [OPTION...] [-- CMD...]",
+		.summary = "snapshot a project and run an agent or a command in it",
+		.details =
+			"The project is the git work tree around DIR or the current directory. NAME may itself\n"
+			"be the directory. With no CMD, a terminal gets the agent or a shell.",
+		.examples =
+			"box new fix --agent claude\nbox new ~/src/shop -- make test\nbox new try2 --from fix",
+		.options = { OPTIONS({ "no-run", 0, NULL, "only create the box" },
+				     { "from", 0, "OTHER[@LABEL]", "fork a box or one of its checkpoints" }),
+			     run_options, touch_options },
+		.min_words = 1,
+		.max_words = 2,
+		.takes_rest = true,
+		.everyday = true,
+	},
+	{
+		.name = "run",
+		.function = cmd_run,
+		.usage = "[NAME] [OPTION...] [-- CMD...]",
+		.summary = "run a command in a box, joining it if it is live",
+		.details =
+			"With no CMD: the box's agent, or a shell. After --agent, CMD is the agent's arguments.",
+		.examples =
+			"box run fix -- make test\nbox run fix -d --agent claude -- -p 'fix the cart total'",
+		.options = { OPTIONS({ "agent", 0, "NAME", "run this agent" },
+				     { "env", 0, "NAME[=VALUE]", "pass a variable to this run" }),
+			     run_options },
+		.max_words = 1,
+		.takes_rest = true,
+		.runs_command = true,
+		.everyday = true,
+	},
+	{
+		.name = "diff",
+		.function = cmd_diff,
+		.usage = "[NAME] [OPTION...] [-- PATH...]",
+		.summary = "show the patch that would land, and what is held back",
+		.details = "The patch goes to standard output, the summary and held paths to standard error.",
+		.examples = "box diff fix\nbox diff fix --stat -u\nbox diff fix --against fix@before",
+		.options = { OPTIONS({ "stat", 0, NULL, "lines changed in each file" },
+				     { "name-status", 0, NULL, "a letter and a name for each file" },
+				     { "log", 0, NULL, "commit by commit" },
+				     { "tool", 0, NULL, "open git's difftool on copies" },
+				     { "exit-code", 0, NULL,
+				       "exit with 1 if anything would land, 125 on failure" },
+				     { "against", 0, "OTHER[@LABEL]",
+				       "the patch from another box or a checkpoint" },
+				     { "home", 0, NULL, "what the box changed in the home directory" }),
+			     release_options },
+		.max_words = 1,
+		.takes_rest = true,
+		.everyday = true,
+	},
+	{
+		.name = "apply",
+		.function = cmd_apply,
+		.usage = "[NAME] [OPTION...] [-- PATH...]",
+		.summary = "land that patch in the project as commits",
+		.details =
+			"The box's commits are replayed and one more holds the rest. A conflict changes nothing.",
+		.examples = "box apply fix\nbox apply fix --squash -m 'Fix the cart total'\n"
+			    "box apply fix --include logo.png",
+		.options = { OPTIONS({ "message", 'm', "MSG",
+				       "for the last commit (default: Apply box NAME)" },
+				     { "squash", 0, NULL, "make one commit" },
+				     { "no-commit", 0, NULL, "change the files only" },
+				     { "branch", 0, "NEW",
+				       "commit on a new branch; the checkout is not touched" },
+				     { "dry-run", 'n', NULL, "say what would happen" },
+				     { "yes", 'y', NULL, "land it even if it was not reviewed" }),
+			     release_options },
+		.max_words = 1,
+		.takes_rest = true,
+		.everyday = true,
+	},
+	{
+		.name = "reset",
+		.function = cmd_reset,
+		.usage = "[NAME] [-f]",
+		.summary = "throw the attempt away and snapshot the project again",
+		.details =
+			"The agent's history and login stay. The last three attempts stay as checkpoints reset-N.",
+		.examples = "box reset fix",
+		.options = { OPTIONS(FORCE_IDLE) },
+		.max_words = 1,
+		.everyday = true,
+	},
+	{
+		.name = "destroy",
+		.function = cmd_destroy,
+		.usage = "[NAME...] [-f]",
+		.summary = "stop and remove boxes",
+		.details = "Their checkpoints and undo go too. Where work would be lost it asks, or refuses.",
+		.examples = "box destroy fix\nbox destroy -f try1 try2",
+		.options = { OPTIONS(
+			{ "force", 'f', NULL, "lose unlanded work, and ignore unknown names" }) },
+		.max_words = -1,
+		.everyday = true,
+	},
+	{
+		.name = "ls",
+		.function = cmd_ls,
+		.usage = "[--json]",
+		.summary = "list all boxes",
+		.examples = "box ls\nbox ls --json",
+		.options = { OPTIONS(JSON) },
+		.everyday = true,
+	},
+	{
+		.name = "status",
+		.function = cmd_status,
+		.usage = "[NAME] [--json]",
+		.summary = "show a box's changes, checkpoints, protections and disk use",
+		.examples = "box status fix",
+		.options = { OPTIONS(JSON) },
+		.max_words = 1,
+		.everyday = true,
+	},
+	{
+		.name = "undo",
+		.function = cmd_undo,
+		.usage = "[NAME]",
+		.summary = "take back the last apply",
+		.details = "The work is in the box again. It refuses if that would lose later work.",
+		.examples = "box undo fix",
+		.max_words = 1,
+	},
+	{
+		.name = "sync",
+		.function = cmd_sync,
+		.usage = "[NAME] [-f]",
+		.summary = "move the unlanded work onto the project as it is now",
+		.details = "Conflicts get markers in the box, for the agent to resolve.",
+		.examples = "box sync fix",
+		.options = { OPTIONS(FORCE_IDLE) },
+		.max_words = 1,
+	},
+	{
+		.name = "checkpoint",
+		.function = cmd_checkpoint,
+		.usage = "[NAME [LABEL]] [-f]",
+		.summary = "save a box's state",
+		.examples = "box checkpoint fix before-refactor",
+		.options = { OPTIONS(FORCE_IDLE) },
+		.max_words = 2,
+	},
+	{
+		.name = "restore",
+		.function = cmd_restore,
+		.usage = "[NAME] LABEL [-f]",
+		.summary = "return to a checkpoint, saving the present first",
+		.examples = "box restore fix before-refactor\nbox restore fix reset-1",
+		.options = { OPTIONS(FORCE_IDLE) },
+		.min_words = 1,
+		.max_words = 2,
+	},
+	{
+		.name = "cp",
+		.function = cmd_cp,
+		.usage = "NAME:PATH DEST | SRC NAME:PATH",
+		.summary = "copy plain files out of a box, or into it",
+		.details = "A relative PATH starts at the project; ~ is the box's home. No link is followed.",
+		.examples = "box cp fix:build/app .\nbox cp notes.md fix:docs/",
+		.options = { OPTIONS({ "force", 'f', NULL, "overwrite files that exist" }) },
+		.min_words = 2,
+		.max_words = 2,
+	},
+	{
+		.name = "attach",
+		.function = cmd_attach,
+		.usage = "[NAME]",
+		.summary = "return to a detached run; Ctrl-] detaches again",
+		.examples = "box attach fix",
+		.max_words = 1,
+		.runs_command = true,
+	},
+	{
+		.name = "wait",
+		.function = cmd_wait,
+		.usage = "[NAME...]",
+		.summary = "wait for boxes to finish, and give the first status that is not 0",
+		.examples = "box wait try1 try2",
+		.max_words = -1,
+		.runs_command = true,
+	},
+	{
+		.name = "stop",
+		.function = cmd_stop,
+		.usage = "[NAME...]",
+		.summary = "end all that runs in boxes; their files stay",
+		.examples = "box stop fix",
+		.max_words = -1,
+	},
+	{
+		.name = "set",
+		.function = cmd_set,
+		.usage = "[NAME] OPTION...",
+		.summary = "change what a box may touch",
+		.details =
+			"Network rules and ports change at once, --skip at the next reset, the rest at the next start.",
+		.examples = "box set fix --show .env\nbox set fix --publish 3000",
+		.options = { touch_options },
+		.max_words = 1,
+	},
+	{
+		.name = "allow",
+		.function = cmd_allow,
+		.usage = "NAME HOST[:PORT]... | [NAME] --seen",
+		.summary = "let a box reach hosts, at once",
+		.examples = "box allow fix example.com '*.example.org'\nbox allow fix --seen",
+		.options = { OPTIONS({ "seen", 0, NULL, "turn the hosts used so far into an allow list" }) },
+		.max_words = -1,
+	},
+	{
+		.name = "deny",
+		.function = cmd_deny,
+		.usage = "NAME HOST...",
+		.summary = "keep a box from hosts, at once",
+		.examples = "box deny fix example.com",
+		.min_words = 1,
+		.max_words = -1,
+	},
+	{
+		.name = "log",
+		.function = cmd_log,
+		.usage = "[NAME] [OPTION...]",
+		.summary = "show a box's runs and applies, connections, programs or output",
+		.examples = "box log fix\nbox log fix --net -f",
+		.options = { OPTIONS({ "output", 0, NULL, "a detached run's output" },
+				     { "net", 0, NULL, "connections" },
+				     { "exec", 0, NULL, "programs started (needs --audit on the box)" },
+				     { "follow", 'f', NULL, "keep printing while the box is live" }, JSON) },
+		.max_words = 1,
+	},
+	{
+		.name = "export",
+		.function = cmd_export,
+		.usage = "[NAME] FILE",
+		.summary = "write a box's work to a .tar.zst archive",
+		.details = "The archive has neither the box's home nor its hidden files.",
+		.examples = "box export fix fix.tar.zst",
+		.options = { OPTIONS({ "force", 'f', NULL, "overwrite FILE" }) },
+		.min_words = 1,
+		.max_words = 2,
+	},
+	{
+		.name = "import",
+		.function = cmd_import,
+		.usage = "FILE [NAME]",
+		.summary = "make a box in the current project from an archive",
+		.examples = "box import fix.tar.zst\nbox import fix.tar.zst theirs",
+		.min_words = 1,
+		.max_words = 2,
+	},
+	{
+		.name = "jail",
+		.function = cmd_jail,
+		.usage = "[OPTION...] [-- CMD...]",
+		.summary = "run a command in the sandbox, on the live directory, with no review",
+		.details = "The current directory is writable, except for git's hooks and config, virtual\n"
+			   "environments and files that tools run without being asked.",
+		.examples = "box jail --agent codex\nbox jail --net off -- npm test",
+		.options = { OPTIONS({ "timeout", 0, "SECONDS",
+				       "end the command after this long, with status 124" }),
+			     touch_options },
+		.takes_rest = true,
+		.runs_command = true,
+	},
+	{
+		.name = "login",
+		.function = cmd_login,
+		.usage = "AGENT",
+		.summary = "log an agent in for all boxes, apart from the host's login",
+		.examples = "box login claude",
+		.min_words = 1,
+		.max_words = 1,
+	},
+	{
+		.name = "doctor",
+		.function = cmd_doctor,
+		.usage = "[NAME] [--json]",
+		.summary = "try each protection from inside a real sandbox",
+		.details =
+			"With NAME it uses that box's options. On a host that cannot run a box it names the fix.",
+		.examples = "box doctor\nbox doctor fix --json",
+		.options = { OPTIONS(JSON) },
+		.max_words = 1,
+	},
+	{
+		.name = "gc",
+		.function = cmd_gc,
+		.usage = "[--json]",
+		.summary = "free cached snapshots and the leftovers of crashes",
+		.examples = "box gc",
+		.options = { OPTIONS(JSON) },
+	},
+	{
+		.name = "help",
+		.function = cmd_help,
+		.usage = "[COMMAND]",
+		.summary = "show the commands, or one command's options",
+		.examples = "box help apply",
+		.max_words = 1,
+	},
+	{ 0 },
+};

@@ -1,0 +1,102 @@
+/* Running our own functions in other processes. */
+#include <errno.h>
+#include <fcntl.h>
+#include <sched.h>
+#include <signal.h>
+#include <stdio.h>
+#include <string.h>
+#include <sys/prctl.h>
+#include <sys/resource.h>
+#include <unistd.h>
+
+#include "box/fs.h"
+#include "box/proc.h"
+
+static int write_proc(const char *path, const char *text, struct error *err)
+{
+	cleanup_close int fd = open(path, O_WRONLY | O_CLOEXEC);
+
+	if (fd < 0 || fs_write_all(fd, text, strlen(text)) < 0)
+		return error_sys(err, "cannot write %s", path);
+	return 0;
+}
+
+int proc_map_self(uid_t uid, gid_t gid, struct error *err)
+{
+	cleanup_free char *users = xformat("%u %u 1\n", uid, uid);
+	cleanup_free char *groups = xformat("%u %u 1\n", gid, gid);
+
+	if (write_proc("/proc/self/setgroups", "deny", err) < 0 ||
+	    write_proc("/proc/self/uid_map", users, err) < 0)
+		return -1;
+	return write_proc("/proc/self/gid_map", groups, err);
+}
+
+/* Where namespaces are refused the function still runs, with the rights that we have. */
+__attribute__((noreturn)) static void call_and_answer(proc_function *function, void *context, int answer)
+{
+	struct error err = { 0 };
+	struct buf out = { 0 };
+	uid_t uid = geteuid();
+	gid_t gid = getegid();
+
+	if (uid != 0 && unshare(CLONE_NEWUSER) == 0)
+		proc_map_self(uid, gid, &err);
+	prctl(PR_SET_PDEATHSIG, SIGKILL);
+	if (function(context, &out, &err) < 0)
+		_exit(fs_write_all(answer, &err, sizeof(err)) < 0 ? 2 : 1);
+	_exit(fs_write_all(answer, out.data, out.length) < 0 ? 2 : 0);
+}
+
+int proc_call_as_owner(proc_function *function, void *context, struct buf *out, struct error *err)
+{
+	cleanup_buf struct buf unwanted = { 0 };
+	int ends[2];
+
+	if (pipe2(ends, O_CLOEXEC) < 0)
+		return error_sys(err, "cannot make a pipe");
+	cleanup_close int reader = ends[0], writer = ends[1];
+	pid_t pid = fork();
+
+	if (pid < 0)
+		return error_sys(err, "cannot start a process");
+	if (pid == 0)
+		call_and_answer(function, context, writer);
+	fd_close(&writer);
+	if (!out)
+		out = &unwanted;
+	size_t start = out->length;
+	int got = fs_read_all(reader, SIZE_MAX, out);
+
+	fd_close(&reader);
+	int status = proc_wait(pid);
+
+	if (got == 0 && status == 0)
+		return 0;
+	if (status == 1 && out->length - start == sizeof(*err))
+		memcpy(err, out->data + start, sizeof(*err));
+	else
+		error_set(err, "a helper process ended with status %d", status);
+	out->length = start;
+	return -1;
+}
+
+void proc_background(void (*function)(void *context), void *context)
+{
+	pid_t pid = fork();
+
+	if (pid != 0) {
+		if (pid > 0)
+			proc_wait(pid);
+		return;
+	}
+	/* Descriptors go first, so that no lock or pipe of the caller's is held once it returns. */
+	close_range(0, ~0U, 0);
+	if (open("/dev/null", O_RDWR) != 0 || dup(0) != 1 || dup(0) != 2 || chdir("/") < 0 || setsid() < 0)
+		_exit(1);
+	if (fork() == 0) {
+		setpriority(PRIO_PROCESS, 0, 19);
+		function(context);
+	}
+	_exit(0);
+}

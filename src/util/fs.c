@@ -1,0 +1,172 @@
+#include "box/fs.h"
+
+#include <dirent.h>
+#include <errno.h>
+#include <fcntl.h>
+#include <linux/fs.h>
+#include <stdio.h>
+#include <string.h>
+#include <sys/ioctl.h>
+#include <sys/mman.h>
+#include <sys/sendfile.h>
+#include <sys/xattr.h>
+#include <unistd.h>
+
+int fs_write_all(int fd, const void *data, size_t length)
+{
+	for (const char *next = data; length;) {
+		ssize_t written = write(fd, next, length);
+
+		if (written < 0 && errno == EINTR)
+			continue;
+		if (written < 0)
+			return -1;
+		next += written;
+		length -= (size_t)written;
+	}
+	return 0;
+}
+
+int fs_read_all(int fd, size_t limit, struct buf *out)
+{
+	for (size_t start = out->length;;) {
+		char *end = buf_reserve(out, out->capacity > out->length + 1 ? 1 : 4096);
+		ssize_t got = read(fd, end, out->capacity - out->length - 1);
+
+		if (got < 0 && errno == EINTR)
+			continue;
+		if (got <= 0)
+			return (int)got;
+		buf_grew(out, (size_t)got);
+		if (out->length - start > limit) {
+			errno = EFBIG;
+			return -1;
+		}
+	}
+}
+
+int fs_list(int dir, const char *path, struct strv *names)
+{
+	cleanup_close int fd = openat(dir, *path ? path : ".", O_RDONLY | O_DIRECTORY | O_CLOEXEC);
+	_Alignas(struct dirent64) char block[16384];
+	ssize_t got;
+
+	if (fd < 0)
+		return -1;
+	while ((got = getdents64(fd, block, sizeof(block))) > 0) {
+		for (ssize_t at = 0; at < got;) {
+			const struct dirent64 *entry = (const void *)(block + at);
+
+			if (!str_equal(entry->d_name, ".") && !str_equal(entry->d_name, ".."))
+				strv_add(names, entry->d_name);
+			at += entry->d_reclen;
+		}
+	}
+	strv_sort(names);
+	return (int)got;
+}
+
+/* Stops early, with no error, if the file has shrunk. */
+static int copy_range(int from, int to, off_t start, off_t end)
+{
+	if (start && lseek(to, start, SEEK_SET) < 0)
+		return -1;
+	while (start < end) {
+		ssize_t sent = sendfile(to, from, &start, (size_t)(end - start));
+
+		if (sent == 0)
+			break;
+		if (sent < 0 && errno != EINTR)
+			return -1;
+	}
+	return 0;
+}
+
+int fs_copy_data(int from, int to, const struct stat *st)
+{
+	static _Thread_local bool cannot_clone;
+
+	if (st->st_size == 0 || (!cannot_clone && ioctl(to, FICLONE, from) == 0))
+		return 0;
+	cannot_clone = cannot_clone || errno == EOPNOTSUPP || errno == ENOTTY;
+	if (st->st_blocks * 512 >= st->st_size)
+		return copy_range(from, to, 0, st->st_size);
+	for (off_t start, end = 0; (start = lseek(from, end, SEEK_DATA)) >= 0;) {
+		end = lseek(from, start, SEEK_HOLE);
+		if (end < 0 || copy_range(from, to, start, end) < 0)
+			return -1;
+	}
+	return errno == ENXIO ? ftruncate(to, st->st_size) : -1;
+}
+
+int fs_memory_file(const void *data, size_t length)
+{
+	cleanup_close int fd = memfd_create("box", MFD_CLOEXEC);
+
+	if (fd < 0 || fs_write_all(fd, data, length) < 0 || lseek(fd, 0, SEEK_SET) < 0)
+		return -1;
+	return fd_take(&fd);
+}
+
+bool fs_is_whiteout(const struct stat *st)
+{
+	return S_ISCHR(st->st_mode) && st->st_rdev == 0;
+}
+
+bool fs_is_opaque(int dir)
+{
+	char value;
+
+	return fgetxattr(dir, "user.overlay.opaque", &value, 1) == 1 && value == 'y';
+}
+
+bool fs_exists(const char *path)
+{
+	struct stat st;
+
+	return lstat(path, &st) == 0;
+}
+
+bool fs_is_dir(const char *path)
+{
+	struct stat st;
+
+	return stat(path, &st) == 0 && S_ISDIR(st.st_mode);
+}
+
+int fs_read_file(int dir, const char *path, struct buf *out, struct error *err)
+{
+	cleanup_close int fd = openat(dir, path, O_RDONLY | O_CLOEXEC | O_NOCTTY);
+
+	if (fd < 0 || fs_read_all(fd, SIZE_MAX, out) < 0)
+		return error_sys(err, "cannot read %s", path);
+	return 0;
+}
+
+int fs_write_file(int dir, const char *path, const void *data, size_t length, mode_t mode, struct error *err)
+{
+	cleanup_free char *temporary = xformat("%s.%d.tmp", path, (int)getpid());
+	cleanup_close int fd =
+		openat(dir, temporary, O_WRONLY | O_CREAT | O_TRUNC | O_NOFOLLOW | O_CLOEXEC, mode);
+
+	if (fd >= 0 && fs_write_all(fd, data, length) == 0 && renameat(dir, temporary, dir, path) == 0)
+		return 0;
+	error_sys(err, "cannot write %s", path);
+	unlinkat(dir, temporary, 0);
+	return -1;
+}
+
+int fs_mkdirs(const char *path, mode_t mode, struct error *err)
+{
+	if (mkdir(path, mode) == 0 || (errno == EEXIST && fs_is_dir(path)))
+		return 0;
+	cleanup_free char *parent = path_dir(path);
+
+	if (errno != ENOENT || !*parent)
+		return error_sys(err, "cannot make the directory %s", path);
+	if (fs_mkdirs(parent, mode, err) < 0)
+		return -1;
+	if (mkdir(path, mode) < 0 && errno != EEXIST)
+		return error_sys(err, "cannot make the directory %s", path);
+	return 0;
+}

@@ -1,0 +1,94 @@
+# shellcheck shell=bash
+# What every command-line test starts from: its own home, state and config, and a small repository.
+#
+#   $T        the test's directory; what is in it but outside $HOME is "the rest of the host"
+#   $PROJECT  a git repository on main with a.txt (lines 1 to 20), src/main.c and .gitignore (*.log)
+bats_require_minimum_version 1.5.0
+
+common_setup() {
+	T=$(mktemp -d "${BOX_TEST_TMP:?run the tests through tests/run}/t.XXXXXX")
+	export HOME=$T/home SHELL=/bin/bash GIT_CONFIG_NOSYSTEM=1 GIT_CEILING_DIRECTORIES=$T
+	export BOX_HOME=$HOME/.local/state/box
+	PROJECT=$HOME/proj
+	mkdir -p "$PROJECT/src" "$HOME/.config/box"
+	printf '[user]\nname = Test User\nemail = user@example.com\n[init]\ndefaultBranch = main\ntemplateDir =\n' \
+		>"$HOME/.gitconfig"
+	cd "$PROJECT" || return
+	seq 20 >a.txt
+	echo 'int main(void) { return 0; }' >src/main.c
+	echo '*.log' >.gitignore
+	git init -q
+	mkdir .git/hooks .git/info
+	commit_all 'First commit'
+}
+
+common_teardown() {
+	local dir
+	cd /
+	for dir in "$BOX_HOME"/boxes/*; do
+		[[ -d $dir ]] || continue
+		# shellcheck disable=SC2046 # names have no spaces
+		box stop -q $(sqlite3 -cmd '.timeout 5000' "$BOX_HOME/box.db" 'SELECT name FROM box') || true
+		break
+	done
+	chmod -R u+rwX "$T" 2>/dev/null || true
+	rm -rf "$T" 2>/dev/null || true
+}
+
+setup() { common_setup; }
+teardown() { common_teardown; }
+
+commit_all() {
+	git add -A
+	git commit -q -m "$1"
+}
+
+# in_box NAME SCRIPT: runs a shell script in the box, stopping at its first failure.
+in_box() {
+	box run "$1" -- bash -euo pipefail -c "$2"
+}
+
+fail() {
+	echo "$*" >&2
+	return 1
+}
+
+# equal ACTUAL EXPECTED
+equal() {
+	[[ $1 == "$2" ]] || fail "expected: $2"$'\n'"  actual: $1"
+}
+
+# has TEXT PART, lacks TEXT PART
+has() {
+	[[ $1 == *"$2"* ]] || fail "expected to find: $2"$'\n'"in: $1"
+}
+
+lacks() {
+	[[ $1 != *"$2"* ]] || fail "expected not to find: $2"$'\n'"in: $1"
+}
+
+# eventually COMMAND...: tries until it succeeds, for up to 30 seconds.
+eventually() {
+	local deadline=$((SECONDS + 30))
+	until "$@"; do
+		((SECONDS < deadline)) || fail "never succeeded: $*" || return
+		sleep 0.05
+	done
+}
+
+# fingerprint DIR [FIND-ARGS...]: the name, kind, mode and content of all in it.
+fingerprint() {
+	(
+		cd "$1" || exit
+		shift
+		find . "$@" -printf '%y %m %p %l\n' | LC_ALL=C sort
+		find . "$@" -type f -print0 | LC_ALL=C sort -z | xargs -0r sha1sum
+	)
+}
+
+is_root() { ((EUID == 0)); }
+
+# only_in_pass PASS WHY: for a slow test that another pass would only repeat.
+only_in_pass() {
+	[[ $BOX_TEST_PASS == "$1" ]] || skip "runs in the $1 pass: $2"
+}

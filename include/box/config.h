@@ -30,20 +30,62 @@ struct options {
 	struct strv env; /* NAME=VALUE, or a bare NAME to be read at each run */
 	struct strv allow, deny, publish, host_port;
 	struct strv settings; /* what was asked for, as KEY=VALUE: this is what is stored */
+	struct strv inherited; /* those of the settings that options_inherit has made weaker */
 };
 #define cleanup_options CLEANUP(options_free)
 
 bool options_is_key(const char *key);
-/* `value` is NULL for a flag. A relative path starts at `base`, or if that is NULL at the current directory.
+void options_keys(struct strv *names);
+/*
+ * `value` is NULL for a flag. A relative path starts at `base`, or if that is NULL at the current directory.
+ * It replaces what it contradicts: --hide takes back a --show of the same path, and so on.
  */
 int options_set(struct options *options, const char *key, const char *value, const char *base,
 		struct error *err);
+/* Makes all that is set so far a default, which gives way even to what a later option only implies. */
+void options_inherit(struct options *options);
 /* Takes back one value of a list. */
 void options_unset(struct options *options, const char *key, const char *value);
 /* Applies a stored KEY=VALUE, without looking at the file system. */
 int options_restore(struct options *options, const char *setting, struct error *err);
+/* Checks a value of --env. */
+int options_check_variable(const char *variable, struct error *err);
 const char *options_net_name(enum net_mode mode);
 void options_free(struct options *options);
+
+enum config_section {
+	SECTION_BOX,
+	SECTION_PROJECT,
+	SECTION_AGENT
+};
+
+struct config_entry {
+	enum config_section section;
+	char *subject; /* the section's PATH or NAME */
+	char *key, *value;
+	unsigned line;
+};
+
+/* An INI file's entries, in order. Starts as { 0 }. */
+struct config {
+	char *file; /* for messages */
+	struct config_entry *entries;
+	size_t count;
+};
+#define cleanup_config CLEANUP(config_free)
+
+int config_parse(const char *file, const char *text, struct config *config, struct error *err);
+/* Parses the user's config file. An absent one has no entries. */
+int config_read(struct config *config, struct error *err);
+/* These two return -1. The first puts the entry's file and line before the error in `err`. */
+int config_blame(const struct config *config, const struct config_entry *entry, struct error *err);
+int config_unknown_key(const struct config *config, const struct config_entry *entry,
+		       const struct strv *known, struct error *err);
+void config_free(struct config *config);
+/* Appends the words of a value, which quotes group as in the shell. Nothing is expanded. */
+int config_words(const char *value, struct strv *words, struct error *err);
+/* A value that is one word, spaces and all: less the quotes around it, if any. The caller frees it. */
+char *config_unquote(const char *value);
 
 /* Applies the config file's [box] section, then the project's own. An absent file is no error. */
 int config_load(const char *project, struct options *options, struct error *err);
@@ -55,3 +97,6 @@ struct hook_subject {
 bool hook_exists(const char *hook);
 /* Runs it if it exists, with `input` (or NULL) on standard input. The caller must hold no lock. */
 int hook_run(const char *hook, const struct hook_subject *box, const struct buf *input, struct error *err);
+
+/* Why a tool may run or obey this path without being asked ("direnv runs it"), or NULL. */
+const char *autorun_reason(const char *relative_path);

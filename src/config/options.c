@@ -1,4 +1,5 @@
 /* The options that say what a box may touch. One table serves flags, config keys and the database. */
+#include <ctype.h>
 #include <stddef.h>
 #include <stdlib.h>
 #include <string.h>
@@ -14,28 +15,39 @@ enum kind {
 	PATHS
 };
 
+#define FIELD(name) offsetof(struct options, name)
+
 static const struct key {
 	const char *name;
 	enum kind kind;
 	size_t offset;
 	const char *choices; /* in the order of the enum */
+	const char *opposite; /* the list that a value leaves when it joins this one */
 } keys[] = {
-	{ "agent", TEXT, offsetof(struct options, agent), NULL },
-	{ "home", CHOICE, offsetof(struct options, home), "overlay|empty" },
-	{ "net", CHOICE, offsetof(struct options, net), "public|allow|off|host" },
-	{ "untracked", CHOICE, offsetof(struct options, untracked), "ask|land|hold" },
-	{ "strict", FLAG, offsetof(struct options, strict), "false|true" },
-	{ "audit", FLAG, offsetof(struct options, audit), "false|true" },
-	{ "ro", PATHS, offsetof(struct options, ro), NULL },
-	{ "rw", PATHS, offsetof(struct options, rw), NULL },
-	{ "hide", PATHS, offsetof(struct options, hide), NULL },
-	{ "show", PATHS, offsetof(struct options, show), NULL },
-	{ "skip", PATHS, offsetof(struct options, skip), NULL },
-	{ "env", LIST, offsetof(struct options, env), NULL },
-	{ "allow", LIST, offsetof(struct options, allow), NULL },
-	{ "deny", LIST, offsetof(struct options, deny), NULL },
-	{ "publish", LIST, offsetof(struct options, publish), NULL },
-	{ "host-port", LIST, offsetof(struct options, host_port), NULL },
+	{ "agent", TEXT, FIELD(agent), NULL, NULL },
+	{ "home", CHOICE, FIELD(home), "overlay|empty", NULL },
+	{ "net", CHOICE, FIELD(net), "public|allow|off|host", NULL },
+	{ "untracked", CHOICE, FIELD(untracked), "ask|land|hold", NULL },
+	{ "strict", FLAG, FIELD(strict), "false|true", NULL },
+	{ "audit", FLAG, FIELD(audit), "false|true", NULL },
+	{ "ro", PATHS, FIELD(ro), NULL, "rw" },
+	{ "rw", PATHS, FIELD(rw), NULL, "ro" },
+	{ "hide", PATHS, FIELD(hide), NULL, "show" },
+	{ "show", PATHS, FIELD(show), NULL, "hide" },
+	{ "skip", PATHS, FIELD(skip), NULL, NULL },
+	{ "env", LIST, FIELD(env), NULL, NULL },
+	{ "allow", LIST, FIELD(allow), NULL, "deny" },
+	{ "deny", LIST, FIELD(deny), NULL, "allow" },
+	{ "publish", LIST, FIELD(publish), NULL, NULL },
+	{ "host-port", LIST, FIELD(host_port), NULL, NULL },
+};
+
+/* An inherited setting that gives way when a later option implies another value. */
+static const struct implication {
+	const char *cause, *overruled;
+} implications[] = {
+	{ "strict=true", "home=overlay" }, { "strict=true", "net=public" }, { "strict=true", "net=host" },
+	{ "allow=", "net=public" },	   { "allow=", "net=host" },	    { "allow=", "net=off" },
 };
 
 static const struct key *find_key(const char *name)
@@ -49,6 +61,12 @@ static const struct key *find_key(const char *name)
 bool options_is_key(const char *key)
 {
 	return find_key(key) != NULL;
+}
+
+void options_keys(struct strv *names)
+{
+	array_each (key, keys, COUNT(keys))
+		strv_add(names, key->name);
 }
 
 static void *field_of(struct options *options, const struct key *key)
@@ -106,32 +124,104 @@ static int store_value(struct options *options, const struct key *key, const cha
 		} else if (set_choice(options, key, value, err) < 0) {
 			return -1;
 		}
-		if (earlier)
+		if (earlier) {
+			strv_remove(&options->inherited, earlier);
 			strv_remove(&options->settings, earlier);
+		}
 	}
 	strv_add_unique(&options->settings, setting);
+	strv_remove(&options->inherited, setting);
+	array_each (rule, implications, COUNT(implications))
+		if (str_starts(setting, rule->cause) && strv_remove(&options->inherited, rule->overruled))
+			strv_remove(&options->settings, rule->overruled);
 	imply(options);
 	return 0;
+}
+
+static const char *flag_value(const char *value)
+{
+	static const char *const spellings[][2] = {
+		{ "false", "true" }, { "no", "yes" }, { "off", "on" }, { "0", "1" }
+	};
+
+	if (!value)
+		return "true";
+	for (size_t i = 0; i < COUNT(spellings); i++)
+		for (int truth = 0; truth < 2; truth++)
+			if (strcasecmp(value, spellings[i][truth]) == 0)
+				return spellings[0][truth];
+	return value;
+}
+
+int options_check_variable(const char *variable, struct error *err)
+{
+	size_t length = strcspn(variable, "=");
+	bool valid = length > 0 && !isdigit((unsigned char)*variable);
+
+	for (size_t i = 0; i < length; i++)
+		valid = valid && (isalnum((unsigned char)variable[i]) || variable[i] == '_');
+	if (valid)
+		return 0;
+	/* Not the value: it may be a secret. */
+	error_usage(err, "'%.*s' is not the name of a variable", (int)length, variable);
+	return error_hint(err, "env takes NAME or NAME=VALUE, with letters, digits and _ in NAME.");
+}
+
+static int set_variable(struct options *options, const struct key *key, const char *variable,
+			struct error *err)
+{
+	size_t length = strcspn(variable, "=");
+
+	if (options_check_variable(variable, err) < 0)
+		return -1;
+	for (size_t i = options->env.count; i-- > 0;) {
+		cleanup_free char *earlier = xstrdup(options->env.items[i]);
+
+		if (strcspn(earlier, "=") == length && strncmp(earlier, variable, length) == 0)
+			options_unset(options, key->name, earlier);
+	}
+	return store_value(options, key, variable, err);
+}
+
+static char *resolve_path(const char *value, const char *base, struct error *err)
+{
+	if (*value == '~' && !path_below(value, "~")) {
+		error_usage(err, "cannot expand '%s': only ~ and ~/ stand for a home directory", value);
+		return NULL;
+	}
+	cleanup_free char *joined = path_join(base && *value != '/' && *value != '~' ? base : "", value);
+
+	return fs_absolute(joined, err);
 }
 
 int options_set(struct options *options, const char *key, const char *value, const char *base,
 		struct error *err)
 {
 	const struct key *known = find_key(key);
+	cleanup_free char *path = NULL;
 
 	if (!known)
 		return error_usage(err, "unknown option '%s'", key);
-	if (!value && known->kind == FLAG)
-		value = "true";
+	if (known->kind == FLAG)
+		value = flag_value(value);
 	if (!value || !*value)
 		return error_usage(err, "%s needs a value", key);
-	if (known->kind != PATHS)
-		return store_value(options, known, value, err);
-	bool relative = *value != '/' && !path_below(value, "~");
-	cleanup_free char *joined = path_join(base && relative ? base : "", value);
-	cleanup_free char *path = fs_absolute(joined, err);
+	if (known->offset == FIELD(env))
+		return set_variable(options, known, value, err);
+	if (known->kind == PATHS) {
+		value = path = resolve_path(value, base, err);
+		if (!path)
+			return -1;
+	}
+	if (known->opposite)
+		options_unset(options, known->opposite, value);
+	return store_value(options, known, value, err);
+}
 
-	return path ? store_value(options, known, path, err) : -1;
+void options_inherit(struct options *options)
+{
+	strv_free(&options->inherited);
+	strv_extend(&options->inherited, &options->settings);
 }
 
 void options_unset(struct options *options, const char *key, const char *value)
@@ -169,6 +259,7 @@ void options_free(struct options *options)
 		if (key->kind == LIST || key->kind == PATHS)
 			strv_free(field_of(options, key));
 	strv_free(&options->settings);
+	strv_free(&options->inherited);
 	free(options->agent);
 	*options = (struct options){ 0 };
 }

@@ -1,0 +1,144 @@
+/* The user's config file, and the options that it gives a project. */
+#include <errno.h>
+#include <fcntl.h>
+#include <string.h>
+
+#include "box/config.h"
+#include "box/fs.h"
+
+/* Their values hold no spaces or commas, so one line may have several. */
+static const char *const word_lists[] = { "allow", "deny", "publish", "host-port" };
+static const char *const widening_paths[] = { "ro", "rw", "show" };
+
+static bool is_one_of(const char *key, const char *const *keys, size_t count)
+{
+	for (size_t i = 0; i < count; i++)
+		if (str_equal(key, keys[i]))
+			return true;
+	return false;
+}
+
+int config_read(struct config *config, struct error *err)
+{
+	cleanup_free char *dir = fs_xdg_dir("XDG_CONFIG_HOME", ".config", err);
+	cleanup_buf struct buf text = { 0 };
+
+	if (!dir)
+		return -1;
+	cleanup_free char *path = path_join(dir, "config");
+
+	if (fs_read_file(AT_FDCWD, path, &text, err) < 0)
+		return err->code == ENOENT ? 0 : -1;
+	cleanup_free char *name = fs_abbreviate(path);
+
+	if (strlen(buf_text(&text)) != text.length) {
+		error_set(err, "%s holds NUL bytes: it may be UTF-16", name);
+		return error_hint(err, "Save it as UTF-8.");
+	}
+	return config_parse(name, buf_text(&text), config, err);
+}
+
+int config_blame(const struct config *config, const struct config_entry *entry, struct error *err)
+{
+	err->status = 0; /* the command line was right */
+	return error_wrap(err, "%s:%u", config->file, entry->line);
+}
+
+int config_unknown_key(const struct config *config, const struct config_entry *entry,
+		       const struct strv *known, struct error *err)
+{
+	const char *closest = str_closest(entry->key, known);
+	cleanup_free char *all = strv_join(known, ", ");
+
+	error_set(err, "unknown key '%s'", entry->key);
+	if (closest)
+		error_hint(err, "Did you mean '%s'?", closest);
+	else
+		error_hint(err, "The keys of this section are %s.", all);
+	return config_blame(config, entry, err);
+}
+
+/* A repository must not widen its own sandbox by making "data" or ".env" a link to somewhere else. */
+static int check_relative_path(const char *value, const char *project, struct error *err)
+{
+	if (!project || !*value || *value == '/' || *value == '~')
+		return 0;
+	cleanup_free char *joined = path_join(project, value);
+	cleanup_free char *written = path_normalize(joined);
+	cleanup_free char *real = fs_absolute(joined, err);
+
+	if (!real)
+		return -1;
+	if (!path_below(written, project) || path_below(real, project))
+		return 0;
+	error_set(err, "%s is a link that leads out of the project, to %s", value, real);
+	return error_hint(err, "If you mean that path, write it in full.");
+}
+
+static int apply_value(const struct config_entry *entry, const char *project, struct options *options,
+		       struct error *err)
+{
+	cleanup_free char *value = config_unquote(entry->value);
+	cleanup_strv struct strv words = { 0 };
+
+	if (is_one_of(entry->key, widening_paths, COUNT(widening_paths)) &&
+	    check_relative_path(value, project, err) < 0)
+		return -1;
+	if (is_one_of(entry->key, word_lists, COUNT(word_lists)))
+		strv_split(&words, value, " \t,");
+	if (!words.count)
+		strv_add(&words, value);
+	strv_each (word, &words)
+		if (options_set(options, entry->key, *word, project ? project : "/", err) < 0)
+			return -1;
+	return 0;
+}
+
+static int apply_entry(const struct config *config, const struct config_entry *entry, const char *project,
+		       struct options *options, struct error *err)
+{
+	if (!options_is_key(entry->key)) {
+		cleanup_strv struct strv known = { 0 };
+
+		options_keys(&known);
+		return config_unknown_key(config, entry, &known, err);
+	}
+	return apply_value(entry, project, options, err) < 0 ? config_blame(config, entry, err) : 0;
+}
+
+/* Another project's entries are tried too, so that a slip shows at once and not on the day it matters. */
+static int apply_project_entry(const struct config *config, const struct config_entry *entry,
+			       const char *project, struct options *options, struct error *err)
+{
+	cleanup_options struct options unused = { 0 };
+
+	if (*entry->subject != '/' && !path_below(entry->subject, "~")) {
+		error_set(err, "the path in [project %s] must start with / or ~/", entry->subject);
+		return config_blame(config, entry, err);
+	}
+	cleanup_free char *path = fs_absolute(entry->subject, err);
+
+	if (!path)
+		return -1;
+	if (str_equal(path, project))
+		return apply_entry(config, entry, project, options, err);
+	return apply_entry(config, entry, NULL, &unused, err);
+}
+
+int config_load(const char *project, struct options *options, struct error *err)
+{
+	cleanup_config struct config config = { 0 };
+
+	if (config_read(&config, err) < 0)
+		return -1;
+	array_each (entry, config.entries, config.count)
+		if (entry->section == SECTION_BOX && apply_entry(&config, entry, project, options, err) < 0)
+			return -1;
+	options_inherit(options);
+	array_each (entry, config.entries, config.count)
+		if (entry->section == SECTION_PROJECT &&
+		    apply_project_entry(&config, entry, project, options, err) < 0)
+			return -1;
+	options_inherit(options);
+	return 0;
+}

@@ -18,7 +18,7 @@ struct net_config {
 	size_t route_count;
 };
 
-/* What the box gets in place of a brokered key; the gateway swaps it, in whichever header holds it. */
+/* What the box gets in place of a brokered key; the gateway swaps it in the headers that carry keys. */
 #define NET_KEY_PLACEHOLDER "box-placeholder-key"
 
 /* Checks the rules and ports in the options. */
@@ -40,6 +40,10 @@ void net_environment(const struct net_config *config, struct strv *env);
  * Returns the base URL in the box for the route `name`, or NULL if there can be no broker in this mode.
  */
 char *net_broker_url(const struct net_config *config, const char *name);
+/* Gives a live box's gateway the hosts and routes of a command that joins. An idle box is no error. */
+int net_join(const struct net_config *config, struct error *err);
+/* False for an idle box, and for one that started as off or host: no change reaches those at once. */
+bool net_has_gateway(const char *run_dir);
 /* Gives a live box's gateway the rules and ports in `config`. An idle box is no error. */
 int net_update(const struct net_config *config, struct error *err);
 /* "HOSTPORT:PORT" for each port that a live box publishes. */
@@ -48,3 +52,5 @@ void net_published(const char *run_dir, struct strv *ports);
 int64_t net_log_mark(const char *log_dir);
 /* Tells the user what was refused since the mark, and the command that allows it. `box` is NULL in a jail. */
 void net_report_blocked(const char *log_dir, int64_t mark, const char *box);
+/* A rule for each host that the log shows the box to have reached, sorted. */
+void net_seen(const char *log_dir, struct strv *hosts);

@@ -1,0 +1,23 @@
+/* Reading a box's logs, across their rotation and while they grow. json.h writes them. */
+#pragma once
+
+#include "box/json.h"
+
+struct log_reader {
+	int fd, next_fd; /* the file being read and the one after it, or -1 */
+	char *path;
+	struct buf pending;
+	size_t taken; /* of `pending` */
+	json_t *entry;
+};
+#define cleanup_log CLEANUP(log_close)
+
+/* The present end of a log. */
+int64_t log_mark(const char *dir, const char *name);
+/* Starts at a mark, or with 0 at the oldest byte that is kept. A log need not exist yet. */
+struct log_reader log_open(const char *dir, const char *name, int64_t mark);
+/* Appends some more bytes. False if there are none for now. */
+bool log_read(struct log_reader *log, struct buf *out);
+/* The next whole entry, valid until the next call; NULL if there is none for now. Skips damaged lines. */
+json_t *log_next(struct log_reader *log);
+void log_close(struct log_reader *log);

@@ -18,6 +18,9 @@ bool fs_is_absent(int code);
 /* Appends a regular file's bytes or a link's target; EFBIG past `limit`, EINVAL for other kinds. */
 int fs_read_beneath(int root, const char *path, size_t limit, struct buf *out);
 
+/* Whether the file at `path` has the same bytes under both roots. */
+bool fs_same_content(int a, int b, const char *path);
+
 int fs_write_all(int fd, const void *data, size_t length);
 /* Appends until the end of input; EFBIG past `limit` bytes. */
 int fs_read_all(int fd, size_t limit, struct buf *out);

@@ -10,6 +10,8 @@ struct store;
 
 int store_open(struct store **store, struct error *err);
 void store_close(struct store **store);
+/* Closes the connection, which must not cross a fork; the next query opens it again. */
+void store_disconnect(struct store *store);
 /* $BOX_HOME, absolute and with links resolved. */
 const char *store_home(const struct store *store);
 void store_new_id(char id[ID_SIZE]);
@@ -36,7 +38,11 @@ struct state {
 	char *branch; /* "refs/heads/...", or NULL if HEAD was detached */
 	char *head; /* the project's commit; NULL if it had none */
 	char *tip; /* the box's last commit that has been dealt with */
-	struct strv secrets, skipped; /* relative to the project */
+	char *hooks_dir; /* core.hooksPath, if that is in the project */
+	struct strv secrets, skipped; /* these three are relative to the project */
+	struct strv alternates; /* object directories that the repository borrows from */
+	bool files_only; /* a SHA-256 repository, in which box cannot make commits */
+	bool unsynced; /* a layer was not yet on disk when the machine last went down */
 };
 #define cleanup_state CLEANUP(state_free)
 
@@ -52,12 +58,17 @@ struct box {
 };
 #define cleanup_box CLEANUP(box_free)
 
+/* The copy has a new id, and no label. */
+void state_copy(struct state *copy, const struct state *state);
 void state_free(struct state *state);
 void box_free(struct box **box);
 /* Directories of a box; the caller frees the result. "run" and "log" exist as long as the box does. */
 char *box_run_dir(const struct box *box);
 char *box_log_dir(const struct box *box);
 char *box_home_dir(const struct box *box);
+char *box_state_dir(const struct box *box, const struct state *state);
+/* With a new id and home, no state yet, and not recorded. */
+struct box *box_new(const struct store *store, const char *name, const char *project);
 
 /* An unknown name fails with the code ENOENT and a suggestion. */
 int store_load_box(struct store *store, const char *name, struct box **box, struct error *err);
@@ -78,3 +89,36 @@ int store_try_lock(struct store *store, const char *key, enum lock_mode mode);
 /* Loads the box with its lock held: shared to read it or start it, exclusive to change it. */
 int store_lock_box(struct store *store, const char *name, enum lock_mode mode, struct box **box,
 		   struct error *err);
+
+/* All between these is one transaction. store_end commits if `result` is not negative, and returns it. */
+int store_begin(struct store *store, struct error *err);
+int store_end(struct store *store, int result, struct error *err);
+
+/* The box and its options; its state is added apart. A name in use fails with the code EEXIST. */
+int store_add_box(struct store *store, const struct box *box, struct error *err);
+int store_remove_box(struct store *store, const struct box *box, struct error *err);
+int store_save_home(struct store *store, const struct box *box, struct error *err);
+
+/* With the baseline of the state `baseline_from`, unless that is NULL. */
+int store_add_state(struct store *store, const struct box *box, const struct state *state,
+		    const char *baseline_from, struct error *err);
+/* Turns the present into a checkpoint. */
+int store_label_state(struct store *store, const struct state *state, const char *label, struct error *err);
+int store_remove_checkpoint(struct store *store, const struct box *box, const char *label, struct error *err);
+/* `label` NULL for the present. An unknown one fails with the code ENOENT. */
+int store_load_state(struct store *store, const struct box *box, const char *label, struct state *state,
+		     struct error *err);
+/* Oldest first. */
+int store_checkpoint_labels(struct store *store, const struct box *box, struct strv *labels,
+			    struct error *err);
+
+/* The newest layers of tree->path; `base` is "" if there are none, or none to be trusted. */
+int store_cached_layers(struct store *store, struct tree *tree, struct error *err);
+/* Records the tree's layers, and makes them the newest of its path. */
+int store_add_layers(struct store *store, const struct tree *tree, struct error *err);
+/* Layers made since the machine started that may not be on disk yet. */
+int store_unsynced_layers(struct store *store, struct strv *ids, struct error *err);
+int store_mark_synced(struct store *store, const char *layer, struct error *err);
+int store_drop_cache(struct store *store, const char *path, struct error *err);
+/* Forgets the layers and blobs that nothing uses, then lists (sorted) every id that names a directory. */
+int store_collect(struct store *store, struct strv *ids, struct error *err);

@@ -3,6 +3,7 @@
 #include <fcntl.h>
 #include <limits.h>
 #include <linux/openat2.h>
+#include <string.h>
 #include <sys/syscall.h>
 #include <unistd.h>
 
@@ -86,4 +87,22 @@ int fs_read_beneath(int root, const char *path, size_t limit, struct buf *out)
 	}
 	buf_reserve(out, (size_t)st.st_size + 1);
 	return fs_read_all(fd, limit, out);
+}
+
+bool fs_same_content(int a, int b, const char *path)
+{
+	cleanup_close int first = fs_open_beneath(a, path, O_RDONLY | O_NONBLOCK, 0);
+	cleanup_close int second = fs_open_beneath(b, path, O_RDONLY | O_NONBLOCK, 0);
+	char one[16384], two[sizeof(one)];
+
+	if (first < 0 || second < 0)
+		return false;
+	for (;;) {
+		ssize_t got = read(first, one, sizeof(one));
+
+		if (got < 0 || read(second, two, sizeof(two)) != got || memcmp(one, two, (size_t)got) != 0)
+			return false;
+		if (got == 0)
+			return true;
+	}
 }

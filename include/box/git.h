@@ -1,0 +1,61 @@
+/* The user's own git, run on the user's own repository with hooks off. Never on a box's. */
+#pragma once
+
+#include "box/text.h"
+
+#define GIT_ARGS(...) ((const char *const[]){ __VA_ARGS__, NULL })
+
+struct git_call {
+	const char *dir;
+	const char *const *args;
+	const struct strv *more_args;
+	const struct strv *env;
+	const struct buf *input;
+	struct buf *output; /* or NULL */
+	int lock; /* see proc.keep_fd */
+	bool may_say_no; /* status 1 is an answer, not a failure */
+};
+
+/* Returns 0, 1 under `may_say_no`, or -1 with git's own words. */
+int git_run(const struct git_call *call, struct error *err);
+/* The output less its last newline, for the caller to free; NULL on failure. */
+char *git_line(const char *dir, const char *const *args, struct error *err);
+/* The same, but *line stays NULL if git answers with status 1. */
+int git_optional_line(const char *dir, const char *const *args, char **line, struct error *err);
+/* Adds what removes the variables that would point git at another repository. */
+void git_unset_environment(struct strv *env);
+
+struct repo {
+	char *root, *git_dir, *common_dir; /* absolute, with links resolved */
+	char *branch; /* "refs/heads/...", or NULL if HEAD is detached */
+	char *head; /* NULL before the first commit */
+	bool sha256;
+};
+#define cleanup_repo CLEANUP(repo_free)
+
+/* Returns 1 if `dir` is in a work tree, and 0 if it is not. */
+int repo_open(const char *dir, struct repo *repo, struct error *err);
+void repo_free(struct repo *repo);
+/* Where git looks for hooks, absolute. The caller frees it. */
+char *repo_hooks_dir(const struct repo *repo, struct error *err);
+/* The object directories that the repository borrows from, directly or not. */
+void repo_alternates(const struct repo *repo, struct strv *dirs);
+/* "merge", "rebase" and so on if one is under way, else NULL. */
+const char *repo_operation(const struct repo *repo);
+/* "main" for "refs/heads/main", and "a detached HEAD" for NULL or "HEAD". */
+const char *git_branch_name(const char *ref);
+
+/* The paths in an index, as `git ls-files -z -t` printed them. */
+struct tracked {
+	const char *data;
+	size_t length;
+};
+enum tracking {
+	NOT_TRACKED,
+	TRACKED,
+	TRACKED_SPARSE
+};
+
+int tracked_read(const struct repo *repo, struct buf *list, struct error *err);
+enum tracking tracked_find(const struct tracked *tracked, const char *path);
+bool tracked_has_below(const struct tracked *tracked, const char *dir);

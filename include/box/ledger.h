@@ -1,0 +1,88 @@
+/* What the database knows about landing: the baseline, what was reviewed, and the journal. */
+#pragma once
+
+#include "box/store.h"
+
+#define OID_TEXT_SIZE 41
+
+/* A version of a path. The mode is 0 where the path is absent. */
+struct ledger_version {
+	int mode;
+	char id[OID_TEXT_SIZE];
+};
+
+/* In a baseline step: the baseline has no row, so the snapshot's version counts. */
+#define MODE_AS_SNAPSHOT (-1)
+
+struct ledger_row {
+	char *path;
+	struct ledger_version version;
+};
+
+/* Sorted by path. */
+struct ledger_rows {
+	struct ledger_row *items;
+	size_t count;
+};
+#define cleanup_rows CLEANUP(ledger_rows_free)
+const struct ledger_row *ledger_rows_find(const struct ledger_rows *rows, const char *path);
+void ledger_rows_free(struct ledger_rows *rows);
+
+/* The private object store: file contents by their git id. */
+int ledger_put_blob(struct store *store, const char *id, const void *data, size_t length, struct error *err);
+int ledger_get_blob(struct store *store, const char *id, struct buf *out, struct error *err);
+
+int ledger_baseline(struct store *store, const struct state *state, struct ledger_rows *rows,
+		    struct error *err);
+
+/* Adds to what the user has seen, with the project on `branch` ("" if on none). */
+int ledger_add_review(struct store *store, const struct state *state, const char *branch,
+		      const struct ledger_rows *rows, struct error *err);
+/* *branch stays NULL if there has been no review since the last apply. The caller frees it. */
+int ledger_review(struct store *store, const struct state *state, char **branch, struct ledger_rows *rows,
+		  struct error *err);
+
+enum step_kind {
+	STEP_FILE, /* modes are st_mode, directories included; ids are in the private store */
+	STEP_INDEX, /* modes and ids are the project's git's */
+	STEP_BASELINE,
+};
+
+struct step {
+	enum step_kind kind;
+	char *path;
+	struct ledger_version before, after;
+};
+
+enum landing_phase {
+	LANDING_APPLYING,
+	LANDING_APPLIED,
+	LANDING_UNDOING
+};
+
+/* One apply, with all that is needed to finish it or take it back. */
+struct landing {
+	char id[ID_SIZE], state[ID_SIZE];
+	enum landing_phase phase;
+	char *project, *git_dir, *common_dir;
+	char *ref; /* NULL if no commit is made; "HEAD" if that is detached */
+	char *old_head, *new_head; /* `old_head` is NULL for a new branch */
+	char *old_tip, *new_tip;
+	struct step *steps;
+	size_t step_count;
+};
+#define cleanup_landing CLEANUP(landing_free)
+void landing_free(struct landing *landing);
+
+/* Inside a transaction, with the blobs that its steps name. */
+int ledger_add_landing(struct store *store, const struct landing *landing, struct error *err);
+/* The load functions return 1, or 0 if there is none. */
+int ledger_last_landing(struct store *store, const struct state *state, struct landing *landing,
+			struct error *err);
+int ledger_unfinished_landing(struct store *store, const char *project, struct landing *landing,
+			      struct error *err);
+int ledger_unfinished_projects(struct store *store, struct strv *projects, struct error *err);
+int ledger_start_undo(struct store *store, struct landing *landing, struct error *err);
+/* Ends an apply or an undo, with the landing in the project (`landed`) or not; moves the baseline to match.
+ */
+int ledger_settle(struct store *store, const struct landing *landing, bool landed, struct error *err);

@@ -1,0 +1,60 @@
+/* Frozen copies of directories, as layers; reading a stack of them; sweeping up what is unused. */
+#pragma once
+
+#include <sys/stat.h>
+
+#include "box/store.h"
+
+struct snapshot_request {
+	bool is_git_dir;
+	const struct strv *skip; /* relative paths to leave out */
+	/* Called for each file and link, to pick those that the caller wants to hear of. */
+	bool (*is_notable)(const char *path);
+};
+
+struct snapshot_report {
+	struct strv notable;
+	struct strv unreadable; /* left out */
+	struct strv new_dirs; /* of layers made here, for the caller to remove if it does not record them */
+};
+void snapshot_report_free(struct snapshot_report *report);
+
+/* Whoever makes directories that are not yet recorded holds this, which keeps the sweep away. */
+int snapshot_lock_building(struct store *store, struct error *err);
+/* Fills in layers that hold tree->path as it is now, making a new one only if it has to. */
+int snapshot_take(struct store *store, struct tree *tree, const struct snapshot_request *request,
+		  struct snapshot_report *report, struct error *err);
+/* From here to the end, Ctrl-C and SIGTERM make snapshot_take fail cleanly. Returns the signal, or 0. */
+void snapshot_catch_signals(void);
+int snapshot_release_signals(void);
+/* After a power cut: mends the tree's layers from the project where it can, and names what it cannot. */
+int snapshot_check(struct store *store, const struct tree *tree, struct error *err);
+
+/* The caller frees these. */
+char *layer_dir(const struct store *store, const char *id);
+char *layer_files(const struct store *store, const char *id);
+
+/* Removes every directory that the database does not name, and gives the bytes freed. */
+int sweep_now(struct store *store, uint64_t *freed, struct error *err);
+/* Sweeps, and gets new layers onto the disk, in the background. */
+void sweep_later(struct store *store);
+/* The bytes that a tree takes up, leaving out files that are linked from elsewhere too unless `shared`. */
+uint64_t disk_use(const char *path, bool shared);
+
+/* Trusted layers, top first, read as overlayfs would merge them. */
+struct stack {
+	int layers[4];
+	size_t count;
+};
+#define cleanup_stack CLEANUP(stack_close)
+
+int stack_open(struct stack *stack, const struct strv *dirs, struct error *err);
+void stack_close(struct stack *stack);
+/* The descriptor of the layer that has `path`; or -1, with errno ENOENT if none has. */
+int stack_find(const struct stack *stack, const char *path, struct stat *st);
+/* A file's bytes or a link's target; -1 with errno. */
+int stack_read(const struct stack *stack, const char *path, size_t limit, struct buf *out);
+/* Sorted names that any layer has in `dir`; stack_find says which of them are visible. */
+int stack_list(const struct stack *stack, const char *dir, struct strv *names);
+/* Makes `dir` and those above it in another layer, with the modes that they have here; returns it open. */
+int stack_mirror_dirs(const struct stack *stack, int layer, const char *dir);

@@ -1,0 +1,79 @@
+/* A box's life: its making, its states, its end. */
+#pragma once
+
+#include "box/git.h"
+#include "box/sandbox.h"
+#include "box/snapshot.h"
+
+/* The project around `dir` (NULL: the current directory), for the caller to free. Outside git only `named`
+ * will do. */
+char *project_find(const char *dir, bool named, struct error *err);
+/* Whether the word after "box new" is a directory rather than a name. */
+bool project_is_meant_by(const char *word);
+/* For boxes and checkpoints; `what` says which. */
+int workspace_check_name(const char *what, const char *name, struct error *err);
+/* A valid name from a directory's. The caller frees it. */
+char *workspace_name_from(const char *dir);
+/* Fails if there is such a box. */
+int workspace_check_unused(struct store *store, const char *name, struct error *err);
+
+/* What is mounted for a state; builds its mask layer if that is not there yet. */
+int workspace_state_trees(struct store *store, const struct box *box, const struct state *state,
+			  struct sandbox_trees *trees, struct error *err);
+int workspace_trees(struct store *store, const struct box *box, struct sandbox_trees *trees,
+		    struct error *err);
+/* The paths in the project, relative to it, that the box does not get to see. */
+void workspace_masked(const struct box *box, const struct state *state, struct strv *paths);
+/* Maps the snapshot's list of tracked files. It is empty in a project without git. */
+int workspace_tracked(const struct box *box, const struct state *state, struct tracked *tracked,
+		      struct error *err);
+void workspace_tracked_free(struct tracked *tracked);
+
+/* A state that is being built. Unless it has been recorded, draft_free removes all trace of it. */
+struct draft {
+	struct store *store;
+	struct box *box;
+	struct state state;
+	char baseline_from[ID_SIZE];
+	struct snapshot_report report;
+	struct strv dirs;
+	int locks[2];
+	bool snapshot, recorded;
+};
+#define cleanup_draft CLEANUP(draft_free)
+
+/* The project as it is now. */
+int draft_snapshot(struct draft *draft, struct store *store, struct box *box, struct error *err);
+/* A copy of a state of `owner`, which must be idle. A checkpoint `like` (or NULL) lends its files to another
+ * one. */
+int draft_copy(struct draft *draft, struct store *store, struct box *box, const struct box *owner,
+	       const struct state *state, const struct state *like, struct error *err);
+/* Records a new box, with the draft as its present. */
+int draft_record_box(struct draft *draft, struct error *err);
+int draft_record_checkpoint(struct draft *draft, const char *label, struct error *err);
+/*
+ * Makes the draft the present, and keeps the old one as a checkpoint PREFIX-N, whose label the caller
+ * frees. Of those, the last `kept` stay; 0 keeps all.
+ */
+int draft_replace_present(struct draft *draft, const char *prefix, size_t kept, char **label,
+			  struct error *err);
+void draft_free(struct draft *draft);
+
+/* How many checkpoints a reset, or a sync, leaves of those that it has made. */
+#define ATTEMPTS_KEPT 3
+
+/* PREFIX-N, one past the highest that the box has. The caller frees it. */
+char *checkpoint_next_label(const struct strv *labels, const char *prefix);
+/* Locks and loads "NAME" or "NAME@LABEL"; *state is the box's present or that checkpoint. */
+int workspace_open_state(struct store *store, const char *spec, enum lock_mode mode, struct box **box,
+			 struct state *state, struct error *err);
+
+/* Copies an upper directory, whiteouts and attributes too. Equal files are linked from `like`, unless it is
+ * NULL. */
+int upper_copy(const char *from, const char *to, const char *like, struct error *err);
+/* One entry that is not a directory, in the same way; -1 with errno. */
+int upper_copy_entry(int from, int to, const char *name);
+
+/* Adds a line to the box's log. */
+PRINTF(3) void workspace_log(const struct box *box, const char *event, const char *format, ...);
+int workspace_hook(const struct box *box, const char *hook, const struct buf *input, struct error *err);

@@ -1,0 +1,21 @@
+#include "box/cmd.h"
+#include "box/json.h"
+#include "box/snapshot.h"
+#include "box/term.h"
+
+int cmd_gc(const struct args *args, struct error *err)
+{
+	cleanup_store struct store *store = NULL;
+	uint64_t freed = 0;
+
+	if (cmd_open_store(&store, err) < 0 || store_drop_cache(store, NULL, err) < 0 ||
+	    sweep_now(store, &freed, err) < 0)
+		return -1;
+	cleanup_free char *size = str_size(freed);
+
+	if (args_has(args, "json"))
+		json_print(json_pack("{s:I}", "freed_bytes", (json_int_t)freed));
+	else
+		term_notice("Freed %s.", size);
+	return 0;
+}

@@ -1,0 +1,132 @@
+#include <string.h>
+#include <unistd.h>
+
+#include "box/cmd.h"
+#include "box/fs.h"
+#include "box/term.h"
+#include "box/workspace.h"
+
+#define MOST_NAMED 6
+
+static int snapshot_box(const struct args *args, struct store *store, struct box **box, struct error *err)
+{
+	const char *word = args_word(args, 0);
+	const char *dir = !args_word(args, 1) && project_is_meant_by(word) ? word : args_word(args, 1);
+	cleanup_free char *project = project_find(dir, dir != NULL, err);
+	cleanup_draft struct draft draft = { 0 };
+
+	if (!project)
+		return -1;
+	cleanup_free char *name = dir == word ? workspace_name_from(project) : xstrdup(word);
+
+	*box = box_new(store, name, project);
+	if (workspace_check_name("box", name, err) < 0 || workspace_check_unused(store, name, err) < 0 ||
+	    config_load(project, &(*box)->options, err) < 0 ||
+	    args_apply_options(args, &(*box)->options, err) < 0 || launch_check(&(*box)->options, err) < 0)
+		return -1;
+	if (sandbox_probe(store_home(store), err) < 0 || draft_snapshot(&draft, store, *box, err) < 0)
+		return -1;
+	return draft_record_box(&draft, err);
+}
+
+static int fork_box(const struct args *args, struct store *store, struct box **box, struct error *err)
+{
+	const char *name = args_word(args, 0);
+	cleanup_box struct box *other = NULL;
+	cleanup_state struct state state = { 0 };
+	cleanup_draft struct draft draft = { 0 };
+
+	if (args_word(args, 1))
+		return error_usage(err, "--from takes no directory: a fork has its origin's project");
+	if (workspace_check_name("box", name, err) < 0 || workspace_check_unused(store, name, err) < 0 ||
+	    workspace_open_state(store, args_value(args, "from"), LOCK_EXCLUSIVE, &other, &state, err) < 0 ||
+	    (!state.label && cmd_need_idle(args, other, err) < 0))
+		return -1;
+	*box = box_new(store, name, other->project);
+	strv_each (setting, &other->options.settings)
+		if (!str_starts(*setting, "publish=") && options_restore(&(*box)->options, *setting, err) < 0)
+			return -1;
+	if (args_apply_options(args, &(*box)->options, err) < 0 || launch_check(&(*box)->options, err) < 0 ||
+	    draft_copy(&draft, store, *box, other, &state, NULL, err) < 0)
+		return -1;
+	return draft_record_box(&draft, err);
+}
+
+static void tell_hidden(const struct box *box, const struct strv *names, const char *option,
+			const char *example)
+{
+	cleanup_strv struct strv first = { 0 };
+
+	if (!names->count)
+		return;
+	for (size_t i = 0; i < names->count && i < MOST_NAMED; i++)
+		strv_add_owned(&first, term_quote(names->items[i]));
+	if (names->count > MOST_NAMED)
+		strv_addf(&first, "and %zu more", names->count - MOST_NAMED);
+	cleanup_free char *list = strv_join(&first, ", "), *quoted = str_shell_quote(example);
+
+	term_notice("Hidden from the box: %s. To show one: box set %s --%s %s", list, box->name, option,
+		    quoted);
+}
+
+static void tell(const struct box *box)
+{
+	cleanup_strv struct strv files = { 0 }, variables = { 0 };
+	cleanup_free char *project = fs_abbreviate(box->project), *here = getcwd(NULL, 0);
+
+	term_notice("Made box '%s' of %s.", box->name, project);
+	workspace_masked(box, &box->state, &files);
+	sandbox_hidden_variables(&box->options, &variables);
+	if (files.count) {
+		cleanup_free char *example =
+			path_join(str_equal(here, box->project) ? "" : box->project, files.items[0]);
+
+		tell_hidden(box, &files, "show", example);
+	}
+	if (variables.count)
+		tell_hidden(box, &variables, "env", variables.items[0]);
+	if (box->state.files_only)
+		term_warn("this repository uses SHA-256, in which box cannot make commits\n"
+			  "     'box apply %s --no-commit' will land the files, for you to commit.",
+			  box->name);
+}
+
+static int create(const struct args *args, struct store **store, struct box **box, struct error *err)
+{
+	struct error hook_error = { 0 };
+
+	if (cmd_open_store(store, err) < 0 ||
+	    (args_has(args, "from") ? fork_box : snapshot_box)(args, *store, box, err) < 0)
+		return -1;
+	workspace_log(*box, "new", "%s", args_has(args, "from") ? args_value(args, "from") : (*box)->project);
+	sweep_later(*store);
+	tell(*box);
+	if (workspace_hook(*box, "post-new", NULL, &hook_error) < 0)
+		error_print(&hook_error);
+	return 0;
+}
+
+int cmd_new(const struct args *args, struct error *err)
+{
+	cleanup_store struct store *store = NULL;
+	cleanup_box struct box *made = NULL, *box = NULL;
+	struct launch launch = { 0 };
+
+	if (args_launch(args, &launch, err) < 0)
+		return -1;
+	if (args_has(args, "no-run") && (launch.argv.count || launch.detach))
+		return error_usage(err, "--no-run goes with neither a command nor --detach");
+	bool asked = !args_has(args, "no-run") && (launch.argv.count || launch.agent || launch.detach);
+	int status = create(args, &store, &made, err);
+
+	if (status == 0 && (asked || (!args_has(args, "no-run") && term_interactive()))) {
+		asked = true;
+		status = store_lock_box(store, made->name, LOCK_SHARED, &box, err) < 0
+				 ? -1
+				 : launch_run(store, box, &launch, err);
+	}
+	/* Where a command was to run, status 1 would pass for its own. */
+	if (status < 0 && asked && !err->status)
+		err->status = STATUS_BOX_FAILED;
+	return status;
+}

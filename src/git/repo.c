@@ -1,0 +1,132 @@
+/* What the user's repository is, and what state it is in. */
+#include <fcntl.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "box/fs.h"
+#include "box/git.h"
+
+/* As deep as git itself follows alternates. */
+#define DEEPEST_ALTERNATE 5
+
+static char *resolve_from(const char *dir, const char *path, struct error *err)
+{
+	cleanup_free char *joined = path_join(*path == '/' ? "" : dir, path);
+
+	return fs_absolute(joined, err);
+}
+
+static int read_head(struct repo *repo, struct error *err)
+{
+	if (git_optional_line(repo->root, GIT_ARGS("symbolic-ref", "-q", "HEAD"), &repo->branch, err) < 0)
+		return -1;
+	return git_optional_line(repo->root, GIT_ARGS("rev-parse", "-q", "--verify", "HEAD"), &repo->head,
+				 err);
+}
+
+int repo_open(const char *dir, struct repo *repo, struct error *err)
+{
+	cleanup_strv struct strv lines = { 0 };
+	cleanup_free char *output = git_line(dir,
+					     GIT_ARGS("rev-parse", "--show-toplevel", "--absolute-git-dir",
+						      "--git-common-dir", "--show-object-format"),
+					     err);
+
+	if (!output)
+		return strstr(err->message, "not a git repository (or any") ? 0 : -1;
+	strv_split(&lines, output, "\n");
+	if (lines.count != 4) {
+		error_set(err, "cannot use the repository at %s: its path has a line break", dir);
+		return error_hint(err, "Rename the directory.");
+	}
+	repo->root = resolve_from(dir, lines.items[0], err);
+	repo->git_dir = resolve_from(dir, lines.items[1], err);
+	repo->common_dir = resolve_from(dir, lines.items[2], err);
+	repo->sha256 = str_equal(lines.items[3], "sha256");
+	return !repo->root || !repo->git_dir || !repo->common_dir || read_head(repo, err) < 0 ? -1 : 1;
+}
+
+void repo_free(struct repo *repo)
+{
+	free(repo->root);
+	free(repo->git_dir);
+	free(repo->common_dir);
+	free(repo->branch);
+	free(repo->head);
+	*repo = (struct repo){ 0 };
+}
+
+char *repo_hooks_dir(const struct repo *repo, struct error *err)
+{
+	cleanup_free char *path = git_line(repo->root, GIT_ARGS("rev-parse", "--git-path", "hooks"), err);
+
+	return path ? resolve_from(repo->root, path, err) : NULL;
+}
+
+static void add_alternates(const char *objects, struct strv *dirs, int depth)
+{
+	cleanup_free char *file = path_join(objects, "info/alternates");
+	cleanup_buf struct buf text = { 0 };
+	cleanup_strv struct strv lines = { 0 };
+	struct error ignored;
+
+	if (depth > DEEPEST_ALTERNATE || fs_read_file(AT_FDCWD, file, &text, &ignored) < 0)
+		return;
+	strv_split(&lines, buf_text(&text), "\r\n");
+	strv_each (line, &lines) {
+		cleanup_free char *dir = **line == '#' ? NULL : resolve_from(objects, *line, &ignored);
+
+		if (dir && fs_is_dir(dir) && !strv_has(dirs, dir)) {
+			strv_add(dirs, dir);
+			add_alternates(dir, dirs, depth + 1);
+		}
+	}
+}
+
+void repo_alternates(const struct repo *repo, struct strv *dirs)
+{
+	cleanup_free char *objects = path_join(repo->common_dir, "objects");
+
+	add_alternates(objects, dirs, 0);
+}
+
+static bool git_dir_has(const char *git_dir, const char *name)
+{
+	cleanup_free char *path = path_join(git_dir, name);
+
+	return fs_exists(path);
+}
+
+const char *repo_operation(const struct repo *repo)
+{
+	static const struct {
+		const char *mark, *name;
+		bool is_ref; /* under reftable, no file shows it */
+	} operations[] = {
+		{ "rebase-merge", "rebase", false },	     { "rebase-apply/applying", "am", false },
+		{ "rebase-apply", "rebase", false },	     { "MERGE_HEAD", "merge", false },
+		{ "CHERRY_PICK_HEAD", "cherry-pick", true }, { "REVERT_HEAD", "revert", true },
+		{ "sequencer/todo", "cherry-pick", false },
+	};
+	bool reftable = git_dir_has(repo->common_dir, "reftable");
+	struct error ignored;
+
+	array_each (operation, operations, COUNT(operations)) {
+		cleanup_free char *id = NULL;
+
+		if (reftable && operation->is_ref)
+			git_optional_line(repo->root,
+					  GIT_ARGS("rev-parse", "-q", "--verify", operation->mark), &id,
+					  &ignored);
+		if (id || git_dir_has(repo->git_dir, operation->mark))
+			return operation->name;
+	}
+	return NULL;
+}
+
+const char *git_branch_name(const char *ref)
+{
+	if (!ref || !*ref || str_equal(ref, "HEAD"))
+		return "a detached HEAD";
+	return str_starts(ref, "refs/heads/") ? ref + strlen("refs/heads/") : ref;
+}

@@ -1,0 +1,64 @@
+/* The parts of a snapshot: scan, compare, copy. */
+#pragma once
+
+#include <signal.h>
+
+#include "box/snapshot.h"
+
+enum entry_flags {
+	ENTRY_RACY = 1, /* changed so near the scan that a later change could have the same times */
+	ENTRY_OBJECT = 2, /* a git or LFS object, which nothing rewrites */
+	ENTRY_COVERS = 4, /* the base has the same path */
+};
+
+/* A manifest holds these as they are here, so the fields have fixed sizes and no padding. */
+struct stamp {
+	int64_t size, mtime, ctime; /* times in nanoseconds */
+	uint64_t inode;
+	uint32_t mode; /* 0 for a whiteout */
+	uint32_t flags;
+};
+
+struct entry {
+	const char *path;
+	struct stamp stamp;
+};
+
+/* In the order of entry_order, the root ("") first. Paths point into `blocks`, or another listing's. */
+struct listing {
+	struct entry *entries;
+	size_t count;
+	struct strv blocks;
+};
+#define cleanup_listing CLEANUP(listing_free)
+
+extern volatile sig_atomic_t snapshot_signal;
+
+/* Depth first: a directory, then all that is in it. */
+int entry_order(const char *a, const char *b);
+const struct entry *listing_find(const struct listing *listing, const char *path);
+void listing_free(struct listing *listing);
+int manifest_read(const char *layer, struct listing *listing, struct error *err);
+int manifest_write(const char *layer, const struct listing *listing, struct error *err);
+
+void stamp_from_stat(struct stamp *stamp, const struct stat *st);
+bool stamp_equal(const struct stamp *a, const struct stamp *b);
+
+/* Runs `work` on this thread (number 0) and on as many more as are useful. */
+void run_threads(void (*work)(void *context, unsigned number), void *context);
+
+int scan_tree(int root, const struct snapshot_request *request, struct listing *listing,
+	      struct strv *unreadable, struct error *err);
+
+struct layer {
+	struct listing listing;
+	int files; /* -1 if there is no such layer */
+};
+
+/* Whether the layer's copy of `old` is what `now` describes in the directory `source`. */
+bool layer_has(const struct layer *layer, const struct entry *old, int source, const struct entry *now);
+
+/* Fills the empty directory `target`. Files that an older layer has are linked from there. */
+int copy_entries(int source, struct listing *listing, const struct layer older[2], int target,
+		 struct strv *unreadable, struct error *err);
+int copy_entry(int source, const struct entry *entry, int dir, const char *name);

@@ -1,0 +1,213 @@
+/* Lists a tree with its stat data. Threads take directories from a shared stack. */
+#include <errno.h>
+#include <fcntl.h>
+#include <pthread.h>
+#include <stdlib.h>
+#include <string.h>
+#include <time.h>
+
+#include "box/fs.h"
+#include "box/term.h"
+#include "layer.h"
+
+#define SECOND 1000000000LL
+
+struct child {
+	size_t path; /* an offset in the directory's `paths` */
+	struct stamp stamp;
+	struct dir *dir;
+};
+
+struct dir {
+	char *path;
+	bool in_git, left_out;
+	struct buf paths;
+	struct child *children;
+	size_t count;
+	struct dir *next; /* in the stack */
+};
+
+struct scan {
+	int root;
+	const struct snapshot_request *request;
+	int64_t started;
+	pthread_mutex_t mutex; /* guards all below */
+	pthread_cond_t changed;
+	struct dir *waiting;
+	size_t unfinished, found;
+	struct strv *unreadable;
+	struct error *err;
+	bool failed;
+};
+
+static bool is_object(const char *path)
+{
+	const char *objects = str_starts(path, "objects/") ? path : strstr(path, "/objects/");
+	const char *name = path_base(path);
+	size_t digits = strspn(name, "0123456789abcdef");
+
+	if (!objects || strstr(path, "refs/"))
+		return false;
+	return (digits >= 38 && !name[digits]) ||
+	       (str_starts(name, "pack-") && strstr(objects, "objects/pack/"));
+}
+
+/* A lock that was copied would never be released, and git in the box would refuse to work. */
+static bool is_git_litter(const char *name)
+{
+	return str_ends(name, ".lock") || str_equal(name, "gc.pid") || str_starts(name, "tmp_obj_") ||
+	       str_starts(name, "tmp_pack_");
+}
+
+/* Git's rule for racy times, with the file system's precision guessed from the time itself. */
+static bool is_racy(const struct stamp *stamp, int64_t started)
+{
+	return stamp->ctime > started - (stamp->ctime % SECOND ? SECOND / 20 : 2 * SECOND);
+}
+
+static int add_child(const struct scan *scan, struct dir *dir, int fd, const char *name)
+{
+	size_t start = dir->paths.length;
+	struct stat st;
+
+	if (dir->in_git && is_git_litter(name))
+		return 0;
+	if (fstatat(fd, name, &st, AT_SYMLINK_NOFOLLOW) < 0)
+		return errno == ENOENT ? 0 : -1;
+	if (!S_ISREG(st.st_mode) && !S_ISDIR(st.st_mode) && !S_ISLNK(st.st_mode))
+		return 0;
+	buf_puts(&dir->paths, dir->path);
+	buf_add(&dir->paths, "/", *dir->path ? 1 : 0);
+	buf_put_field(&dir->paths, name);
+	const char *path = dir->paths.data + start;
+
+	if (strv_has(scan->request->skip, path))
+		return 0;
+	struct child *child = array_push(dir->children, dir->count);
+
+	child->path = start;
+	stamp_from_stat(&child->stamp, &st);
+	if (S_ISDIR(st.st_mode)) {
+		child->dir = xcalloc(1, sizeof(*child->dir));
+		child->dir->path = xstrdup(path);
+		child->dir->in_git = dir->in_git || str_equal(name, ".git");
+	} else if (dir->in_git && S_ISREG(st.st_mode) && is_object(path)) {
+		child->stamp.flags = ENTRY_OBJECT;
+	} else if (is_racy(&child->stamp, scan->started)) {
+		child->stamp.flags = ENTRY_RACY;
+	}
+	return 0;
+}
+
+static int read_dir(const struct scan *scan, struct dir *dir)
+{
+	cleanup_close int fd = fs_open_beneath(scan->root, dir->path, O_PATH | O_DIRECTORY, 0);
+	cleanup_strv struct strv names = { 0 };
+
+	if (fd < 0 || fs_list(fd, "", &names) < 0)
+		return -1;
+	/* People keep a bare repository's work trees inside it; they are not part of it. */
+	dir->left_out = scan->request->is_git_dir && *dir->path && strv_has_sorted(&names, ".git");
+	for (size_t i = 0; i < names.count && !dir->left_out; i++)
+		if (add_child(scan, dir, fd, names.items[i]) < 0)
+			return -1;
+	return 0;
+}
+
+/* With the mutex held. */
+static void finish_dir(struct scan *scan, struct dir *dir, int code)
+{
+	if (code == EACCES && *dir->path) {
+		strv_add(scan->unreadable, dir->path);
+	} else if (code && !(fs_is_absent(code) && *dir->path) && !scan->failed) {
+		errno = code;
+		error_sys(scan->err, "cannot read %s", *dir->path ? dir->path : "the directory");
+		scan->failed = true;
+	}
+	dir->left_out |= code != 0;
+	array_each (child, dir->children, dir->count) {
+		if (child->dir) {
+			child->dir->next = scan->waiting;
+			scan->waiting = child->dir;
+			scan->unfinished++;
+		}
+	}
+	scan->found += dir->count;
+	scan->unfinished--;
+	pthread_cond_broadcast(&scan->changed);
+}
+
+static void work(void *context, unsigned number)
+{
+	struct scan *scan = context;
+
+	pthread_mutex_lock(&scan->mutex);
+	while (scan->unfinished) {
+		struct dir *dir = scan->waiting;
+
+		if (!dir) {
+			pthread_cond_wait(&scan->changed, &scan->mutex);
+			continue;
+		}
+		scan->waiting = dir->next;
+		if (number == 0)
+			term_progress("Scanning", scan->found, 0);
+		pthread_mutex_unlock(&scan->mutex);
+		int code = snapshot_signal ? EINTR : read_dir(scan, dir) < 0 ? errno : 0;
+
+		pthread_mutex_lock(&scan->mutex);
+		finish_dir(scan, dir, code);
+	}
+	pthread_mutex_unlock(&scan->mutex);
+}
+
+/* Moves the directory's contents into the listing, unless they are not wanted, and frees it. */
+static void flatten(struct dir *dir, bool wanted, struct listing *listing)
+{
+	array_each (child, dir->children, dir->count) {
+		bool keep = wanted && !(child->dir && child->dir->left_out);
+
+		if (keep)
+			listing->entries[listing->count++] =
+				(struct entry){ dir->paths.data + child->path, child->stamp };
+		if (child->dir)
+			flatten(child->dir, keep, listing);
+	}
+	strv_add_owned(&listing->blocks, buf_take(&dir->paths));
+	free(dir->children);
+	free(dir->path);
+	free(dir);
+}
+
+int scan_tree(int root, const struct snapshot_request *request, struct listing *listing,
+	      struct strv *unreadable, struct error *err)
+{
+	struct timespec now;
+	struct stat st;
+
+	if (fstat(root, &st) < 0 || clock_gettime(CLOCK_REALTIME, &now) < 0)
+		return error_sys(err, "cannot read the directory");
+	struct dir *top = xcalloc(1, sizeof(*top));
+	struct scan scan = {
+		.root = root,
+		.request = request,
+		.started = now.tv_sec * SECOND + now.tv_nsec,
+		.mutex = PTHREAD_MUTEX_INITIALIZER,
+		.changed = PTHREAD_COND_INITIALIZER,
+		.waiting = top,
+		.unfinished = 1,
+		.unreadable = unreadable,
+		.err = err,
+	};
+
+	top->path = xstrdup("");
+	top->in_git = request->is_git_dir;
+	run_threads(work, &scan);
+	term_progress_end();
+	listing->entries = xcalloc(scan.found + 1, sizeof(*listing->entries));
+	listing->entries[0].path = "";
+	stamp_from_stat(&listing->entries[0].stamp, &st);
+	listing->count = 1;
+	flatten(top, true, listing);
+	return scan.failed ? -1 : 0;
+}

@@ -1,0 +1,78 @@
+#include <errno.h>
+#include <fcntl.h>
+#include <string.h>
+
+#include "box/fs.h"
+#include "box/snapshot.h"
+
+int stack_open(struct stack *stack, const struct strv *dirs, struct error *err)
+{
+	for (size_t i = 0; i < dirs->count && i < COUNT(stack->layers); i++) {
+		int fd = open(dirs->items[i], O_PATH | O_DIRECTORY | O_CLOEXEC);
+
+		if (fd < 0)
+			return error_sys(err, "cannot open the snapshot at %s", dirs->items[i]);
+		stack->layers[stack->count++] = fd;
+	}
+	return 0;
+}
+
+void stack_close(struct stack *stack)
+{
+	while (stack->count)
+		fd_close(&stack->layers[--stack->count]);
+}
+
+int stack_find(const struct stack *stack, const char *path, struct stat *st)
+{
+	array_each (layer, stack->layers, stack->count) {
+		if (fs_stat_beneath(*layer, path, st) == 0) {
+			if (!fs_is_whiteout(st))
+				return *layer;
+			break;
+		}
+		if (!fs_is_absent(errno) && errno != ENAMETOOLONG)
+			return -1;
+		/* A whiteout, file or link above the path hides what lower layers have there. */
+		if (errno != ENOENT)
+			break;
+	}
+	errno = ENOENT;
+	return -1;
+}
+
+int stack_read(const struct stack *stack, const char *path, size_t limit, struct buf *out)
+{
+	struct stat st;
+	int layer = stack_find(stack, path, &st);
+
+	return layer < 0 ? -1 : fs_read_beneath(layer, path, limit, out);
+}
+
+int stack_list(const struct stack *stack, const char *dir, struct strv *names)
+{
+	array_each (layer, stack->layers, stack->count) {
+		cleanup_close int fd = fs_open_beneath(*layer, dir, O_PATH | O_DIRECTORY, 0);
+
+		if (fd < 0 ? !fs_is_absent(errno) : fs_list(fd, "", names) < 0)
+			return -1;
+	}
+	return 0;
+}
+
+int stack_mirror_dirs(const struct stack *stack, int layer, const char *dir)
+{
+	int fd = fs_open_beneath(layer, dir, O_RDONLY | O_DIRECTORY, 0);
+
+	if (fd >= 0 || errno != ENOENT || !*dir)
+		return fd;
+	cleanup_free char *above = path_dir(dir);
+	cleanup_close int parent = stack_mirror_dirs(stack, layer, above);
+	struct stat st;
+	mode_t mode = stack_find(stack, dir, &st) >= 0 && S_ISDIR(st.st_mode) ? st.st_mode & 01777 : 0755;
+
+	if (parent < 0 || mkdirat(parent, path_base(dir), 0700) < 0 ||
+	    fchmodat(parent, path_base(dir), mode, 0) < 0)
+		return -1;
+	return fs_open_beneath(parent, path_base(dir), O_RDONLY | O_DIRECTORY, 0);
+}

@@ -1,0 +1,246 @@
+/* Decides what a snapshot needs: the layers that are there, a new delta, or a new base. */
+#include <errno.h>
+#include <fcntl.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "box/fs.h"
+#include "box/term.h"
+#include "layer.h"
+
+#define LARGE_COPY (5ULL * 1000 * 1000 * 1000)
+/* A delta gives way to a new base when it has this many entries and a quarter of the tree's. */
+#define LARGE_DELTA 1000
+#define ATTEMPTS 3
+
+enum {
+	DELTA,
+	BASE
+};
+
+struct job {
+	struct store *store;
+	struct tree *tree;
+	struct snapshot_report *report;
+	int source;
+	struct listing now;
+	struct layer older[2];
+};
+
+char *layer_dir(const struct store *store, const char *id)
+{
+	return xformat("%s/layers/%s", store_home(store), id);
+}
+
+char *layer_files(const struct store *store, const char *id)
+{
+	return xformat("%s/layers/%s/files", store_home(store), id);
+}
+
+void snapshot_report_free(struct snapshot_report *report)
+{
+	strv_free(&report->notable);
+	strv_free(&report->unreadable);
+	strv_free(&report->new_dirs);
+}
+
+static void job_free(struct job *job)
+{
+	fd_close(&job->source);
+	listing_free(&job->now);
+	array_each (layer, job->older, COUNT(job->older)) {
+		fd_close(&layer->files);
+		listing_free(&layer->listing);
+	}
+}
+
+/* A layer that cannot be read is only a cache miss. */
+static void open_layer(const struct store *store, const char *id, struct layer *layer)
+{
+	cleanup_free char *dir = layer_dir(store, id), *files = layer_files(store, id);
+	struct error ignored;
+
+	if (*id && manifest_read(dir, &layer->listing, &ignored) == 0)
+		layer->files = open(files, O_PATH | O_DIRECTORY | O_CLOEXEC);
+	if (layer->files < 0)
+		listing_free(&layer->listing);
+}
+
+/* Adds an entry to a delta, after those of its directories that the delta lacks. */
+static void add_with_parents(struct listing *delta, const struct listing *now, struct entry entry)
+{
+	if (*entry.path) {
+		cleanup_free char *parent = path_dir(entry.path);
+
+		if (!delta->count || !path_below(delta->entries[delta->count - 1].path, parent))
+			add_with_parents(delta, now, *listing_find(now, parent));
+	}
+	*array_push(delta->entries, delta->count) = entry;
+}
+
+/* Whether a path that has gone needs a whiteout of its own, or is covered with its directory. */
+static bool needs_whiteout(const struct listing *now, const char *path)
+{
+	cleanup_free char *parent = path_dir(path);
+	const struct entry *dir = listing_find(now, parent);
+
+	return dir && S_ISDIR(dir->stamp.mode);
+}
+
+static void find_delta(const struct job *job, struct listing *delta)
+{
+	const struct layer *base = &job->older[BASE];
+	const struct entry *old = base->listing.entries, *old_end = old + base->listing.count;
+	const struct entry *now = job->now.entries, *now_end = now + job->now.count;
+
+	while (old < old_end || now < now_end) {
+		int order = old == old_end ? 1 : now == now_end ? -1 : entry_order(old->path, now->path);
+
+		if (order < 0 && needs_whiteout(&job->now, old->path)) {
+			add_with_parents(delta, &job->now, (struct entry){ .path = old->path });
+		} else if (order > 0 || (order == 0 && !layer_has(base, old, job->source, now))) {
+			struct entry changed = *now;
+
+			changed.stamp.flags |= order == 0 ? ENTRY_COVERS : 0;
+			add_with_parents(delta, &job->now, changed);
+		}
+		old += order <= 0;
+		now += order >= 0;
+	}
+}
+
+static bool is_cached_delta(const struct job *job, const struct listing *delta)
+{
+	const struct layer *cached = &job->older[DELTA];
+
+	if (cached->listing.count != delta->count)
+		return false;
+	for (size_t i = 0; i < delta->count; i++) {
+		const struct entry *old = &cached->listing.entries[i], *now = &delta->entries[i];
+
+		if (!str_equal(old->path, now->path) || !layer_has(cached, old, job->source, now))
+			return false;
+	}
+	return true;
+}
+
+struct weight {
+	const char *name;
+	uint64_t bytes;
+};
+
+static int heavier_first(const void *a, const void *b)
+{
+	uint64_t first = ((const struct weight *)a)->bytes, second = ((const struct weight *)b)->bytes;
+
+	return (first < second) - (first > second);
+}
+
+static void warn_if_large(const struct job *job, const struct listing *listing)
+{
+	cleanup_free struct weight *weights = NULL;
+	size_t count = 0;
+	uint64_t total = 0;
+
+	array_each (entry, listing->entries, listing->count) {
+		if (!count || !strchr(entry->path, '/'))
+			array_push(weights, count)->name = entry->path;
+		if (!S_ISREG(entry->stamp.mode) || (entry->stamp.flags & ENTRY_OBJECT))
+			continue;
+		const struct entry *in_delta = listing_find(&job->older[DELTA].listing, entry->path);
+		const struct entry *old =
+			in_delta ? in_delta : listing_find(&job->older[BASE].listing, entry->path);
+
+		if (!old || !stamp_equal(&old->stamp, &entry->stamp)) {
+			weights[count - 1].bytes += (uint64_t)entry->stamp.size;
+			total += (uint64_t)entry->stamp.size;
+		}
+	}
+	if (total <= LARGE_COPY)
+		return;
+	array_sort(weights, count, sizeof(*weights), heavier_first);
+	cleanup_free char *size = str_size(total), *largest = str_shell_quote(weights[0].name);
+
+	term_notice("The snapshot copies %s. The largest parts:", size);
+	for (size_t i = 0; i < count && i < 3 && weights[i].bytes > total / 100; i++) {
+		cleanup_free char *part = str_size(weights[i].bytes);
+
+		term_notice("  %8s  %s", part, weights[i].name);
+	}
+	term_notice("To share one instead, press Ctrl-C and add: --skip %s --ro %s", largest, largest);
+}
+
+static int make_layer(struct job *job, struct listing *listing, char id[ID_SIZE], struct error *err)
+{
+	store_new_id(id);
+	cleanup_free char *dir = layer_dir(job->store, id), *files = layer_files(job->store, id);
+
+	warn_if_large(job, listing);
+	strv_add(&job->report->new_dirs, dir);
+	if (fs_mkdirs(files, 0700, err) < 0)
+		return -1;
+	cleanup_close int target = open(files, O_RDONLY | O_DIRECTORY | O_CLOEXEC);
+
+	if (target < 0)
+		return error_sys(err, "cannot open %s", files);
+	if (copy_entries(job->source, listing, job->older, target, &job->report->unreadable, err) < 0)
+		return -1;
+	return manifest_write(dir, listing, err);
+}
+
+static int choose_layers(struct job *job, struct error *err)
+{
+	cleanup_listing struct listing delta = { 0 };
+	struct tree *tree = job->tree;
+
+	open_layer(job->store, tree->base, &job->older[BASE]);
+	open_layer(job->store, tree->delta, &job->older[DELTA]);
+	if (job->older[BASE].listing.count) {
+		find_delta(job, &delta);
+		if (!delta.count)
+			tree->delta[0] = '\0';
+		if (!delta.count || is_cached_delta(job, &delta))
+			return 0;
+		if (delta.count < LARGE_DELTA || delta.count < job->now.count / 4)
+			return make_layer(job, &delta, tree->delta, err);
+	}
+	tree->delta[0] = '\0';
+	return make_layer(job, &job->now, tree->base, err);
+}
+
+static int attempt(struct store *store, struct tree *tree, const struct snapshot_request *request,
+		   struct snapshot_report *report, struct error *err)
+{
+	CLEANUP(job_free)
+	struct job job = {
+		.store = store,
+		.tree = tree,
+		.report = report,
+		.source = open(tree->path, O_PATH | O_DIRECTORY | O_CLOEXEC),
+		.older = { { .files = -1 }, { .files = -1 } },
+	};
+
+	if (job.source < 0)
+		return error_sys(err, "cannot open it");
+	if (store_cached_layers(store, tree, err) < 0 ||
+	    scan_tree(job.source, request, &job.now, &report->unreadable, err) < 0 ||
+	    choose_layers(&job, err) < 0)
+		return -1;
+	array_each (entry, job.now.entries, job.now.count)
+		if (request->is_notable && !S_ISDIR(entry->stamp.mode) && request->is_notable(entry->path))
+			strv_add(&report->notable, entry->path);
+	return 0;
+}
+
+int snapshot_take(struct store *store, struct tree *tree, const struct snapshot_request *request,
+		  struct snapshot_report *report, struct error *err)
+{
+	for (int left = ATTEMPTS; attempt(store, tree, request, report, err) < 0;) {
+		/* EAGAIN: git repacked meanwhile, and the copy could lack objects. */
+		if (err->code != EAGAIN || --left == 0)
+			return error_wrap(err, "cannot snapshot %s", tree->path);
+	}
+	strv_sort(&report->unreadable);
+	return 0;
+}

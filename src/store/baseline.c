@@ -1,0 +1,103 @@
+/* The private object store, the baseline, and the record of what was reviewed. */
+#include <stdlib.h>
+#include <string.h>
+
+#include "box/ledger.h"
+#include "sql.h"
+
+static int compare_row(const void *path, const void *row)
+{
+	return strcmp(path, ((const struct ledger_row *)row)->path);
+}
+
+const struct ledger_row *ledger_rows_find(const struct ledger_rows *rows, const char *path)
+{
+	return array_find(path, rows->items, rows->count, sizeof(*rows->items), compare_row);
+}
+
+void ledger_rows_free(struct ledger_rows *rows)
+{
+	array_each (row, rows->items, rows->count)
+		free(row->path);
+	free(rows->items);
+	*rows = (struct ledger_rows){ 0 };
+}
+
+int ledger_put_blob(struct store *store, const char *id, const void *data, size_t length, struct error *err)
+{
+	cleanup_query sqlite3_stmt *query =
+		sql_query(store, err, "INSERT OR IGNORE INTO blob VALUES (?, ?)", "s", id);
+
+	if (query && sqlite3_bind_blob64(query, 2, length ? data : "", length, SQLITE_STATIC) != SQLITE_OK)
+		return sql_error(store, err);
+	return sql_next(store, query, err);
+}
+
+int ledger_get_blob(struct store *store, const char *id, struct buf *out, struct error *err)
+{
+	cleanup_query sqlite3_stmt *query =
+		sql_query(store, err, "SELECT data FROM blob WHERE id = ?", "s", id);
+	int found = sql_next(store, query, err);
+
+	if (found <= 0)
+		return found < 0 ? -1 : error_set(err, "%s/box.db has lost the content %s", store->home, id);
+	const void *data = sqlite3_column_blob(query, 0);
+
+	buf_add(out, data, (size_t)sqlite3_column_bytes(query, 0));
+	return 0;
+}
+
+static int load_rows(struct store *store, const char *table, const struct state *state,
+		     struct ledger_rows *rows, struct error *err)
+{
+	cleanup_free char *sql =
+		xformat("SELECT path, mode, id FROM %s WHERE state = ? ORDER BY path", table);
+	cleanup_query sqlite3_stmt *query = sql_query(store, err, sql, "s", state->id);
+	int more;
+
+	while ((more = sql_next(store, query, err)) > 0) {
+		struct ledger_row *row = array_push(rows->items, rows->count);
+
+		row->path = sql_text(query, 0);
+		row->version.mode = sqlite3_column_int(query, 1);
+		sql_copy(query, 2, row->version.id, OID_TEXT_SIZE);
+	}
+	return more;
+}
+
+int ledger_baseline(struct store *store, const struct state *state, struct ledger_rows *rows,
+		    struct error *err)
+{
+	return load_rows(store, "baseline", state, rows, err);
+}
+
+static int write_review(struct store *store, const struct state *state, const char *branch,
+			const struct ledger_rows *rows, struct error *err)
+{
+	array_each (row, rows->items, rows->count)
+		if (sql_run(store, err, "INSERT OR REPLACE INTO reviewed VALUES (?, ?, ?, ?)", "ssis",
+			    state->id, row->path, row->version.mode, row->version.id) < 0)
+			return -1;
+	return sql_run(store, err, "UPDATE state SET reviewed_branch = ? WHERE id = ?", "ss", branch,
+		       state->id);
+}
+
+int ledger_add_review(struct store *store, const struct state *state, const char *branch,
+		      const struct ledger_rows *rows, struct error *err)
+{
+	return store_begin(store, err) < 0
+		       ? -1
+		       : store_end(store, write_review(store, state, branch, rows, err), err);
+}
+
+int ledger_review(struct store *store, const struct state *state, char **branch, struct ledger_rows *rows,
+		  struct error *err)
+{
+	cleanup_strv struct strv found = { 0 };
+
+	if (sql_texts(store, &found, err, "SELECT reviewed_branch FROM state WHERE id = ?", "s", state->id) <
+	    0)
+		return -1;
+	*branch = found.count ? xstrdup(found.items[0]) : NULL;
+	return load_rows(store, "reviewed", state, rows, err);
+}

@@ -1,0 +1,156 @@
+/* The journal of landings. */
+#include <stdlib.h>
+
+#include "box/ledger.h"
+#include "sql.h"
+
+/* How many applies of a box can be undone, one after the other. */
+#define LANDINGS_KEPT 20
+
+#define SELECT_LANDING \
+	"SELECT id, state, phase, project, git_dir, common_dir, ref, old_head, new_head, old_tip, new_tip FROM landing "
+
+void landing_free(struct landing *landing)
+{
+	array_each (step, landing->steps, landing->step_count)
+		free(step->path);
+	free(landing->steps);
+	free(landing->project);
+	free(landing->git_dir);
+	free(landing->common_dir);
+	free(landing->ref);
+	free(landing->old_head);
+	free(landing->new_head);
+	free(landing->old_tip);
+	free(landing->new_tip);
+	*landing = (struct landing){ 0 };
+}
+
+int ledger_add_landing(struct store *store, const struct landing *landing, struct error *err)
+{
+	if (sql_run(store, err, "INSERT INTO landing VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)", "ssissssssss",
+		    landing->id, landing->state, (int)landing->phase, landing->project, landing->git_dir,
+		    landing->common_dir, landing->ref, landing->old_head, landing->new_head, landing->old_tip,
+		    landing->new_tip) < 0)
+		return -1;
+	array_each (step, landing->steps, landing->step_count)
+		if (sql_run(store, err, "INSERT INTO step VALUES (?, ?, ?, ?, ?, ?, ?, ?)", "siisisis",
+			    landing->id, (int)(step - landing->steps), (int)step->kind, step->path,
+			    step->before.mode, step->before.id, step->after.mode, step->after.id) < 0)
+			return -1;
+	return 0;
+}
+
+static int load_steps(struct store *store, struct landing *landing, struct error *err)
+{
+	cleanup_query sqlite3_stmt *query = sql_query(
+		store, err,
+		"SELECT kind, path, old_mode, old_id, new_mode, new_id FROM step WHERE landing = ? ORDER BY number",
+		"s", landing->id);
+	int more;
+
+	while ((more = sql_next(store, query, err)) > 0) {
+		struct step *step = array_push(landing->steps, landing->step_count);
+
+		step->kind = (enum step_kind)sqlite3_column_int(query, 0);
+		step->path = sql_text(query, 1);
+		step->before.mode = sqlite3_column_int(query, 2);
+		sql_copy(query, 3, step->before.id, OID_TEXT_SIZE);
+		step->after.mode = sqlite3_column_int(query, 4);
+		sql_copy(query, 5, step->after.id, OID_TEXT_SIZE);
+	}
+	return more;
+}
+
+static int load_landing(struct store *store, sqlite3_stmt *query, struct landing *landing, struct error *err)
+{
+	char **texts[] = { &landing->project,  &landing->git_dir,  &landing->common_dir, &landing->ref,
+			   &landing->old_head, &landing->new_head, &landing->old_tip,	 &landing->new_tip };
+	int found = sql_next(store, query, err);
+
+	if (found <= 0)
+		return found;
+	sql_copy(query, 0, landing->id, ID_SIZE);
+	sql_copy(query, 1, landing->state, ID_SIZE);
+	landing->phase = (enum landing_phase)sqlite3_column_int(query, 2);
+	for (size_t i = 0; i < COUNT(texts); i++)
+		*texts[i] = sql_text(query, 3 + (int)i);
+	return load_steps(store, landing, err) < 0 ? -1 : 1;
+}
+
+int ledger_last_landing(struct store *store, const struct state *state, struct landing *landing,
+			struct error *err)
+{
+	cleanup_query sqlite3_stmt *query = sql_query(
+		store, err, SELECT_LANDING "WHERE state = ? ORDER BY rowid DESC LIMIT 1", "s", state->id);
+
+	return load_landing(store, query, landing, err);
+}
+
+int ledger_unfinished_landing(struct store *store, const char *project, struct landing *landing,
+			      struct error *err)
+{
+	cleanup_query sqlite3_stmt *query =
+		sql_query(store, err, SELECT_LANDING "WHERE project = ? AND phase != ?", "si", project,
+			  LANDING_APPLIED);
+
+	return load_landing(store, query, landing, err);
+}
+
+int ledger_unfinished_projects(struct store *store, struct strv *projects, struct error *err)
+{
+	return sql_texts(store, projects, err, "SELECT project FROM landing WHERE phase != ?", "i",
+			 LANDING_APPLIED);
+}
+
+static int set_phase(struct store *store, const struct landing *landing, enum landing_phase phase,
+		     struct error *err)
+{
+	return sql_run(store, err, "UPDATE landing SET phase = ? WHERE id = ?", "is", (int)phase,
+		       landing->id);
+}
+
+int ledger_start_undo(struct store *store, struct landing *landing, struct error *err)
+{
+	landing->phase = LANDING_UNDOING;
+	return set_phase(store, landing, landing->phase, err);
+}
+
+static int move_baseline(struct store *store, const struct landing *landing, bool landed, struct error *err)
+{
+	array_each (step, landing->steps, landing->step_count) {
+		const struct ledger_version *version = landed ? &step->after : &step->before;
+
+		if (step->kind == STEP_BASELINE &&
+		    sql_run(store, err, "INSERT OR REPLACE INTO baseline VALUES (?, ?, ?, ?)", "ssis",
+			    landing->state, step->path, version->mode, version->id) < 0)
+			return -1;
+	}
+	if (sql_run(store, err, "DELETE FROM baseline WHERE state = ? AND mode = ?", "si", landing->state,
+		    MODE_AS_SNAPSHOT) < 0 ||
+	    sql_run(store, err, "DELETE FROM reviewed WHERE state = ?", "s", landing->state) < 0)
+		return -1;
+	return sql_run(store, err, "UPDATE state SET tip = ?, reviewed_branch = NULL WHERE id = ?", "ss",
+		       landed ? landing->new_tip : landing->old_tip, landing->state);
+}
+
+static int settle(struct store *store, const struct landing *landing, bool landed, struct error *err)
+{
+	bool went_through = landed == (landing->phase == LANDING_APPLYING);
+
+	if (went_through && move_baseline(store, landing, landed, err) < 0)
+		return -1;
+	if (!landed)
+		return sql_run(store, err, "DELETE FROM landing WHERE id = ?", "s", landing->id);
+	if (set_phase(store, landing, LANDING_APPLIED, err) < 0)
+		return -1;
+	return sql_run(store, err,
+		       "DELETE FROM landing WHERE id IN"
+		       " (SELECT id FROM landing WHERE state = ? ORDER BY rowid DESC LIMIT -1 OFFSET ?)",
+		       "si", landing->state, LANDINGS_KEPT);
+}
+
+int ledger_settle(struct store *store, const struct landing *landing, bool landed, struct error *err)
+{
+	return store_begin(store, err) < 0 ? -1 : store_end(store, settle(store, landing, landed, err), err);
+}

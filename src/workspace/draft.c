@@ -1,0 +1,301 @@
+/* New states. Each is built out of sight and then recorded in one transaction, so a crash loses nothing. */
+#include <errno.h>
+#include <fcntl.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <time.h>
+#include <unistd.h>
+
+#include "box/fs.h"
+#include "box/term.h"
+#include "state.h"
+
+enum {
+	BUILDING,
+	PROJECT
+};
+
+static int start(struct draft *draft, struct store *store, struct box *box, struct error *err)
+{
+	draft->store = store;
+	draft->box = box;
+	draft->locks[PROJECT] = -1;
+	draft->locks[BUILDING] = snapshot_lock_building(store, err);
+	if (draft->locks[BUILDING] < 0)
+		return -1;
+	cleanup_free char *run = box_run_dir(box), *log = box_log_dir(box),
+			  *dir = box_state_dir(box, &draft->state);
+
+	strv_add(&draft->dirs, fs_exists(box->dir) ? dir : box->dir);
+	return fs_mkdirs(dir, 0700, err) < 0 || fs_mkdirs(run, 0700, err) < 0 ? -1
+									      : fs_mkdirs(log, 0700, err);
+}
+
+static int describe_repository(struct draft *draft, const struct repo *repo, struct error *err)
+{
+	struct state *state = &draft->state;
+	cleanup_free char *hooks = repo_hooks_dir(repo, err);
+
+	if (!hooks)
+		return -1;
+	const char *inside = path_below(hooks, repo->root);
+
+	state->hooks_dir = inside && *inside && !path_below(hooks, repo->common_dir) ? xstrdup(inside) : NULL;
+	state->git_dir = xstrdup(repo->git_dir);
+	state->common_dir = xstrdup(repo->common_dir);
+	state->branch = xstrdup_or_null(repo->branch);
+	state->head = xstrdup_or_null(repo->head);
+	state->tip = xstrdup_or_null(repo->head);
+	state->files_only = repo->sha256;
+	repo_alternates(repo, &state->alternates);
+	if (!path_below(repo->common_dir, repo->root))
+		state->trees[TREE_GIT].path = xstrdup(repo->common_dir);
+	return 0;
+}
+
+static int choose_skipped(struct draft *draft, const struct tracked *tracked, struct error *err)
+{
+	const struct box *box = draft->box;
+	const char *own_files = path_below(store_home(draft->store), box->project);
+
+	if (path_below(box->project, store_home(draft->store)))
+		return error_set(err, "cannot make a box of %s: it is in box's own state directory",
+				 box->project);
+	if (own_files)
+		strv_add(&draft->state.skipped, own_files);
+	strv_each (path, &box->options.skip) {
+		const char *inside = path_below(*path, box->project);
+
+		if (!inside)
+			continue;
+		if (!*inside || path_below(inside, ".git") || tracked_find(tracked, inside) != NOT_TRACKED ||
+		    tracked_has_below(tracked, inside)) {
+			error_set(err, "cannot skip %s: git needs it, or tracks files there", *path);
+			return error_hint(err, "--skip takes untracked and ignored paths.");
+		}
+		strv_add(&draft->state.skipped, inside);
+	}
+	return 0;
+}
+
+/* The base layer keeps the newest list, so that states with the same files share one copy. */
+static int save_tracked(struct draft *draft, const struct buf *list, struct error *err)
+{
+	cleanup_free char *layer = layer_dir(draft->store, draft->state.trees[TREE_PROJECT].base);
+	cleanup_free char *shared = path_join(layer, "tracked"),
+			  *own = state_tracked_file(draft->box, &draft->state);
+	cleanup_buf struct buf newest = { 0 };
+
+	if (fs_read_file(AT_FDCWD, shared, &newest, err) == 0 && buf_equal(&newest, list) &&
+	    link(shared, own) == 0)
+		return 0;
+	cleanup_close int fd = open(own, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0600);
+
+	if (fd < 0 || fs_write_all(fd, list->data, list->length) < 0 || fsync(fd) < 0)
+		return error_sys(err, "cannot write %s", own);
+	unlink(shared);
+	return link(own, shared) < 0 && errno == ENOSPC ? error_sys(err, "cannot write %s", shared) : 0;
+}
+
+static int make_upper(const struct draft *draft, enum tree_kind kind, struct error *err)
+{
+	cleanup_free char *upper = state_tree_dir(draft->box, &draft->state, kind, "upper");
+	cleanup_free char *work = state_tree_dir(draft->box, &draft->state, kind, "work");
+	struct stat st;
+
+	if (fs_mkdirs(upper, 0700, err) < 0 || fs_mkdirs(work, 0700, err) < 0)
+		return -1;
+	/* An overlay's root has the upper directory's mode. */
+	if (stat(draft->state.trees[kind].path, &st) < 0 || chmod(upper, (st.st_mode & 0777) | S_IRWXU) < 0)
+		return error_sys(err, "cannot make %s", upper);
+	return 0;
+}
+
+static int take_trees(struct draft *draft, struct error *err)
+{
+	const struct strv none = { 0 };
+	const struct snapshot_request requests[TREE_KINDS] = {
+		[TREE_PROJECT] = { .skip = &draft->state.skipped, .is_notable = secret_is_candidate },
+		[TREE_GIT] = { .skip = &none, .is_git_dir = true },
+	};
+	int result = 0;
+
+	snapshot_catch_signals();
+	for (int kind = 0; result == 0 && kind < TREE_KINDS && draft->state.trees[kind].path; kind++)
+		if (snapshot_take(draft->store, &draft->state.trees[kind], &requests[kind], &draft->report,
+				  err) < 0 ||
+		    make_upper(draft, kind, err) < 0)
+			result = -1;
+	int signal = snapshot_release_signals();
+
+	if (!signal)
+		return result;
+	error_set(err, "interrupted: the snapshot was not made, and nothing was changed");
+	err->status = 128 + signal;
+	return -1;
+}
+
+int draft_snapshot(struct draft *draft, struct store *store, struct box *box, struct error *err)
+{
+	cleanup_repo struct repo repo = { 0 };
+	cleanup_buf struct buf list = { 0 };
+	struct state *state = &draft->state;
+
+	store_new_id(state->id);
+	state->created = time(NULL);
+	state->trees[TREE_PROJECT].path = xstrdup(box->project);
+	draft->snapshot = true;
+	if (start(draft, store, box, err) < 0)
+		return -1;
+	/* No apply is half done while we copy, and boxes that are made side by side share one copy. */
+	draft->locks[PROJECT] = store_lock(store, box->project, LOCK_EXCLUSIVE, err);
+	if (draft->locks[PROJECT] < 0 || repo_open(box->project, &repo, err) < 0)
+		return -1;
+	if (str_equal(repo.root, box->project) &&
+	    (describe_repository(draft, &repo, err) < 0 || tracked_read(&repo, &list, err) < 0))
+		return -1;
+	struct tracked tracked = { list.data, list.length };
+
+	if (choose_skipped(draft, &tracked, err) < 0 || take_trees(draft, err) < 0 ||
+	    save_tracked(draft, &list, err) < 0)
+		return -1;
+	secrets_confirm(box->project, &tracked, &draft->report.notable, &state->secrets);
+	strv_extend(&state->skipped, &draft->report.unreadable);
+	if (draft->report.unreadable.count)
+		term_warn("%zu path%s that you cannot read left out of the snapshot, such as %s",
+			  draft->report.unreadable.count,
+			  draft->report.unreadable.count == 1 ? " is" : "s are",
+			  draft->report.unreadable.items[0]);
+	return 0;
+}
+
+int draft_copy(struct draft *draft, struct store *store, struct box *box, const struct box *owner,
+	       const struct state *state, const struct state *like, struct error *err)
+{
+	state_copy(&draft->state, state);
+	memcpy(draft->baseline_from, state->id, ID_SIZE);
+	if (start(draft, store, box, err) < 0)
+		return -1;
+	cleanup_free char *list = state_tracked_file(owner, state),
+			  *own = state_tracked_file(box, &draft->state);
+
+	if (link(list, own) < 0)
+		return error_sys(err, "cannot make %s", own);
+	for (int kind = 0; kind < TREE_KINDS && state->trees[kind].path; kind++) {
+		cleanup_free char *from = state_tree_dir(owner, state, kind, "upper");
+		cleanup_free char *to = state_tree_dir(box, &draft->state, kind, "upper");
+		cleanup_free char *work = state_tree_dir(box, &draft->state, kind, "work");
+		cleanup_free char *older = like ? state_tree_dir(box, like, kind, "upper") : NULL;
+
+		if (fs_mkdirs(work, 0700, err) < 0 || upper_copy(from, to, older, err) < 0)
+			return -1;
+	}
+	return 0;
+}
+
+static int add_state(struct draft *draft, struct error *err)
+{
+	for (int kind = 0; draft->snapshot && kind < TREE_KINDS && draft->state.trees[kind].path; kind++)
+		if (store_add_layers(draft->store, &draft->state.trees[kind], err) < 0)
+			return -1;
+	return store_add_state(draft->store, draft->box, &draft->state,
+			       *draft->baseline_from ? draft->baseline_from : NULL, err);
+}
+
+/* Ends the transaction. A present, which has no label, becomes the box's. */
+static int finish(struct draft *draft, int result, struct error *err)
+{
+	/* A commit that fails may still have reached the disk, so from here on only the sweep may remove. */
+	draft->recorded = result >= 0;
+	if (store_end(draft->store, result, err) < 0)
+		return -1;
+	if (!draft->state.label) {
+		state_free(&draft->box->state);
+		draft->box->state = draft->state;
+		draft->state = (struct state){ 0 };
+	}
+	fd_close(&draft->locks[PROJECT]);
+	fd_close(&draft->locks[BUILDING]);
+	return 0;
+}
+
+int draft_record_box(struct draft *draft, struct error *err)
+{
+	if (store_begin(draft->store, err) < 0)
+		return -1;
+	bool failed = workspace_check_unused(draft->store, draft->box->name, err) < 0 ||
+		      store_add_box(draft->store, draft->box, err) < 0 || add_state(draft, err) < 0;
+
+	return finish(draft, failed ? -1 : 0, err);
+}
+
+int draft_record_checkpoint(struct draft *draft, const char *label, struct error *err)
+{
+	draft->state.label = xstrdup(label);
+	return store_begin(draft->store, err) < 0 ? -1 : finish(draft, add_state(draft, err), err);
+}
+
+/* N of "PREFIX-N", or 0 for another label. */
+static long long label_number(const char *label, const char *prefix)
+{
+	size_t length = strlen(prefix);
+	long long number;
+
+	return str_starts(label, prefix) && label[length] == '-' &&
+			       str_to_number(label + length + 1, 1, INT32_MAX, &number)
+		       ? number
+		       : 0;
+}
+
+char *checkpoint_next_label(const struct strv *labels, const char *prefix)
+{
+	long long highest = 0;
+
+	strv_each (label, labels)
+		if (label_number(*label, prefix) > highest)
+			highest = label_number(*label, prefix);
+	return xformat("%s-%lld", prefix, highest + 1);
+}
+
+static int replace_present(struct draft *draft, const char *prefix, size_t kept, char **label,
+			   struct error *err)
+{
+	cleanup_strv struct strv labels = { 0 };
+	size_t newer = 1;
+
+	if (store_checkpoint_labels(draft->store, draft->box, &labels, err) < 0)
+		return -1;
+	*label = checkpoint_next_label(&labels, prefix);
+	for (size_t i = labels.count; kept && i-- > 0;)
+		if (label_number(labels.items[i], prefix) && newer++ >= kept &&
+		    store_remove_checkpoint(draft->store, draft->box, labels.items[i], err) < 0)
+			return -1;
+	if (store_label_state(draft->store, &draft->box->state, *label, err) < 0 || add_state(draft, err) < 0)
+		return -1;
+	return store_save_home(draft->store, draft->box, err);
+}
+
+int draft_replace_present(struct draft *draft, const char *prefix, size_t kept, char **label,
+			  struct error *err)
+{
+	if (store_begin(draft->store, err) < 0)
+		return -1;
+	return finish(draft, replace_present(draft, prefix, kept, label, err), err);
+}
+
+void draft_free(struct draft *draft)
+{
+	struct error ignored;
+
+	if (draft->store) {
+		strv_extend(&draft->dirs, &draft->report.new_dirs);
+		for (size_t i = 0; !draft->recorded && i < draft->dirs.count; i++)
+			fs_remove_tree(AT_FDCWD, draft->dirs.items[i], &ignored);
+		fd_close(&draft->locks[PROJECT]);
+		fd_close(&draft->locks[BUILDING]);
+	}
+	state_free(&draft->state);
+	snapshot_report_free(&draft->report);
+	strv_free(&draft->dirs);
+}

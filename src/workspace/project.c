@@ -1,0 +1,95 @@
+/* Which directory is the project, and what a box may be called. */
+#include <errno.h>
+#include <string.h>
+
+#include "box/fs.h"
+#include "box/workspace.h"
+
+#define LONGEST_NAME 64
+
+static const char name_characters[] = "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789._-";
+
+/* *root stays NULL outside git. A dotfiles repository in the home directory is nobody's project. */
+static int work_tree_around(const char *dir, char **root, struct error *err)
+{
+	cleanup_free char *home = fs_home(err);
+	cleanup_free char *top = home ? git_line(dir, GIT_ARGS("rev-parse", "--show-toplevel"), err) : NULL;
+
+	if (!top)
+		return strstr(err->message, "not a git repository (or any") ? 0 : -1;
+	if (!path_below(home, top))
+		*root = mem_take(&top);
+	return 0;
+}
+
+static int check_project(const char *path, struct error *err)
+{
+	cleanup_free char *home = fs_home(err);
+
+	if (!home)
+		return -1;
+	if (!fs_is_dir(path))
+		return error_set(err, "%s is not a directory", path);
+	if (!path_below(home, path))
+		return 0;
+	error_set(err, "cannot make a box of %s: it %s your home directory", path,
+		  str_equal(home, path) ? "is" : "holds");
+	return error_hint(err, "Name one project: box new NAME DIR");
+}
+
+char *project_find(const char *dir, bool named, struct error *err)
+{
+	cleanup_free char *path = fs_absolute(dir ? dir : ".", err);
+	char *root = NULL;
+
+	if (!path || check_project(path, err) < 0 || work_tree_around(path, &root, err) < 0)
+		return NULL;
+	if (root || named)
+		return root ? root : mem_take(&path);
+	error_set(err, "%s is not in a git work tree", path);
+	error_hint(err, "To make a box of a plain directory, name it: box new NAME .");
+	return NULL;
+}
+
+bool project_is_meant_by(const char *word)
+{
+	cleanup_free char *git = path_join(word, ".git"), *root = NULL;
+	struct error ignored = { 0 };
+
+	if (str_equal(word, ".") || str_equal(word, "..") || str_equal(word, "~") || strchr(word, '/'))
+		return true;
+	return fs_is_dir(word) && (fs_exists(git) || (work_tree_around(".", &root, &ignored) == 0 && !root));
+}
+
+int workspace_check_name(const char *what, const char *name, struct error *err)
+{
+	size_t length = strspn(name, name_characters);
+
+	if (length && length <= LONGEST_NAME && !name[length] && *name != '.' && *name != '-')
+		return 0;
+	error_usage(err, "'%s' cannot be the name of a %s", name, what);
+	return error_hint(err, "Use up to %d letters, digits and . _ -, and start with neither . nor -.",
+			  LONGEST_NAME);
+}
+
+char *workspace_name_from(const char *dir)
+{
+	const char *base = path_base(dir);
+	char *name = xstrndup(base + strspn(base, ".-"), LONGEST_NAME);
+
+	for (char *at = name; *(at += strspn(at, name_characters));)
+		*at = '_';
+	return name;
+}
+
+int workspace_check_unused(struct store *store, const char *name, struct error *err)
+{
+	cleanup_box struct box *box = NULL;
+
+	if (store_load_box(store, name, &box, err) < 0)
+		return err->code == ENOENT ? 0 : -1;
+	error_set(err, "there is already a box called '%s', of %s", name, box->project);
+	return error_hint(
+		err, "Enter it with 'box run %s', start over with 'box reset %s', or choose another name.",
+		name, name);
+}

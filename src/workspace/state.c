@@ -1,0 +1,115 @@
+/* Where a state's parts are, and what is mounted for it. */
+#include "state.h"
+
+#include <fcntl.h>
+#include <stdarg.h>
+#include <stdio.h>
+#include <string.h>
+#include <sys/mman.h>
+
+#include "box/fs.h"
+#include "box/json.h"
+
+const char *const tree_names[TREE_KINDS] = { "project", "git" };
+
+char *state_tree_dir(const struct box *box, const struct state *state, enum tree_kind kind, const char *part)
+{
+	return xformat("%s/states/%s/%s/%s", box->dir, state->id, tree_names[kind], part);
+}
+
+char *state_tracked_file(const struct box *box, const struct state *state)
+{
+	return xformat("%s/states/%s/tracked", box->dir, state->id);
+}
+
+void state_layers(const struct store *store, const struct tree *tree, struct strv *dirs)
+{
+	if (*tree->delta)
+		strv_add_owned(dirs, layer_files(store, tree->delta));
+	strv_add_owned(dirs, layer_files(store, tree->base));
+}
+
+int workspace_state_trees(struct store *store, const struct box *box, const struct state *state,
+			  struct sandbox_trees *trees, struct error *err)
+{
+	for (int kind = 0; state->unsynced && kind < TREE_KINDS; kind++)
+		if (state->trees[kind].path && snapshot_check(store, &state->trees[kind], err) < 0)
+			return -1;
+	cleanup_free char *mask = mask_prepare(store, box, state, err);
+
+	if (!mask)
+		return -1;
+	for (int kind = 0; kind < TREE_KINDS && state->trees[kind].path; kind++) {
+		struct sandbox_tree *tree = array_push(trees->items, trees->count);
+
+		tree->path = xstrdup(state->trees[kind].path);
+		tree->upper = state_tree_dir(box, state, kind, "upper");
+		tree->work = state_tree_dir(box, state, kind, "work");
+		strv_add_owned(&tree->lowers, path_join(mask, tree_names[kind]));
+		state_layers(store, &state->trees[kind], &tree->lowers);
+	}
+	strv_each (dir, &state->alternates)
+		if (fs_is_dir(*dir))
+			strv_add(&trees->readable, *dir);
+	return 0;
+}
+
+int workspace_trees(struct store *store, const struct box *box, struct sandbox_trees *trees,
+		    struct error *err)
+{
+	return workspace_state_trees(store, box, &box->state, trees, err);
+}
+
+int workspace_tracked(const struct box *box, const struct state *state, struct tracked *tracked,
+		      struct error *err)
+{
+	cleanup_free char *path = state_tracked_file(box, state);
+	cleanup_close int fd = open(path, O_RDONLY | O_CLOEXEC);
+	struct stat st;
+
+	if (fd < 0 || fstat(fd, &st) < 0)
+		return error_sys(err, "cannot read %s", path);
+	if (st.st_size == 0)
+		return 0;
+	const char *data = mmap(NULL, (size_t)st.st_size, PROT_READ, MAP_PRIVATE, fd, 0);
+
+	if (data == MAP_FAILED)
+		return error_sys(err, "cannot read %s", path);
+	*tracked = (struct tracked){ data, (size_t)st.st_size };
+	return data[st.st_size - 1] ? error_set(err, "%s is damaged", path) : 0;
+}
+
+void workspace_tracked_free(struct tracked *tracked)
+{
+	if (tracked->data)
+		munmap((void *)tracked->data, tracked->length);
+	*tracked = (struct tracked){ 0 };
+}
+
+int workspace_open_state(struct store *store, const char *spec, enum lock_mode mode, struct box **box,
+			 struct state *state, struct error *err)
+{
+	size_t length = strcspn(spec, "@");
+	cleanup_free char *name = xstrndup(spec, length);
+
+	if (store_lock_box(store, name, mode, box, err) < 0)
+		return -1;
+	return store_load_state(store, *box, spec[length] ? spec + length + 1 : NULL, state, err);
+}
+
+void workspace_log(const struct box *box, const char *event, const char *format, ...)
+{
+	cleanup_free char *dir = box_log_dir(box);
+	char summary[512];
+	va_list args;
+
+	va_start(args, format);
+	vsnprintf(summary, sizeof(summary), format, args);
+	va_end(args);
+	log_append(dir, "events", json_pack("{s:s, s:o}", "event", event, "summary", json_text(summary)));
+}
+
+int workspace_hook(const struct box *box, const char *hook, const struct buf *input, struct error *err)
+{
+	return hook_run(hook, &(struct hook_subject){ box->name, box->id, box->project }, input, err);
+}

@@ -1,0 +1,24 @@
+/* The directory of a state, for the files of this module. */
+#pragma once
+
+#include "box/workspace.h"
+
+/* What a tree's directory is called, in a state and in a mask. */
+extern const char *const tree_names[TREE_KINDS];
+
+/* STATE/TREE/part, for the caller to free. */
+char *state_tree_dir(const struct box *box, const struct state *state, enum tree_kind kind, const char *part);
+char *state_tracked_file(const struct box *box, const struct state *state);
+/* The frozen layers of a tree, top first. */
+void state_layers(const struct store *store, const struct tree *tree, struct strv *dirs);
+
+/* The directory that holds the mask of each tree, built if need be. The caller frees it. */
+char *mask_prepare(struct store *store, const struct box *box, const struct state *state, struct error *err);
+/* A git config with the credentials taken out. Returns whether it had any. */
+bool mask_scrub_config(const char *config, struct buf *scrubbed);
+
+/* By its name alone. */
+bool secret_is_candidate(const char *path);
+/* Adds those of the candidates that are untracked and really look like secrets. */
+void secrets_confirm(const char *project, const struct tracked *tracked, const struct strv *candidates,
+		     struct strv *secrets);

@@ -24,8 +24,32 @@ struct launch_site {
 	const char *dir;
 	const char *box; /* NULL if it is no box */
 	int *lock;
+	bool silent; /* about the connections that were refused */
 };
 
 int launch_at(const struct launch_site *site, const struct launch *launch, struct error *err);
+
+/* The directories of a sandbox that lasts for one command, under $BOX_HOME/tmp. Starts as { 0 }. */
+struct scratch {
+	const char *box_home;
+	char *dir, *run_dir, *log_dir, *home_dir;
+	int lock; /* while it is held, the sweep leaves `dir` alone */
+};
+#define cleanup_scratch CLEANUP(scratch_close)
+
+int scratch_open(struct store *store, struct scratch *scratch, struct error *err);
+/* A site with no trees, which borrows from the arguments. */
+struct launch_site scratch_site(const struct scratch *scratch, const char *name,
+				const struct options *options);
+/* Ends what still runs there, and removes it all. */
+void scratch_close(struct scratch *scratch);
+
+/* Runs the agent's own login in a sandbox, and keeps the result for all boxes. */
+int launch_login(struct store *store, const char *agent, struct error *err);
+/* Runs a command with `dir`, which is in `project`, live and writable, but for what the host would run later.
+ * Returns as launch_run. */
+int launch_jail(struct store *store, const char *project, const char *dir, const struct options *options,
+		const struct launch *launch, struct error *err);
+
 /* A command as it may be logged: without the values of secret variables, or passwords. */
 void launch_redact(const struct strv *argv, const struct strv *secrets, struct strv *redacted);

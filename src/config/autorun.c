@@ -1,4 +1,5 @@
 /* The files that tools run or obey without being asked. Review flags them, and a jail protects them. */
+#include <ctype.h>
 #include <fnmatch.h>
 #include <string.h>
 
@@ -6,48 +7,48 @@
 
 /* A pattern matches at any depth, and covers all that is beneath what it matches. */
 static const struct autorun_rule {
-	const char *patterns, *reason;
+	const char *reason;
+	const char *patterns[12]; /* the last stays NULL */
 } rules[] = {
-	{ ".envrc", "direnv runs it" },
-	{ "mise.toml .mise.toml mise.*.toml .mise.*.toml .config/mise*", "mise runs it" },
-	{ ".vscode .idea", "editors run its tasks" },
-	{ ".devcontainer .devcontainer.json", "editors run its commands" },
-	{ ".github/workflows .gitlab-ci.yml", "CI runs it" },
-	{ ".husky .githooks .pre-commit-config.yaml lefthook*.y*ml .lefthook*", "git hooks run it" },
-	{ ".gitattributes", "git picks filters by it" },
-	{ ".gitmodules", "git fetches from it" },
-	{ ".mcp.json .claude .codex .gemini .cursor .opencode opencode.json opencode.jsonc",
-	  "agents run its commands" },
-	{ "CLAUDE.md CLAUDE.local.md AGENTS.md GEMINI.md .cursorrules", "agents obey it" },
-	{ ".npmrc .yarnrc* .pnpmfile.cjs", "package managers obey it" },
-	{ ".cargo/config* build.rs", "cargo runs it" },
-	{ "*.pth sitecustomize.py usercustomize.py", "Python runs it at start-up" },
-	{ "conftest.py", "pytest runs it" },
-	{ ".profile .bashrc .bash_profile .bash_login .bash_logout .zshrc .zshenv .zprofile .zlogin .zlogout "
-	  "config.fish",
-	  "shells run it" },
+	{ "direnv runs it", { ".envrc" } },
+	{ "mise runs it", { "mise.toml", ".mise.toml", "mise.*.toml", ".mise.*.toml", ".config/mise*" } },
+	{ "editors run its tasks", { ".vscode", ".idea" } },
+	{ "editors run its commands", { ".devcontainer", ".devcontainer.json" } },
+	{ "CI runs it", { ".github/workflows", ".gitlab-ci.yml" } },
+	{ "git hooks run it",
+	  { ".husky", ".githooks", ".pre-commit-config.yaml", "lefthook*.y*ml", ".lefthook*" } },
+	{ "git picks filters by it", { ".gitattributes" } },
+	{ "git fetches from it", { ".gitmodules" } },
+	{ "agents run its commands",
+	  { ".mcp.json", ".claude", ".codex", ".gemini", ".cursor", ".opencode", "opencode.json",
+	    "opencode.jsonc" } },
+	{ "agents obey it", { "CLAUDE.md", "CLAUDE.local.md", "AGENTS.md", "GEMINI.md", ".cursorrules" } },
+	{ "package managers obey it", { ".npmrc", ".yarnrc*", ".pnpmfile.cjs" } },
+	{ "cargo runs it", { ".cargo/config*", "build.rs" } },
+	{ "Python runs it at start-up", { "*.pth", "sitecustomize.py", "usercustomize.py" } },
+	{ "pytest runs it", { "conftest.py" } },
+	{ "shells run it",
+	  { ".profile", ".bashrc", ".bash_profile", ".bash_login", ".bash_logout", ".zshrc", ".zshenv",
+	    ".zprofile", ".zlogin", ".zlogout", "config.fish" } },
 };
 
-static bool matches_at_any_depth(const char *pattern, const char *path)
+/* Whatever the case, as some file systems ignore it. */
+static bool matches(const char *pattern, const char *path)
 {
-	/* Whatever the case, as some file systems ignore it. */
-	while (fnmatch(pattern, path, FNM_PATHNAME | FNM_LEADING_DIR | FNM_CASEFOLD) != 0) {
-		path = strchr(path, '/');
-		if (!path++)
-			return false;
-	}
-	return true;
+	/* This is asked of every file in a project, and the first letter settles most. */
+	if (*pattern != '*' && tolower((unsigned char)*pattern) != tolower((unsigned char)*path))
+		return false;
+	return fnmatch(pattern, path, FNM_PATHNAME | FNM_LEADING_DIR | FNM_CASEFOLD) == 0;
 }
 
 const char *autorun_reason(const char *relative_path)
 {
-	array_each (rule, rules, COUNT(rules)) {
-		cleanup_strv struct strv patterns = { 0 };
-
-		strv_split(&patterns, rule->patterns, " ");
-		strv_each (pattern, &patterns)
-			if (matches_at_any_depth(*pattern, relative_path))
-				return rule->reason;
+	for (const char *rest = relative_path; *rest; rest += strspn(rest, "/")) {
+		array_each (rule, rules, COUNT(rules))
+			for (const char *const *pattern = rule->patterns; *pattern; pattern++)
+				if (matches(*pattern, rest))
+					return rule->reason;
+		rest += strcspn(rest, "/");
 	}
 	return NULL;
 }

@@ -1,0 +1,31 @@
+/* Tries each protection from inside a real sandbox, against canaries, with a control outside. */
+#pragma once
+
+#include "box/store.h"
+
+enum doctor_verdict {
+	DOCTOR_OK, /* it worked outside, and not inside */
+	DOCTOR_FAILED, /* it worked inside */
+	DOCTOR_OPEN, /* it worked inside, as the box's options ask */
+	DOCTOR_UNTESTED, /* it did not work outside either */
+};
+
+struct doctor_result {
+	const char *name, *attempt;
+	enum doctor_verdict verdict;
+	const char *note; /* or NULL */
+};
+
+struct doctor_report {
+	struct doctor_result *results;
+	size_t count;
+};
+#define cleanup_doctor_report CLEANUP(doctor_report_free)
+
+/* Fails, with the cause and the fix, if this host cannot run a box. */
+int doctor_examine(struct store *store, const struct options *options, struct doctor_report *report,
+		   struct error *err);
+void doctor_report_free(struct doctor_report *report);
+
+/* For box-probe: makes one attempt, and returns whether it worked. */
+bool doctor_attempt(const char *act, const char *target);

@@ -1,0 +1,161 @@
+/* Works out what an agent adds to a sandbox: its command, history, settings, login and keys. */
+#include "plan.h"
+
+#include <inttypes.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "box/fs.h"
+
+void plan_bind(struct agent_plan *plan, const char *source, const char *target, bool writable)
+{
+	*array_push(plan->binds, plan->bind_count) =
+		(struct sandbox_bind){ xstrdup(source), xstrdup(target), writable };
+}
+
+void agent_dump_json(const json_t *value, struct buf *out)
+{
+	cleanup_free char *text = json_dumps(value, JSON_INDENT(2));
+
+	buf_printf(out, "%s\n", text ? text : "{}");
+}
+
+void plan_file(struct agent_plan *plan, const char *path, const json_t *content, bool only_if_absent)
+{
+	struct sandbox_file *file = array_push(plan->files, plan->file_count);
+
+	file->path = xstrdup(path);
+	file->only_if_absent = only_if_absent;
+	agent_dump_json(content, &file->content);
+}
+
+void plan_variables(struct agent_plan *plan, const struct strv *variables)
+{
+	strv_each (variable, variables) {
+		int length = (int)strcspn(*variable, "=");
+		const char *value = (*variable)[length] ? *variable + length + 1 : getenv(*variable);
+		struct error ignored;
+		cleanup_free char *path =
+			value && str_starts(value, "~/") ? fs_absolute(value, &ignored) : NULL;
+
+		if (value)
+			strv_addf(&plan->env, "%.*s=%s", length, *variable, path ? path : value);
+	}
+}
+
+char *agent_fill_in(const char *text, const char *mark, const char *value)
+{
+	cleanup_buf struct buf out = { 0 };
+
+	for (const char *found; (found = strstr(text, mark)); text = found + strlen(mark)) {
+		buf_add(&out, text, (size_t)(found - text));
+		buf_puts(&out, value);
+	}
+	buf_puts(&out, text);
+	return buf_take(&out);
+}
+
+/* A box sees only its own project's directory, and nothing on the host reads what is in it. */
+static int keep_history(const struct agent_request *request, const char *written, struct agent_plan *plan,
+			struct error *err)
+{
+	cleanup_free char *target = agent_box_path(request, written);
+	cleanup_free char *name = agent_fill_in(written, "/", "%");
+	cleanup_free char *source =
+		xformat("%s/agents/%s/history/%.64s-%016" PRIx64 "/%s", request->box_home,
+			request->agent->name, path_base(request->project), str_hash(request->project), name);
+
+	if (!target)
+		return 0;
+	if (fs_mkdirs(source, 0700, err) < 0)
+		return -1;
+	plan_bind(plan, source, target, true);
+	return 0;
+}
+
+static int plan_history(const struct agent_request *request, struct agent_plan *plan, struct error *err)
+{
+	const struct agent *agent = request->agent;
+	cleanup_free char *nothing = xformat("%s/agents/%s/empty", request->box_home, agent->name);
+
+	strv_each (written, &agent->history)
+		if (keep_history(request, *written, plan, err) < 0)
+			return -1;
+	strv_each (written, &agent->history_except) {
+		cleanup_free char *target = agent_box_path(request, *written);
+
+		if (fs_mkdirs(nothing, 0700, err) < 0)
+			return -1;
+		if (target)
+			plan_bind(plan, nothing, target, false);
+	}
+	return 0;
+}
+
+static json_t *fill_in_settings(const char *text, const char *project)
+{
+	cleanup_json json_t *path = json_text(project);
+	cleanup_free char *quoted = json_dumps(path, JSON_ENCODE_ANY);
+	cleanup_free char *keyed = agent_fill_in(text, "{placeholder}", NET_KEY_PLACEHOLDER);
+	cleanup_free char *filled = agent_fill_in(keyed, "\"{project}\"", quoted);
+
+	return json_loads(filled, 0, NULL);
+}
+
+/* A box starts with the host's settings, less what is withheld, plus the preset's. */
+static void plan_settings(const struct agent_request *request, const char *written, const char *additions,
+			  struct agent_plan *plan)
+{
+	cleanup_free char *target = agent_box_path(request, written),
+			  *host = agent_path(request->agent, written);
+	cleanup_json json_t *added = fill_in_settings(additions, request->project);
+	cleanup_json json_t *settings = request->options->home == HOME_OVERLAY ? agent_read_json(host) : NULL;
+
+	if (!target)
+		return;
+	agent_strip_login(settings, &request->agent->withhold);
+	json_object_update_recursive(settings, added);
+	plan_file(plan, target, settings ? settings : added, true);
+}
+
+int agent_plan_run(const struct agent_request *request, struct net_config *net, struct agent_plan *plan,
+		   struct error *err)
+{
+	const struct agent *agent = request->agent;
+
+	strv_extend(&plan->argv, &agent->command);
+	plan_variables(plan, &agent->env);
+	plan_install(request, plan);
+	if (plan_history(request, plan, err) < 0)
+		return -1;
+	for (size_t i = 0; i < agent->settings.count; i += 2)
+		plan_settings(request, agent->settings.items[i], agent->settings.items[i + 1], plan);
+	net->hosts = agent->allow;
+	bool has_key = plan_api(request, net, plan);
+
+	plan_login(request, request->runs && !has_key, plan);
+	return 0;
+}
+
+void agent_plan_free(struct agent_plan *plan)
+{
+	array_each (bind, plan->binds, plan->bind_count) {
+		free(bind->source);
+		free(bind->target);
+	}
+	array_each (file, plan->files, plan->file_count) {
+		free(file->path);
+		buf_free(&file->content);
+	}
+	array_each (route, plan->routes, plan->route_count) {
+		free(route->name);
+		free(route->upstream);
+		free(route->key);
+	}
+	free(plan->binds);
+	free(plan->files);
+	free(plan->routes);
+	strv_free(&plan->argv);
+	strv_free(&plan->env);
+	strv_free(&plan->broker_env);
+}

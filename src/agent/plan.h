@@ -1,0 +1,30 @@
+/* The parts of an agent's plan. */
+#pragma once
+
+#include "box/agent.h"
+
+/* The only word of a key that takes one, or NULL. */
+const char *agent_word(const struct strv *key);
+/* A path of the agent's, with ~ and ${NAME:-DEFAULT} expanded. A relative one starts at its state. */
+char *agent_path(const struct agent *agent, const char *written);
+/* Where that path is in the box; NULL if the user shares it, so that writing there would reach the host. */
+char *agent_box_path(const struct agent_request *request, const char *written);
+/* The JSON object in one of the host's files, or NULL. */
+json_t *agent_read_json(const char *path);
+void agent_dump_json(const json_t *value, struct buf *out);
+/* `text` with `value` in place of each `mark`. */
+char *agent_fill_in(const char *text, const char *mark, const char *value);
+
+void plan_bind(struct agent_plan *plan, const char *source, const char *target, bool writable);
+void plan_file(struct agent_plan *plan, const char *path, const json_t *content, bool only_if_absent);
+/* Adds an `env` key's values: a bare NAME is passed on from the host, and a leading ~ is expanded. */
+void plan_variables(struct agent_plan *plan, const struct strv *variables);
+
+/* Shows the program that plan->argv names in a box that would not see where it is installed. */
+void plan_install(const struct agent_request *request, struct agent_plan *plan);
+/* Returns whether the agent has an API key. */
+bool plan_api(const struct agent_request *request, struct net_config *net, struct agent_plan *plan);
+/* Gives the box the shared login, or else lends it the host's. */
+void plan_login(const struct agent_request *request, bool announce, struct agent_plan *plan);
+/* Whether plan_login would find an access token. */
+bool agent_has_token(const struct agent_request *request);

@@ -1,0 +1,209 @@
+/* Reads [agent NAME] sections: those built in, then the user's. */
+#include <stddef.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "plan.h"
+
+__asm__(".pushsection .rodata\n"
+	".global agent_presets\n"
+	".hidden agent_presets\n"
+	"agent_presets:\n"
+	".incbin \"src/agent/claude.ini\"\n"
+	".incbin \"src/agent/codex.ini\"\n"
+	".incbin \"src/agent/gemini.ini\"\n"
+	".incbin \"src/agent/opencode.ini\"\n"
+	".byte 0\n"
+	".popsection");
+extern const char agent_presets[] __attribute__((visibility("hidden")));
+
+#define NAME_CHARACTERS "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789._-"
+#define FIELD(name) offsetof(struct agent, name)
+
+typedef int check_function(const struct strv *words, struct error *err);
+
+static int check_variables(const struct strv *words, struct error *err)
+{
+	strv_each (word, words)
+		if (options_check_variable(*word, err) < 0)
+			return -1;
+	return 0;
+}
+
+static int check_api(const struct strv *words, struct error *err)
+{
+	const char *url = words->items[2];
+
+	if (options_check_variable(words->items[0], err) < 0 ||
+	    options_check_variable(words->items[1], err) < 0)
+		return -1;
+	if (!str_starts(url, "https://") && !str_starts(url, "http://"))
+		return error_set(err, "'%s' is no base URL: it must start with https:// or http://", url);
+	return 0;
+}
+
+static int check_settings(const struct strv *words, struct error *err)
+{
+	cleanup_json json_t *settings = json_loads(words->items[1], 0, NULL);
+
+	return json_is_object(settings) ? 0 : error_set(err, "the settings are not a JSON object");
+}
+
+static const struct key {
+	const char *name;
+	size_t offset;
+	enum {
+		ADDS,
+		REPLACES
+	} repeat; /* what a further line does */
+	const char *form; /* a name for each word, where their number is fixed */
+	check_function *check;
+} keys[] = {
+	{ "command", FIELD(command), REPLACES, NULL, NULL },
+	{ "install", FIELD(install), REPLACES, NULL, NULL },
+	{ "env", FIELD(env), ADDS, NULL, check_variables },
+	{ "allow", FIELD(allow), ADDS, NULL, NULL },
+	{ "state", FIELD(state), REPLACES, "DIRECTORY", NULL },
+	{ "history", FIELD(history), ADDS, NULL, NULL },
+	{ "history-except", FIELD(history_except), ADDS, NULL, NULL },
+	{ "hide", FIELD(hide), ADDS, NULL, NULL },
+	{ "login", FIELD(login), REPLACES, "FILE", NULL },
+	{ "login-command", FIELD(login_command), REPLACES, NULL, NULL },
+	{ "login-env", FIELD(login_env), ADDS, NULL, check_variables },
+	{ "login-refuse", FIELD(login_refuse), ADDS, NULL, NULL },
+	{ "withhold", FIELD(withhold), ADDS, NULL, NULL },
+	{ "api", FIELD(api), ADDS, "KEY_VARIABLE URL_VARIABLE URL", check_api },
+	{ "api-args", FIELD(api_args), ADDS, NULL, NULL },
+	{ "api-env", FIELD(api_env), ADDS, NULL, check_variables },
+	{ "stored-key", FIELD(stored_key), REPLACES, "FILE FIELD", NULL },
+	{ "settings", FIELD(settings), ADDS, "FILE 'JSON'", check_settings },
+};
+
+static struct strv *field_of(struct agent *agent, const struct key *key)
+{
+	return (void *)((char *)agent + key->offset);
+}
+
+static int check_form(const struct key *key, const struct strv *words, struct error *err)
+{
+	size_t wanted = 1;
+
+	for (const char *letter = key->form; letter && *letter; letter++)
+		wanted += *letter == ' ';
+	if (key->form && words->count != wanted) {
+		error_set(err, "write this as '%s = %s'", key->name, key->form);
+		return error_hint(err, "A word with a space in it needs quotes.");
+	}
+	return key->check ? key->check(words, err) : 0;
+}
+
+/* An empty value clears the key, so that a user can take back what a preset says. */
+static int set_key(struct agent *agent, const struct key *key, const char *value, struct error *err)
+{
+	cleanup_strv struct strv words = { 0 };
+
+	if (config_words(value, &words, err) < 0 || (words.count && check_form(key, &words, err) < 0))
+		return -1;
+	if (key->repeat == REPLACES || !words.count)
+		strv_free(field_of(agent, key));
+	strv_extend(field_of(agent, key), &words);
+	return 0;
+}
+
+static struct agent *find_or_add(struct agents *agents, const char *name)
+{
+	array_each (agent, agents->items, agents->count)
+		if (str_equal(agent->name, name))
+			return agent;
+	struct agent *added = array_push(agents->items, agents->count);
+
+	added->name = xstrdup(name);
+	return added;
+}
+
+static int apply_entry(struct agents *agents, const struct config *config, const struct config_entry *entry,
+		       struct error *err)
+{
+	cleanup_strv struct strv known = { 0 };
+	const char *name = entry->subject;
+
+	/* It becomes the name of a directory, and part of a URL. */
+	if (name[strspn(name, NAME_CHARACTERS)] || *name == '.' || *name == '-') {
+		error_set(err, "'%s' cannot be an agent's name: use letters, digits and ._-", name);
+		return config_blame(config, entry, err);
+	}
+	array_each (key, keys, COUNT(keys)) {
+		if (!str_equal(key->name, entry->key))
+			continue;
+		if (set_key(find_or_add(agents, name), key, entry->value, err) < 0)
+			return config_blame(config, entry, err);
+		return 0;
+	}
+	array_each (key, keys, COUNT(keys))
+		strv_add(&known, key->name);
+	return config_unknown_key(config, entry, &known, err);
+}
+
+static int apply_config(struct agents *agents, const struct config *config, struct error *err)
+{
+	array_each (entry, config->entries, config->count)
+		if (entry->section == SECTION_AGENT && apply_entry(agents, config, entry, err) < 0)
+			return -1;
+	/* Without this, a slip in "[agent claude]" would quietly define another agent. */
+	array_each (entry, config->entries, config->count) {
+		if (entry->section != SECTION_AGENT || find_or_add(agents, entry->subject)->command.count)
+			continue;
+		error_set(err, "[agent %s] has no command", entry->subject);
+		error_hint(
+			err,
+			"A new agent needs a line 'command = PROGRAM'. To change a preset, check its name.");
+		return config_blame(config, entry, err);
+	}
+	return 0;
+}
+
+int agents_load(struct agents *agents, struct error *err)
+{
+	cleanup_config struct config presets = { 0 }, user = { 0 };
+
+	if (config_parse("the presets", agent_presets, &presets, err) < 0 || config_read(&user, err) < 0)
+		return -1;
+	return apply_config(agents, &presets, err) < 0 ? -1 : apply_config(agents, &user, err);
+}
+
+const struct agent *agents_find(const struct agents *agents, const char *name, struct error *err)
+{
+	cleanup_strv struct strv names = { 0 };
+
+	array_each (agent, agents->items, agents->count) {
+		if (str_equal(agent->name, name))
+			return agent;
+		strv_add(&names, agent->name);
+	}
+	const char *closest = str_closest(name, &names);
+	cleanup_free char *all = strv_join(&names, ", ");
+
+	error_usage(err, "unknown agent '%s'", name);
+	if (closest)
+		error_hint(err, "Did you mean '%s'?", closest);
+	else
+		error_hint(err, "The agents are %s. An [agent NAME] section in the config file adds one.",
+			   all);
+	return NULL;
+}
+
+const char *agent_word(const struct strv *key)
+{
+	return key->count ? key->items[0] : NULL;
+}
+
+void agents_free(struct agents *agents)
+{
+	array_each (agent, agents->items, agents->count) {
+		array_each (key, keys, COUNT(keys))
+			strv_free(field_of(agent, key));
+		free(agent->name);
+	}
+	free(agents->items);
+	*agents = (struct agents){ 0 };
+}

@@ -1,0 +1,224 @@
+/* From a box and a command line to a sandbox's spec and command. */
+#include "box/launch.h"
+
+#include <stdlib.h>
+#include <string.h>
+#include <unistd.h>
+
+#include "box/agent.h"
+#include "box/fs.h"
+#include "box/json.h"
+#include "box/net.h"
+#include "box/proc.h"
+#include "box/term.h"
+#include "box/workspace.h"
+
+#define STATUS_NOT_FOUND 127
+
+/* Turns values of --env into changes. A bare NAME takes the value that it has here and now. */
+static void pass_variables(const struct strv *wanted, struct strv *env)
+{
+	strv_each (variable, wanted) {
+		const char *value = getenv(*variable);
+
+		if (strchr(*variable, '='))
+			strv_add(env, *variable);
+		else if (value)
+			strv_addf(env, "%s=%s", *variable, value);
+	}
+}
+
+static void log_run(const struct launch_site *site, const struct launch *launch, const struct strv *argv,
+		    const char *agent)
+{
+	cleanup_strv struct strv names = { 0 }, secrets = { 0 }, redacted = { 0 };
+
+	sandbox_hidden_variables(&(struct options){ 0 }, &names);
+	strv_extend(&names, &site->spec.options->env);
+	strv_extend(&names, &launch->env);
+	strv_each (name, &names) {
+		const char *value = strchr(*name, '=') ? strchr(*name, '=') + 1 : getenv(*name);
+
+		if (value)
+			strv_add(&secrets, value);
+	}
+	launch_redact(argv, &secrets, &redacted);
+	/* A log that cannot be written is no reason not to run. */
+	log_append(site->spec.log_dir, "events",
+		   json_pack("{s:s, s:o, s:o, s:b}", "event", "run", "command", json_texts(&redacted),
+			     "agent", json_text(agent), "detached", launch->detach));
+}
+
+/* What launch_at gathers besides the site's own spec. */
+struct extras {
+	struct agents agents;
+	const struct agent *agent; /* the box's or this run's, or NULL */
+	bool runs_agent;
+	struct agent_plan plan;
+	struct net_config net;
+	struct strv passed, hide, env;
+	struct sandbox_bind *binds; /* borrowed, one by one */
+	size_t bind_count;
+};
+
+static void extras_free(struct extras *extras)
+{
+	agents_free(&extras->agents);
+	agent_plan_free(&extras->plan);
+	strv_free(&extras->passed);
+	strv_free(&extras->hide);
+	strv_free(&extras->env);
+	free(extras->binds);
+}
+
+/* Any command in an agent's box gets the agent's login and keys, so that a shell can start it too. */
+static int add_agent(const struct launch_site *site, const struct launch *launch, struct extras *extras,
+		     struct error *err)
+{
+	const struct options *options = site->spec.options;
+	const char *name = launch->agent ? launch->agent : options->agent;
+
+	if (!name || str_equal(name, AGENT_NONE))
+		return 0;
+	extras->agent = agents_find(&extras->agents, name, err);
+	extras->runs_agent = launch->agent || !launch->argv.count;
+	if (!extras->agent)
+		return -1;
+	const struct agent_request request = {
+		.agent = extras->agent,
+		.options = options,
+		.box_home = site->spec.box_home,
+		.project = site->project,
+		.passed = &extras->passed,
+		.runs = extras->runs_agent,
+	};
+
+	if (agent_plan_run(&request, &extras->net, &extras->plan, err) < 0)
+		return -1;
+	strv_extend(&extras->plan.argv, &launch->argv);
+	if (!str_equal(name, options->agent) && sandbox_is_live(site->spec.run_dir))
+		term_notice(
+			"The box is live. Unless %s started it, this conversation is not kept past a reset.",
+			name);
+	return 0;
+}
+
+static int gather(const struct launch_site *site, const struct launch *launch, struct extras *extras,
+		  struct error *err)
+{
+	const struct sandbox_spec *spec = &site->spec;
+
+	extras->net = (struct net_config){ .run_dir = spec->run_dir,
+					   .log_dir = spec->log_dir,
+					   .options = spec->options };
+	pass_variables(&spec->options->env, &extras->passed);
+	pass_variables(&launch->env, &extras->passed);
+	if (agents_load(&extras->agents, err) < 0 || add_agent(site, launch, extras, err) < 0)
+		return -1;
+	strv_extend(&extras->hide, &spec->hide);
+	agents_hidden(&extras->agents, &extras->hide, &extras->env);
+	net_environment(&extras->net, &extras->env);
+	strv_extend(&extras->env, &extras->plan.env);
+	strv_extend(&extras->env, &extras->passed);
+	strv_extend(&extras->env, &extras->plan.broker_env);
+	array_each (bind, spec->binds, spec->bind_count)
+		*array_push(extras->binds, extras->bind_count) = *bind;
+	array_each (bind, extras->plan.binds, extras->plan.bind_count)
+		*array_push(extras->binds, extras->bind_count) = *bind;
+	return 0;
+}
+
+static void suggest_install(const struct agent *agent)
+{
+	cleanup_free char *found = proc_which(agent->command.items[0]);
+	cleanup_free char *how = strv_join(&agent->install, " ");
+
+	if (!found && *how)
+		term_notice("To install %s, on the host: %s", agent->name, how);
+}
+
+int launch_at(const struct launch_site *site, const struct launch *launch, struct error *err)
+{
+	CLEANUP(extras_free) struct extras extras = { 0 };
+	struct sandbox_spec spec = site->spec;
+
+	if (gather(site, launch, &extras, err) < 0)
+		return -1;
+	spec.net = &extras.net;
+	spec.hide = extras.hide;
+	spec.binds = extras.binds;
+	spec.bind_count = extras.bind_count;
+	const struct sandbox_command command = {
+		.argv = extras.runs_agent ? extras.plan.argv : launch->argv,
+		.dir = site->dir,
+		.env = extras.env,
+		.files = extras.plan.files,
+		.file_count = extras.plan.file_count,
+		.timeout = launch->timeout,
+		.detach = launch->detach,
+		.lock = site->lock,
+	};
+	int64_t mark = net_log_mark(spec.log_dir);
+
+	if (site->box)
+		log_run(site, launch, &command.argv, extras.runs_agent ? extras.agent->name : NULL);
+	int status = sandbox_run(&spec, &command, err);
+
+	if (status >= 0 && !launch->detach && !site->silent)
+		net_report_blocked(spec.log_dir, mark, site->box);
+	if (status == STATUS_NOT_FOUND && extras.runs_agent)
+		suggest_install(extras.agent);
+	return status;
+}
+
+int launch_run(struct store *store, struct box *box, const struct launch *launch, struct error *err)
+{
+	cleanup_trees struct sandbox_trees trees = { 0 };
+
+	if (workspace_trees(store, box, &trees, err) < 0)
+		return -1;
+	cleanup_free char *run_dir = box_run_dir(box), *log_dir = box_log_dir(box);
+	cleanup_free char *home_dir = box_home_dir(box), *here = getcwd(NULL, 0);
+	const struct launch_site site = {
+		.spec = {
+			.name = box->name,
+			.box_home = store_home(store),
+			.run_dir = run_dir,
+			.log_dir = log_dir,
+			.home_dir = home_dir,
+			.options = &box->options,
+			.trees = &trees,
+		},
+		.project = box->project,
+		.dir = here && path_below(here, box->project) ? here : box->project,
+		.box = box->name,
+		.lock = &box->lock,
+	};
+
+	return launch_at(&site, launch, err);
+}
+
+static int check_shared(const char *option, const struct strv *paths, struct error *err)
+{
+	strv_each (path, paths) {
+		if (access(*path, F_OK) == 0)
+			continue;
+		error_sys(err, "cannot share %s", *path);
+		return error_hint(err, "--%s takes a path that exists.", option);
+	}
+	return 0;
+}
+
+int launch_check(const struct options *options, struct error *err)
+{
+	cleanup_agents struct agents agents = { 0 };
+
+	if (check_shared("ro", &options->ro, err) < 0 || check_shared("rw", &options->rw, err) < 0)
+		return -1;
+	if (agents_load(&agents, err) < 0)
+		return -1;
+	if (options->agent && !str_equal(options->agent, AGENT_NONE) &&
+	    !agents_find(&agents, options->agent, err))
+		return -1;
+	return net_check_options(options, err);
+}

@@ -1,0 +1,239 @@
+/*
+ * A mount can guard only a path that exists. So a jail scans its directory twice: what the first scan finds
+ * becomes read-only, and what only the second finds is set aside.
+ */
+#include "launch_guard.h"
+
+#include <dirent.h>
+#include <errno.h>
+#include <fcntl.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <unistd.h>
+
+#include "box/config.h"
+#include "box/fs.h"
+#include "box/term.h"
+#include "state.h"
+
+#define DEPTH_LIMIT 200
+#define ASIDE ".box-held"
+
+static const struct git_rule {
+	const char *name, *reason;
+} git_rules[] = {
+	{ "hooks", "git runs its hooks" },
+	{ "config", "git's config can name programs" },
+	{ "config.worktree", "git's config can name programs" },
+	{ "commondir", "git takes its config from there" },
+};
+
+/* The directory that is being scanned. */
+struct place {
+	int fd;
+	const char *path;
+	unsigned depth;
+	bool is_git_dir, in_dot_git;
+};
+
+static bool has(int dir, const char *subdir, const char *name)
+{
+	cleanup_free char *path = path_join(subdir, name);
+
+	return faccessat(dir, path, F_OK, AT_SYMLINK_NOFOLLOW) == 0;
+}
+
+static const char *tool_reason(const struct place *place, const char *name)
+{
+	/* PyTorch's weights share their ending with Python's path files, which count only in site-packages.
+	 */
+	if (str_ends(name, ".pth") && !str_ends(place->path, "-packages"))
+		return NULL;
+	/* No rule spans more than two names, and the directories above have been asked about. */
+	cleanup_free char *tail = path_join(str_ends(place->path, ASIDE) ? "" : path_base(place->path), name);
+
+	return autorun_reason(tail);
+}
+
+static const char *reason_for(const struct guard_scan *scan, const struct place *place, const char *path,
+			      bool is_dir)
+{
+	const char *name = path_base(path);
+
+	if (strv_has(scan->named, path))
+		return "git's config names it";
+	array_each (rule, git_rules, COUNT(git_rules))
+		if (place->is_git_dir && str_equal(name, rule->name))
+			return rule->reason;
+	if (place->in_dot_git)
+		return NULL;
+	if (str_equal(name, ".git") && !is_dir)
+		return "git takes its config from there";
+	if (str_ends(name, ASIDE))
+		return NULL;
+	if (is_dir && has(place->fd, name, "pyvenv.cfg"))
+		return "a virtual environment";
+	return tool_reason(place, name);
+}
+
+static void add_guarded(struct guard_scan *scan, const struct place *place, const char *path,
+			const char *reason)
+{
+	struct stat st, parent;
+
+	if (fstatat(place->fd, path_base(path), &st, AT_SYMLINK_NOFOLLOW) < 0 ||
+	    fstat(place->fd, &parent) < 0)
+		strv_add(&scan->unreadable, path);
+	else
+		*array_push(scan->paths, scan->count) =
+			(struct guarded_path){ xstrdup(path), reason, st, parent.st_ino };
+}
+
+static bool is_directory(int dir, const struct dirent *entry)
+{
+	struct stat st;
+
+	if (entry->d_type != DT_UNKNOWN)
+		return entry->d_type == DT_DIR;
+	return fstatat(dir, entry->d_name, &st, AT_SYMLINK_NOFOLLOW) == 0 && S_ISDIR(st.st_mode);
+}
+
+static void scan_directory(struct guard_scan *scan, const struct place *parent, const char *path);
+
+static void scan_entry(struct guard_scan *scan, const struct place *place, const struct dirent *entry)
+{
+	cleanup_free char *path = path_join(place->path, entry->d_name);
+	bool is_dir = is_directory(place->fd, entry);
+	const char *reason = reason_for(scan, place, path, is_dir);
+
+	if (reason)
+		add_guarded(scan, place, path, reason);
+	if (!is_dir && secret_is_candidate(path))
+		strv_add(&scan->secrets, path);
+	/* Packages ship such files by the thousand, and installing them has to work. */
+	if (is_dir && !reason && !str_equal(entry->d_name, "node_modules"))
+		scan_directory(scan, place, path);
+}
+
+static void scan_directory(struct guard_scan *scan, const struct place *parent, const char *path)
+{
+	const char *name = *path ? path_base(path) : ".";
+	int fd = openat(parent->fd, name, O_RDONLY | O_DIRECTORY | O_NOFOLLOW | O_CLOEXEC);
+	DIR *dir = fd < 0 || parent->depth > DEPTH_LIMIT ? NULL : fdopendir(fd);
+
+	if (!dir) {
+		strv_add(&scan->unreadable, *path ? path : ".");
+		fd_close(&fd);
+		return;
+	}
+	bool is_dot_git = str_equal(name, ".git");
+	const struct place place = {
+		.fd = fd,
+		.path = path,
+		.depth = parent->depth + 1,
+		.is_git_dir = is_dot_git ||
+			      (has(fd, "", "HEAD") && (has(fd, "", "objects") || has(fd, "", "commondir"))),
+		.in_dot_git = is_dot_git || parent->in_dot_git,
+	};
+
+	if (place.is_git_dir && *path)
+		strv_add(&scan->git_dirs, path);
+	for (const struct dirent *entry; (entry = readdir(dir));)
+		if (!str_equal(entry->d_name, ".") && !str_equal(entry->d_name, ".."))
+			scan_entry(scan, &place, entry);
+	closedir(dir);
+}
+
+void guard_scan(int root, struct guard_scan *scan)
+{
+	scan_directory(scan, &(struct place){ .fd = root }, "");
+}
+
+/* A mount kept a file's number from being used again, but a link could have none. */
+static bool is_same_file(const struct guarded_path *old, const struct guarded_path *new)
+{
+	if (old->st.st_ino != new->st.st_ino || old->st.st_dev != new->st.st_dev)
+		return false;
+	if (!S_ISLNK(old->st.st_mode) && !S_ISLNK(new->st.st_mode))
+		return str_equal(path_base(old->path), path_base(new->path));
+	return memcmp(&old->st.st_ctim, &new->st.st_ctim, sizeof(struct timespec)) == 0;
+}
+
+enum origin {
+	UNCHANGED,
+	REPLACED, /* in place, where the jail had a mount: only the host can have done that */
+	NEW
+};
+
+static enum origin origin_of(const struct guarded_path *new, const struct guard_scan *before)
+{
+	enum origin origin = path_below_any(new->path, &before->unreadable) ? UNCHANGED : NEW;
+
+	array_each (old, before->paths, before->count) {
+		if (is_same_file(old, new))
+			return UNCHANGED;
+		if (str_equal(old->path, new->path) && old->parent == new->parent &&
+		    !S_ISLNK(old->st.st_mode))
+			origin = REPLACED;
+	}
+	return origin;
+}
+
+/* No tool looks for a name with this ending. The command may have taken the right to write there. */
+static char *rename_aside(int root, const char *path)
+{
+	cleanup_close int dir = fs_open_parent(root, path);
+	cleanup_free char *self = xformat("/proc/self/fd/%d", dir);
+	struct stat st;
+
+	if (dir < 0 || fstat(dir, &st) < 0 ||
+	    (!(st.st_mode & S_IWUSR) && chmod(self, st.st_mode | S_IWUSR) < 0))
+		return NULL;
+	for (unsigned attempt = 1;; attempt++) {
+		cleanup_free char *aside =
+			attempt == 1 ? xformat("%s" ASIDE, path) : xformat("%s.%u" ASIDE, path, attempt);
+
+		if (!has(dir, "", path_base(aside)))
+			return renameat(dir, path_base(path), dir, path_base(aside)) < 0 ? NULL
+											 : mem_take(&aside);
+	}
+}
+
+static void set_aside(int root, const struct guarded_path *new)
+{
+	cleanup_free char *aside = rename_aside(root, new->path);
+
+	if (aside)
+		term_warn("set aside the new %s as %s (%s)", new->path, aside, new->reason);
+	else
+		term_warn("check the new %s (%s): cannot rename it: %s", new->path, new->reason,
+			  strerror(errno));
+}
+
+void guard_set_aside(int root, const struct guard_scan *before, const struct guard_scan *after)
+{
+	array_each (new, after->paths, after->count) {
+		enum origin origin = origin_of(new, before);
+
+		if (origin == NEW)
+			set_aside(root, new);
+		else if (origin == REPLACED)
+			term_warn("check %s: it was replaced from outside, which left it unguarded",
+				  new->path);
+	}
+	strv_each (path, &after->unreadable)
+		if (!strv_has(&before->unreadable, *path))
+			term_warn("check %s: it is unreadable or too deep, and may hold files that tools run",
+				  *path);
+}
+
+void guard_scan_free(struct guard_scan *scan)
+{
+	array_each (guarded, scan->paths, scan->count)
+		free(guarded->path);
+	free(scan->paths);
+	strv_free(&scan->git_dirs);
+	strv_free(&scan->secrets);
+	strv_free(&scan->unreadable);
+}

@@ -1,0 +1,27 @@
+/* Finds the paths in a live directory through which a jailed command could get the host to run something. */
+#pragma once
+
+#include <sys/stat.h>
+
+#include "box/text.h"
+
+struct guarded_path {
+	char *path; /* relative */
+	const char *reason;
+	struct stat st;
+	ino_t parent;
+};
+
+/* Starts as { 0 }, but for `named`. */
+struct guard_scan {
+	const struct strv *named; /* further paths to guard: those that git's config names */
+	struct guarded_path *paths;
+	size_t count;
+	struct strv git_dirs, secrets, unreadable;
+};
+#define cleanup_scan CLEANUP(guard_scan_free)
+
+void guard_scan(int root, struct guard_scan *scan);
+/* Renames what has appeared since `before`, so that no tool finds it, and tells the user. */
+void guard_set_aside(int root, const struct guard_scan *before, const struct guard_scan *after);
+void guard_scan_free(struct guard_scan *scan);

@@ -1,0 +1,224 @@
+/* `box jail`: the sandbox with one directory shared live, less what the host would run later. */
+#include <fcntl.h>
+#include <signal.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "box/fs.h"
+#include "box/git.h"
+#include "box/launch.h"
+#include "box/term.h"
+#include "launch_guard.h"
+#include "state.h"
+
+struct jail {
+	const char *dir, *project;
+	struct repo repo; /* empty outside git */
+	const struct options *options;
+	struct strv named, hide;
+	struct sandbox_bind *binds; /* `source` and `target` are one string */
+	size_t bind_count;
+};
+
+static void jail_free(struct jail *jail)
+{
+	array_each (bind, jail->binds, jail->bind_count)
+		free(bind->source);
+	free(jail->binds);
+	repo_free(&jail->repo);
+	strv_free(&jail->named);
+	strv_free(&jail->hide);
+}
+
+/* A command that could write to box's config or state could widen every later box. */
+static int check_directory(const char *dir, const char *box_home, struct error *err)
+{
+	cleanup_free char *home = fs_home(err);
+	cleanup_free char *named = home ? fs_xdg_dir("XDG_CONFIG_HOME", ".config", err) : NULL;
+	cleanup_free char *config = named ? fs_absolute(named, err) : NULL;
+
+	if (!config)
+		return -1;
+	if (path_below(home, dir))
+		error_set(err, "a jail in %s would leave your whole home directory writable", dir);
+	else if (path_below(box_home, dir) || path_below(dir, box_home) || path_below(config, dir) ||
+		 path_below(dir, config))
+		error_set(err, "a jail in %s would leave box's own config or state writable", dir);
+	else
+		return 0;
+	return error_hint(err, "Run it in a project's directory.");
+}
+
+static void add_named(struct jail *jail, const char *base, const char *path)
+{
+	struct error ignored;
+	cleanup_free char *joined = path_join(*path == '/' || *path == '~' ? "" : base, path);
+	cleanup_free char *real = fs_absolute(joined, &ignored);
+	const char *inside = real ? path_below(real, jail->dir) : NULL;
+
+	if (inside && *inside)
+		strv_add_unique(&jail->named, inside);
+}
+
+/* The config may put the hooks, or more of the config, among the project's files. */
+static int find_named(struct jail *jail, struct error *err)
+{
+	const char *project = jail->project;
+	cleanup_buf struct buf listing = { 0 };
+	size_t offset = 0;
+	const struct git_call call = {
+		.dir = project,
+		.args = GIT_ARGS("config", "--list", "--show-origin", "-z"),
+		.output = &listing,
+	};
+
+	if (git_run(&call, err) < 0)
+		return -1;
+	for (const char *origin; (origin = buf_next_field(&listing, &offset));) {
+		const char *entry = buf_next_field(&listing, &offset);
+		const char *value = entry ? strchr(entry, '\n') : NULL;
+
+		if (!value++ || !str_starts(origin, "file:"))
+			continue;
+		origin += strlen("file:");
+		cleanup_free char *file = path_join(*origin == '/' ? "" : project, origin);
+		cleanup_free char *beside = path_dir(file);
+
+		if (str_starts(entry, "core.hookspath\n") || str_starts(entry, "core.fsmonitor\n"))
+			add_named(jail, project, value);
+		else if (str_starts(entry, "include.") || str_starts(entry, "includeif."))
+			add_named(jail, beside, value);
+	}
+	return 0;
+}
+
+/* As in a box, a tracked file is never hidden. */
+static int hide_secrets(struct jail *jail, const struct strv *found, struct error *err)
+{
+	cleanup_strv struct strv candidates = { 0 }, secrets = { 0 }, names = { 0 };
+	cleanup_buf struct buf list = { 0 };
+
+	if (found->count && jail->repo.root && tracked_read(&jail->repo, &list, err) < 0)
+		return -1;
+	strv_each (path, found)
+		strv_add_owned(&candidates, path_join(path_below(jail->dir, jail->project), *path));
+	secrets_confirm(jail->project, &(struct tracked){ buf_text(&list), list.length }, &candidates,
+			&secrets);
+	strv_each (secret, &secrets) {
+		cleanup_free char *path = path_join(jail->project, *secret);
+
+		if (strv_has(&jail->options->show, path))
+			continue;
+		strv_add(&jail->hide, path);
+		strv_add_owned(&names, term_quote(*secret));
+	}
+	cleanup_free char *all = strv_join(&names, ", ");
+
+	if (names.count)
+		term_notice("Hidden from the jail: %s. --show PATH shows one.", all);
+	return 0;
+}
+
+static void add_bind(struct jail *jail, const char *relative, bool writable)
+{
+	cleanup_free char *joined = path_join(jail->dir, relative);
+	char *path = realpath(joined, NULL);
+
+	/* A link cannot be mounted on, so its target is guarded; outside the directory, all is already. */
+	if (path && path_below(path, jail->dir))
+		*array_push(jail->binds, jail->bind_count) = (struct sandbox_bind){ path, path, writable };
+	else
+		free(path);
+}
+
+/* Parents first; and of two at one path, the read-only one on top. */
+static int compare_binds(const void *a, const void *b)
+{
+	const struct sandbox_bind *first = a, *second = b;
+	int order = strcmp(first->target, second->target);
+
+	return order ? order : second->writable - first->writable;
+}
+
+static void plan_binds(struct jail *jail, const struct guard_scan *scan)
+{
+	add_bind(jail, "", true);
+	/* A mount point cannot be renamed, so a git directory cannot be swapped for another. */
+	strv_each (git_dir, &scan->git_dirs)
+		add_bind(jail, *git_dir, true);
+	array_each (guarded, scan->paths, scan->count)
+		add_bind(jail, guarded->path, false);
+	array_sort(jail->binds, jail->bind_count, sizeof(*jail->binds), compare_binds);
+}
+
+/* The user lifts the guard from a path by sharing it with --rw. */
+static void scan_unshared(const struct jail *jail, int root, struct guard_scan *scan)
+{
+	size_t kept = 0;
+
+	guard_scan(root, scan);
+	array_each (guarded, scan->paths, scan->count) {
+		cleanup_free char *path = path_join(jail->dir, guarded->path);
+		bool shared = false;
+
+		strv_each (rw, &jail->options->rw)
+			shared = shared || (path_below(path, *rw) && !path_below(jail->dir, *rw));
+		if (shared)
+			free(guarded->path);
+		else
+			scan->paths[kept++] = *guarded;
+	}
+	scan->count = kept;
+}
+
+/* Nothing may be left to write while the second scan runs, and Ctrl-C must not cut it short. */
+static int finish(const struct jail *jail, int root, const struct scratch *scratch,
+		  const struct guard_scan *before, struct error *err)
+{
+	cleanup_scan struct guard_scan after = { .named = &jail->named };
+	sigset_t all, usual;
+
+	sigfillset(&all);
+	sigprocmask(SIG_BLOCK, &all, &usual);
+	int result = sandbox_stop(scratch->run_dir, err);
+
+	scan_unshared(jail, root, &after);
+	guard_set_aside(root, before, &after);
+	sigprocmask(SIG_SETMASK, &usual, NULL);
+	return result;
+}
+
+int launch_jail(struct store *store, const char *project, const char *dir, const struct options *options,
+		const struct launch *launch, struct error *err)
+{
+	CLEANUP(jail_free) struct jail jail = { .dir = dir, .project = project, .options = options };
+	cleanup_scan struct guard_scan before = { .named = &jail.named };
+	cleanup_scratch struct scratch scratch = { 0 };
+	cleanup_free char *git = path_join(project, ".git");
+	cleanup_close int root = open(dir, O_PATH | O_DIRECTORY | O_CLOEXEC);
+
+	if (root < 0)
+		return error_sys(err, "cannot open %s", dir);
+	if (check_directory(dir, store_home(store), err) < 0 || scratch_open(store, &scratch, err) < 0)
+		return -1;
+	if (fs_exists(git) && (repo_open(project, &jail.repo, err) < 0 || find_named(&jail, err) < 0))
+		return -1;
+	scan_unshared(&jail, root, &before);
+	if (hide_secrets(&jail, &before.secrets, err) < 0)
+		return -1;
+	plan_binds(&jail, &before);
+	struct launch_site site = scratch_site(&scratch, "jail", options);
+
+	site.project = project;
+	site.dir = dir;
+	site.spec.binds = jail.binds;
+	site.spec.bind_count = jail.bind_count;
+	site.spec.hide = jail.hide;
+	int status = launch_at(&site, launch, err);
+
+	if (status < 0) {
+		finish(&jail, root, &scratch, &before, &(struct error){ 0 });
+		return -1;
+	}
+	return finish(&jail, root, &scratch, &before, err) < 0 ? -1 : status;
+}

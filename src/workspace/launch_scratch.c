@@ -1,0 +1,55 @@
+/* Sandboxes that last for one command: those of `box jail`, `box login` and `box doctor`. */
+#include <fcntl.h>
+#include <stdlib.h>
+
+#include "box/fs.h"
+#include "box/launch.h"
+
+int scratch_open(struct store *store, struct scratch *scratch, struct error *err)
+{
+	char id[ID_SIZE];
+
+	store_new_id(id);
+	scratch->lock = store_lock(store, id, LOCK_SHARED, err);
+	if (scratch->lock < 0)
+		return -1;
+	scratch->box_home = store_home(store);
+	scratch->dir = xformat("%s/tmp/%s", scratch->box_home, id);
+	scratch->run_dir = path_join(scratch->dir, "run");
+	scratch->log_dir = path_join(scratch->dir, "log");
+	scratch->home_dir = path_join(scratch->dir, "home");
+	return fs_mkdirs(scratch->run_dir, 0700, err) < 0 ? -1 : fs_mkdirs(scratch->log_dir, 0700, err);
+}
+
+struct launch_site scratch_site(const struct scratch *scratch, const char *name,
+				const struct options *options)
+{
+	static const struct sandbox_trees no_trees;
+	const struct sandbox_spec spec = {
+		.name = name,
+		.box_home = scratch->box_home,
+		.run_dir = scratch->run_dir,
+		.log_dir = scratch->log_dir,
+		.home_dir = scratch->home_dir,
+		.options = options,
+		.trees = &no_trees,
+	};
+
+	return (struct launch_site){ .spec = spec, .dir = "/" };
+}
+
+void scratch_close(struct scratch *scratch)
+{
+	struct error ignored; /* the sweep takes whatever is left */
+
+	if (!scratch->dir)
+		return;
+	if (sandbox_stop(scratch->run_dir, &ignored) == 0)
+		fs_remove_tree(AT_FDCWD, scratch->dir, &ignored);
+	fd_close(&scratch->lock);
+	free(scratch->dir);
+	free(scratch->run_dir);
+	free(scratch->log_dir);
+	free(scratch->home_dir);
+	*scratch = (struct scratch){ 0 };
+}

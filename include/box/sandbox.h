@@ -26,7 +26,7 @@ struct sandbox_bind {
 
 struct net_config;
 
-/* How to build a box. A command that joins a live one uses only `name`, `run_dir` and `log_dir`. */
+/* How to build a box. A command that joins a live one uses only `name`, `run_dir`, `options` and `net`. */
 struct sandbox_spec {
 	const char *name;
 	const char *box_home; /* hidden */
@@ -66,6 +66,17 @@ bool sandbox_is_live(const char *run_dir);
 int sandbox_last_status(const char *run_dir);
 /* Ends all that runs in the box, and returns once nothing can write to it. An idle box is no error. */
 int sandbox_stop(const char *run_dir, struct error *err);
+/* Returns once the box is idle: the status of its last command, or 0 if it has had none. */
+int sandbox_wait(const char *run_dir, struct error *err);
+/* Joins our terminal to the newest detached command. Returns its status, or 0 with *detached set. */
+int sandbox_attach(const char *run_dir, bool *detached, struct error *err);
+/*
+ * The one upper directory of a box's home, in every mode: PATH in it stands for ~/PATH. It is absent until
+ * the box has run, and may hold empty directories and files that were only mount points. The caller frees it.
+ */
+char *sandbox_home_upper(const char *home_dir);
+/* Whether the kernel has Landlock's scopes, without which --net host leaves abstract sockets in reach. */
+bool sandbox_has_scopes(void);
 /* Whether this host can run a box that keeps its upper directories under `dir`; if not, why and the fix. */
 int sandbox_probe(const char *dir, struct error *err);
 /* The names of this process's variables that a box would not get. */
@@ -77,6 +88,7 @@ struct sandbox_inspection {
 	struct strv env; /* all of it, besides PATH and HOME */
 	unsigned seconds;
 	size_t memory, output_limit;
+	bool writable; /* the program may change the trees; the box must be idle */
 };
 
 /*

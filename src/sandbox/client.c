@@ -1,0 +1,187 @@
+/* Runs a command in a box, which it starts or joins; and comes back to a detached one. */
+#include <errno.h>
+#include <fcntl.h>
+#include <signal.h>
+#include <stdlib.h>
+#include <unistd.h>
+
+#include "box/fs.h"
+#include "box/net.h"
+#include "box/term.h"
+#include "init.h"
+#include "relay.h"
+
+/* Leaves the alternate screen, shows the cursor, and ends mouse reports, bracketed paste and kitty's keys. */
+#define RESET_MODES \
+	"\033[?1047l\033[?25h\033[?1000l\033[?1002l\033[?1003l\033[?1006l\033[?2004l\033[<u\033[m\n"
+
+struct submission {
+	struct request request;
+	int fds[WIRE_MOST_FDS]; /* the packed request, which is ours, then the streams */
+	size_t fd_count;
+};
+
+static void submission_free(struct submission *submission)
+{
+	request_free(&submission->request);
+	fd_close(&submission->fds[0]);
+}
+
+static int prepare(const struct sandbox_spec *spec, const struct sandbox_command *command,
+		   struct relay *relay, struct submission *submission, struct error *err)
+{
+	struct request *request = &submission->request;
+	size_t streams = 0;
+
+	if (request_make(spec, command, request, err) < 0 ||
+	    relay_choose_streams(relay, &request->settings, submission->fds + 1, &streams, err) < 0)
+		return -1;
+	submission->fds[0] = request_pack(request);
+	submission->fd_count = 1 + streams;
+	return submission->fds[0] < 0 ? error_sys(err, "cannot hand the command to the box") : 0;
+}
+
+/* Returns a connection to init. */
+static int start_or_join(const struct sandbox_spec *spec, bool *started, struct error *err)
+{
+	for (;; usleep(1000)) {
+		cleanup_run_state struct run_state state = RUN_STATE_INIT;
+
+		if (run_state_open(spec->run_dir, &state, err) < 0)
+			return -1;
+		*started = run_state_claim(&state);
+		if (*started)
+			return init_start(spec, &state, err);
+		if (errno != EAGAIN && errno != EACCES)
+			return error_sys(err, "cannot lock %s/live", spec->run_dir);
+		int init = run_state_connect(&state);
+
+		/* An init that is just starting or just ending does not listen. */
+		if (init >= 0 || (errno != ENOENT && errno != ECONNREFUSED))
+			return init >= 0 ? init : error_sys(err, "cannot reach the box's init");
+	}
+}
+
+static int take_answer(struct relay *relay, struct message *answer, struct error *err)
+{
+	if (answer->kind == SAY_FAILED) {
+		*err = answer->error;
+		return confine_explain(err);
+	}
+	if (answer->fd_count) {
+		relay->master = fd_take(&answer->fds[0]);
+		relay->output = answer->fd_count > 1 ? fd_take(&answer->fds[1])
+						     : fcntl(relay->master, F_DUPFD_CLOEXEC, 3);
+	}
+	return 0;
+}
+
+/* Returns once init has accepted the command. */
+static int submit(const struct sandbox_spec *spec, const struct sandbox_command *command, struct relay *relay,
+		  struct error *err)
+{
+	CLEANUP(submission_free) struct submission submission = { .fds = { -1 } };
+	cleanup_message struct message answer = { 0 };
+
+	for (bool started = false; !started; fd_close(&relay->init)) {
+		relay->init = start_or_join(spec, &started, err);
+		if (relay->init >= 0 && !started && net_join(spec->net, err) < 0)
+			return -1;
+		/* In this order, the request is put together while init mounts. */
+		if (relay->init < 0 ||
+		    (!submission.fd_count && prepare(spec, command, relay, &submission, err) < 0))
+			return -1;
+		if (wire_send(relay->init, ASK_RUN, WIRE_VERSION, submission.fds, submission.fd_count) < 0 &&
+		    errno != EPIPE && errno != ECONNRESET)
+			return error_sys(err, "cannot hand the command to the box");
+		if (wire_receive(relay->init, &answer))
+			return take_answer(relay, &answer, err);
+	}
+	return error_set(err, "the box's init ended before it could start the command");
+}
+
+static int await_start(int init, struct error *err)
+{
+	cleanup_message struct message message = { 0 };
+
+	if (!wire_receive(init, &message) || (message.kind != SAY_STARTED && message.kind != SAY_FAILED))
+		return error_set(err, "the box ended before it could start the command");
+	if (message.kind == SAY_STARTED)
+		return 0;
+	*err = message.error;
+	wire_receive(init, &message);
+	return -1;
+}
+
+int sandbox_run(const struct sandbox_spec *spec, const struct sandbox_command *command, struct error *err)
+{
+	cleanup_relay struct relay relay;
+
+	relay_init(&relay);
+	fflush(NULL);
+	if (submit(spec, command, &relay, err) < 0)
+		return -1;
+	if (command->lock)
+		fd_close(command->lock);
+	int status = command->detach ? await_start(relay.init, err) : relay_run(&relay, err);
+
+	if (status >= 0 || !err->status)
+		return status;
+	/* As in a shell, a program that cannot be run is the command's failure and not ours. */
+	error_print(err);
+	return err->status;
+}
+
+/* A program that draws the whole screen does so again when it hears of a new size. */
+static void ask_for_redraw(const struct relay *relay)
+{
+	terminal_resize(relay);
+	wire_say(relay->init, ASK_SIGNAL, SIGWINCH);
+}
+
+int sandbox_attach(const char *run_dir, bool *detached, struct error *err)
+{
+	cleanup_run_state struct run_state state = RUN_STATE_INIT;
+	cleanup_message struct message answer = { 0 };
+	cleanup_relay struct relay relay;
+
+	relay_init(&relay);
+	if (run_state_open(run_dir, &state, err) < 0)
+		return -1;
+	relay.init = run_state_connect(&state);
+	if (relay.init < 0 || wire_say(relay.init, ASK_ATTACH, WIRE_VERSION) < 0 ||
+	    !wire_receive(relay.init, &answer)) {
+		error_set(err, "nothing is running in the box");
+		return error_hint(err, "'box log --output' shows what a detached run printed.");
+	}
+	if (take_answer(&relay, &answer, err) < 0)
+		return -1;
+	relay.attached = relay.wants_input = true;
+	relay.keyboard = isatty(STDIN_FILENO) ? STDIN_FILENO : -1;
+	relay.screen = STDOUT_FILENO;
+	ask_for_redraw(&relay);
+	int status = relay_run(&relay, err);
+
+	*detached = status == RELAY_DETACHED;
+	if (*detached && isatty(STDOUT_FILENO))
+		fputs(RESET_MODES, stdout);
+	return *detached ? 0 : status;
+}
+
+char *sandbox_home_upper(const char *home_dir)
+{
+	return path_join(home_dir, "upper");
+}
+
+void sandbox_trees_free(struct sandbox_trees *trees)
+{
+	array_each (tree, trees->items, trees->count) {
+		free(tree->path);
+		strv_free(&tree->lowers);
+		free(tree->upper);
+		free(tree->work);
+	}
+	free(trees->items);
+	strv_free(&trees->readable);
+	*trees = (struct sandbox_trees){ 0 };
+}

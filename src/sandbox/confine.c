@@ -1,0 +1,146 @@
+#include "confine.h"
+
+#include <errno.h>
+#include <linux/capability.h>
+#include <linux/securebits.h>
+#include <sched.h>
+#include <sys/prctl.h>
+
+#include "box/fs.h"
+#include "box/proc.h"
+#include "box/sandbox.h"
+#include "kernel.h"
+
+/* From Linux 6.12's <linux/landlock.h>, which is newer than many hosts that build box. */
+#define LANDLOCK_ASK_VERSION 1
+#define LANDLOCK_VERSION_WITH_SCOPES 6
+#define LANDLOCK_SCOPE_SOCKETS_AND_SIGNALS 3
+struct landlock_ruleset {
+	uint64_t files, network, scopes;
+};
+
+static const struct obstacle {
+	const char *setting, *value, *fix;
+} obstacles[] = {
+	{ "/proc/sys/user/max_user_namespaces", "0",
+	  "User namespaces are turned off. As root: sysctl -w user.max_user_namespaces=15000" },
+	{ "/proc/sys/kernel/unprivileged_userns_clone", "0",
+	  "User namespaces are for root only. As root: sysctl -w kernel.unprivileged_userns_clone=1" },
+	{ "/proc/sys/kernel/apparmor_restrict_unprivileged_userns", "1",
+	  "AppArmor restricts user namespaces here. box's package has a profile that allows them, /etc/apparmor.d/box.\n"
+	  "Install that file, with the path of this box in it, then: sudo apparmor_parser -r /etc/apparmor.d/box" },
+};
+
+int confine_explain(struct error *err)
+{
+	if (err->code == ENOSYS)
+		return error_hint(err, "box needs Linux 5.12 or later.");
+	if (err->hint[0] || (err->code != EPERM && err->code != EACCES && err->code != ENOSPC))
+		return -1;
+	array_each (obstacle, obstacles, COUNT(obstacles)) {
+		cleanup_buf struct buf value = { 0 };
+		struct error ignored;
+
+		fs_read_file(AT_FDCWD, obstacle->setting, &value, &ignored);
+		buf_chomp(&value);
+		if (str_equal(buf_text(&value), obstacle->value))
+			return error_hint(err, "%s", obstacle->fix);
+	}
+	return -1;
+}
+
+pid_t confine_fork(bool own_network, struct error *err)
+{
+	pid_t pid = sys_fork_into(CLONE_NEWUSER | CLONE_NEWNS | CLONE_NEWPID | CLONE_NEWIPC | CLONE_NEWUTS |
+				  CLONE_NEWCGROUP | (own_network ? CLONE_NEWNET : 0));
+
+	if (pid >= 0)
+		return pid;
+	error_set(err, "the kernel refuses to make user namespaces, which a box needs");
+	err->code = errno;
+	confine_explain(err);
+	if (!err->hint[0])
+		error_hint(
+			err,
+			"Check the limits in /proc/sys/user. In a container, its seccomp profile has to allow them.");
+	return -1;
+}
+
+int confine_close_others(const int *keep, size_t count)
+{
+	for (unsigned from = 3;;) {
+		unsigned next = ~0U;
+
+		array_each (fd, keep, count)
+			if (*fd >= (int)from && (unsigned)*fd < next)
+				next = (unsigned)*fd;
+		if (next > from && close_range(from, next - 1, 0) < 0)
+			return -1;
+		if (next == ~0U)
+			return 0;
+		from = next + 1;
+	}
+}
+
+int confine_nest(struct error *err)
+{
+	cleanup_close int slot = open("/", O_PATH | O_CLOEXEC);
+	uid_t uid = geteuid();
+	gid_t gid = getegid();
+	/* The child shares our descriptors, and leaves its namespace in `slot`. */
+	pid_t pid = slot < 0 ? -1 : sys_fork_into(CLONE_NEWUSER | CLONE_FILES);
+
+	if (pid < 0)
+		return error_sys(err, "cannot make a nested user namespace");
+	if (pid == 0) {
+		int own = proc_map_self(uid, gid, err) < 0 ? -1
+							   : open("/proc/self/ns/user", O_RDONLY | O_CLOEXEC);
+
+		_exit(own < 0 || dup3(own, slot, O_CLOEXEC) < 0 || close(own) < 0 ? errno : 0);
+	}
+	errno = proc_wait(pid);
+	return errno ? error_sys(err, "cannot set up a nested user namespace") : fd_take(&slot);
+}
+
+bool sandbox_has_scopes(void)
+{
+	return syscall(SYS_landlock_create_ruleset, NULL, 0, LANDLOCK_ASK_VERSION) >=
+	       LANDLOCK_VERSION_WITH_SCOPES;
+}
+
+/* Scopes only: a ruleset with any right to files forbids mounting, and so breaks nested sandboxes. */
+int confine_scope(struct error *err)
+{
+	const struct landlock_ruleset scopes = { .scopes = LANDLOCK_SCOPE_SOCKETS_AND_SIGNALS };
+
+	if (!sandbox_has_scopes())
+		return 0;
+	cleanup_close int ruleset = (int)syscall(SYS_landlock_create_ruleset, &scopes, sizeof(scopes), 0);
+
+	if (ruleset < 0 || syscall(SYS_landlock_restrict_self, ruleset, 0) < 0)
+		return error_sys(err, "cannot apply Landlock's scopes");
+	return 0;
+}
+
+int confine_drop(int keep, struct error *err)
+{
+	struct __user_cap_header_struct header = { .version = _LINUX_CAPABILITY_VERSION_3 };
+	uint32_t kept = keep < 0 ? 0 : 1U << keep;
+	struct __user_cap_data_struct sets[2] = { { kept, kept, kept } };
+
+	/* With these, not even uid 0 gets a capability back when it runs a program. */
+	if (prctl(PR_SET_SECUREBITS, SECBIT_NOROOT | SECBIT_NOROOT_LOCKED, 0, 0, 0) < 0 ||
+	    prctl(PR_SET_NO_NEW_PRIVS, 1, 0, 0, 0) < 0)
+		return error_sys(err, "cannot give up privileges");
+	for (int capability = 0;; capability++) {
+		if (capability == keep || prctl(PR_CAPBSET_DROP, capability, 0, 0, 0) == 0)
+			continue;
+		if (errno == EINVAL && capability > CAP_AUDIT_READ)
+			break;
+		return error_sys(err, "cannot give up capabilities");
+	}
+	if (syscall(SYS_capset, &header, sets) < 0 ||
+	    (keep >= 0 && prctl(PR_CAP_AMBIENT, PR_CAP_AMBIENT_RAISE, keep, 0, 0) < 0))
+		return error_sys(err, "cannot give up capabilities");
+	return 0;
+}

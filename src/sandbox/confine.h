@@ -1,0 +1,40 @@
+/* Namespaces, capabilities, Landlock and seccomp: all that confines a process besides its mounts. */
+#pragma once
+
+#include <sys/types.h>
+
+#include "box/text.h"
+
+/* Forks the first process of new namespaces. An error names the cause and the fix. */
+pid_t confine_fork(bool own_network, struct error *err);
+/* Adds the fix to an error from making or using a user namespace, if the host's settings show one. */
+int confine_explain(struct error *err);
+/* Closes every descriptor from 3 up but those listed, which may hold -1. */
+int confine_close_others(const int *keep, size_t count);
+/* Returns a user namespace nested in ours. From there, our mounts are locked and we are out of reach. */
+int confine_nest(struct error *err);
+/* Keeps us and our descendants from signalling other processes or reaching their abstract sockets. */
+int confine_scope(struct error *err);
+/* Gives up, for good, all capabilities but `keep` (or -1). */
+int confine_drop(int keep, struct error *err);
+
+enum filter_traps {
+	TRAP_RENAME = 1,
+	TRAP_EXEC = 2,
+};
+
+/* The system calls that a filter hands to its listener. */
+enum trapped_call {
+	CALL_UNKNOWN,
+	CALL_RENAME,
+	CALL_RENAMEAT,
+	CALL_RENAMEAT2,
+	CALL_EXECVE,
+	CALL_EXECVEAT,
+};
+
+/* Compiles the seccomp filter. */
+int filter_build(unsigned traps, struct buf *program, struct error *err);
+/* Sets *listener, or -1 if there are no traps, or only renames and an outer sandbox has the one listener. */
+int filter_load(const struct buf *program, unsigned traps, int *listener, struct error *err);
+enum trapped_call filter_identify(uint32_t arch, int number);

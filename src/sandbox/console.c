@@ -1,0 +1,96 @@
+/* A detached command's output: to the log, and to whoever is attached. */
+#include <errno.h>
+#include <fcntl.h>
+#include <stdio.h>
+#include <string.h>
+#include <unistd.h>
+
+#include "box/fs.h"
+#include "box/json.h"
+#include "init.h"
+
+#define REPLAY_SIZE 16384
+#define CHUNK 16384
+#define MOST_LAST_READS 64 /* what the command left running may write for ever */
+
+static void log_output(const char *log_dir, const char *data, size_t length)
+{
+	cleanup_free char *path = path_join(log_dir, "output"), *older = xformat("%s.1", path);
+	cleanup_close int fd = open(path, O_WRONLY | O_APPEND | O_CREAT | O_CLOEXEC, 0600);
+
+	if (fd >= 0 && fs_write_all(fd, data, length) == 0 && lseek(fd, 0, SEEK_CUR) >= LOG_LIMIT)
+		rename(path, older);
+}
+
+bool console_is_behind(const struct console *console)
+{
+	return console->viewer >= 0 && console->sent < console->recent.length;
+}
+
+int console_view(struct console *console)
+{
+	int ends[2];
+
+	if (pipe2(ends, O_CLOEXEC | O_NONBLOCK) < 0)
+		return -1;
+	fd_close(&console->viewer);
+	console->viewer = ends[1];
+	console->sent = 0;
+	return ends[0];
+}
+
+/* Cuts at the start of a line if it can, rather than inside a character or an escape sequence. */
+static void forget_old(struct console *console)
+{
+	struct buf *recent = &console->recent;
+
+	if (recent->length < 2 * REPLAY_SIZE || console_is_behind(console))
+		return;
+	const char *end = recent->data + recent->length, *start = end - REPLAY_SIZE;
+	const char *line = memchr(start, '\n', REPLAY_SIZE / 2);
+
+	if (line)
+		start = line + 1;
+	console->sent = recent->length = (size_t)(end - start);
+	memmove(recent->data, start, recent->length + 1);
+}
+
+bool console_read(struct console *console, const char *log_dir)
+{
+	forget_old(console);
+	char *space = buf_reserve(&console->recent, CHUNK);
+	ssize_t got = read(console->master, space, CHUNK);
+
+	if (got <= 0) {
+		if (got == 0 || errno != EAGAIN)
+			fd_close(&console->master);
+		return false;
+	}
+	log_output(log_dir, space, (size_t)got);
+	buf_grew(&console->recent, (size_t)got);
+	return true;
+}
+
+void console_feed(struct console *console)
+{
+	if (!console_is_behind(console))
+		return;
+	ssize_t sent = write(console->viewer, console->recent.data + console->sent,
+			     console->recent.length - console->sent);
+
+	if (sent >= 0)
+		console->sent += (size_t)sent;
+	else if (errno != EAGAIN)
+		fd_close(&console->viewer);
+}
+
+void console_close(struct console *console, const char *log_dir)
+{
+	for (int i = 0; i < MOST_LAST_READS && console->master >= 0 && console_read(console, log_dir); i++)
+		continue;
+	if (console_is_behind(console))
+		fcntl(console->viewer, F_SETPIPE_SZ, MOST_LAST_READS * CHUNK);
+	console_feed(console);
+	fd_close(&console->master);
+	fd_close(&console->viewer);
+}

@@ -1,0 +1,101 @@
+/*
+ * The box's first process. It holds the namespaces, starts each command, and ends the box when the last has
+ * gone. As pid 1 it takes no signal from the box, so timeouts and logs are its job too.
+ */
+#pragma once
+
+#include <linux/seccomp.h>
+
+#include "confine.h"
+#include "plan.h"
+#include "state.h"
+#include "wire.h"
+
+/* The terminal of a detached command. */
+struct console {
+	int master;
+	int viewer; /* a pipe to the attached client, or -1 */
+	struct buf recent; /* the last of the output */
+	size_t sent; /* how much of that the viewer has had */
+};
+
+/* A connection, and the command that it started. */
+struct job {
+	int client; /* -1 once it has gone, or while the command is detached */
+	int channel; /* from the processes that start and watch the command */
+	int listener; /* the seccomp filter's: open while any process that the command started lives */
+	pid_t leader; /* our child: the command, or the process that watches it on a terminal; 0 once ended */
+	pid_t group; /* the command's */
+	int64_t deadline; /* when it is asked to end or, if it has been, killed; or 0 */
+	bool started, ending, timed_out;
+	bool has_execed; /* until then its memory is a copy of ours, which the kernel keeps from us */
+	int status;
+	struct request request;
+	struct console console;
+};
+
+/* A rename that waits while a child rebuilds its directory. */
+struct held_call {
+	pid_t worker;
+	int listener;
+	uint64_t id;
+};
+
+struct init {
+	struct run_state state;
+	struct mounts mounts;
+	int server, gateway, signals;
+	int inner; /* the user namespace that commands run in */
+	char *log_dir; /* by descriptor, as the box has no path to it */
+	struct job **jobs;
+	size_t job_count;
+	struct held_call *held;
+	size_t held_count;
+};
+
+/* On the host, with the run state claimed: starts init, and returns a connection to it. */
+int init_start(const struct sandbox_spec *spec, const struct run_state *state, struct error *err);
+/* Init's life after the set-up. */
+__attribute__((noreturn)) void init_serve(struct init *init, int first_client);
+
+struct job *job_new(int client);
+void job_free(struct job *job);
+/* Takes an ASK_RUN. */
+int job_start(struct init *init, struct job *job, const struct message *message, struct error *err);
+void job_signal(const struct job *job, int signal);
+/* Sends `signal`, and SIGKILL if the command is still there a little later. */
+void job_end(struct job *job, int signal);
+void job_on_deadline(struct job *job);
+void job_on_channel(struct job *job);
+/* Records how the command ended. */
+void job_on_exit(struct init *init, struct job *job, int status);
+/* Tells the client. */
+void job_report(struct job *job);
+
+/* In a child of init: becomes the command. `terminal` is its slave side, or -1. */
+__attribute__((noreturn)) void spawn_command(const struct request *request, int inner, int channel,
+					     const int streams[3], int terminal);
+
+/* Returns the reading end of a pipe that gets the recent output, and all from now on. */
+int console_view(struct console *console);
+bool console_is_behind(const struct console *console);
+/* False if there was nothing to read. */
+bool console_read(struct console *console, const char *log_dir);
+void console_feed(struct console *console);
+/* Takes in the last of the output, and closes the terminal. */
+void console_close(struct console *console, const char *log_dir);
+
+/* Deals with one trapped system call. */
+void trap_handle(struct init *init, struct job *job);
+/* Lets the call go on that this child was working for, if any. */
+void trap_on_exit(struct init *init, pid_t child);
+/* Reads a string from the calling process; false if it cannot, or if it is longer than `limit`. */
+bool trap_read_string(const struct seccomp_notif *call, uint64_t address, size_t limit, struct buf *text);
+/* Opens a path with O_PATH as the calling process would find it from `dir`. */
+int trap_open(const struct seccomp_notif *call, int dir, const char *path, int flags);
+
+/* Logs an exec. Returns 0, or the errno with which to refuse one that could not be logged. */
+int audit_exec(const char *log_dir, struct job *job, const struct seccomp_notif *call,
+	       enum trapped_call kind);
+/* Moves a directory of an overlay into the upper layer, where it can be renamed. */
+void rebuild_directory(int parent, const char *name);

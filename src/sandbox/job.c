@@ -1,0 +1,172 @@
+/* One command's life, as init sees it. */
+#include <errno.h>
+#include <fcntl.h>
+#include <poll.h>
+#include <signal.h>
+#include <stdlib.h>
+#include <unistd.h>
+
+#include "box/json.h"
+#include "box/proc.h"
+#include "init.h"
+
+#define GRACE_MS 2000
+
+/* From Linux 6.6: a trapped call wakes us on the caller's own processor, which halves its cost. */
+#define LISTENER_SET_FLAGS SECCOMP_IOW(4, uint64_t)
+#define LISTENER_SYNC_WAKE_UP 1UL
+
+struct job *job_new(int client)
+{
+	struct job *job = xcalloc(1, sizeof(*job));
+
+	job->client = client;
+	job->channel = job->listener = job->console.master = job->console.viewer = -1;
+	return job;
+}
+
+void job_free(struct job *job)
+{
+	fd_close(&job->channel);
+	fd_close(&job->console.master);
+	fd_close(&job->console.viewer);
+	buf_free(&job->console.recent);
+	request_free(&job->request);
+	free(job);
+}
+
+/* The box never holds the user's own terminal, so it can neither type into it nor read it later. */
+static int open_terminal(const struct request_settings *settings, int *master, int *slave)
+{
+	*master = open("/dev/pts/ptmx", O_RDWR | O_NOCTTY | O_NONBLOCK | O_CLOEXEC);
+	if (*master < 0 || unlockpt(*master) < 0)
+		return -1;
+	*slave = ioctl(*master, TIOCGPTPEER, O_RDWR | O_NOCTTY | O_CLOEXEC);
+	if (*slave < 0 || (settings->has_modes && tcsetattr(*slave, TCSANOW, &settings->modes) < 0))
+		return -1;
+	return ioctl(*master, TIOCSWINSZ, &settings->size);
+}
+
+static void choose_streams(const struct request *request, const struct message *message, int terminal,
+			   int streams[3])
+{
+	size_t next = 1;
+
+	for (int i = 0; i < 3; i++) {
+		enum stream_kind kind = request->settings.streams[i];
+
+		if (kind == STREAM_PASSED && next < message->fd_count)
+			streams[i] = message->fds[next++];
+		else
+			streams[i] = kind == STREAM_TERMINAL ? terminal : -1;
+	}
+}
+
+int job_start(struct init *init, struct job *job, const struct message *message, struct error *err)
+{
+	const struct request_settings *settings = &job->request.settings;
+	cleanup_close int master = -1, slave = -1, channel = -1;
+	int streams[3];
+
+	if (!message->fd_count || request_unpack(message->fds[0], &job->request) < 0)
+		return error_sys(err, "cannot read the command");
+	if (settings->terminal && open_terminal(settings, &master, &slave) < 0)
+		return error_sys(err, "cannot open a terminal in the box");
+	if (wire_pair(&job->channel, &channel, err) < 0)
+		return -1;
+	/* First, so that a client that has not heard this knows that its command has not run. */
+	if (wire_send(job->client, SAY_ACCEPTED, 0, &master, settings->terminal && !settings->detach) < 0)
+		return error_sys(err, "cannot answer the client");
+	choose_streams(&job->request, message, slave, streams);
+	pid_t pid = fork();
+
+	if (pid < 0)
+		return error_sys(err, "cannot start a process in the box");
+	if (pid == 0)
+		spawn_command(&job->request, init->inner, channel, streams, slave);
+	job->leader = pid;
+	if (settings->timeout)
+		job->deadline = proc_now_ms() + settings->timeout * INT64_C(1000);
+	if (settings->detach)
+		job->console.master = fd_take(&master);
+	return 0;
+}
+
+void job_signal(const struct job *job, int signal)
+{
+	if (job->leader && job->group)
+		kill(-job->group, signal);
+}
+
+void job_end(struct job *job, int signal)
+{
+	if (!job->leader || job->ending)
+		return;
+	job->ending = true;
+	job->deadline = proc_now_ms() + GRACE_MS;
+	job_signal(job, signal);
+	job_signal(job, SIGCONT);
+}
+
+void job_on_deadline(struct job *job)
+{
+	job->deadline = 0;
+	if (job->ending) {
+		job_signal(job, SIGKILL);
+		kill(job->leader, SIGKILL);
+	} else {
+		job->timed_out = true;
+		job_end(job, SIGTERM);
+	}
+}
+
+static void on_started(struct job *job, struct message *message)
+{
+	job->started = true;
+	job->group = message->value;
+	if (message->fd_count) {
+		job->listener = fd_take(&message->fds[0]);
+		ioctl(job->listener, LISTENER_SET_FLAGS, LISTENER_SYNC_WAKE_UP);
+	}
+	wire_say(job->client, SAY_STARTED, 0);
+	if (job->request.settings.detach)
+		fd_close(&job->client);
+}
+
+void job_on_channel(struct job *job)
+{
+	cleanup_message struct message message = { 0 };
+
+	if (!wire_receive(job->channel, &message))
+		fd_close(&job->channel);
+	else if (message.kind == SAY_STARTED)
+		on_started(job, &message);
+	else if (message.kind == SAY_FAILED)
+		wire_fail(job->client, &message.error);
+	else if (message.kind == SAY_STOPPED && job->request.settings.detach)
+		job_signal(job, SIGCONT); /* there is no shell to come back to */
+	else
+		wire_say(job->client, message.kind, message.value);
+}
+
+void job_on_exit(struct init *init, struct job *job, int status)
+{
+	while (job->channel >= 0 && poll(&(struct pollfd){ job->channel, POLLIN, 0 }, 1, 0) > 0)
+		job_on_channel(job);
+	if (job->ending)
+		job_signal(job, SIGKILL);
+	job->leader = 0;
+	job->deadline = 0;
+	job->status = job->timed_out ? STATUS_TIMEOUT : status;
+	console_close(&job->console, init->log_dir);
+	run_state_record(&init->state, job->status);
+	log_append(init->log_dir, "events", json_pack("{s:s, s:i}", "event", "exit", "status", job->status));
+}
+
+void job_report(struct job *job)
+{
+	/* A client whose command we never took finds the connection closed, and starts the box anew. */
+	if (job->client >= 0 && job->request.argv.count)
+		wire_say(job->client, SAY_EXITED, job->status);
+	fd_close(&job->client);
+}

@@ -1,0 +1,273 @@
+/* Carries out a plan. Each step makes a mount on its own, then moves it to its place under the new root. */
+#include <errno.h>
+#include <limits.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "box/fs.h"
+#include "kernel.h"
+#include "plan.h"
+
+/* Where the scratch file system goes: a directory that every host has and no box is given. */
+#define SCRATCH "/dev/pts"
+#define HARMLESS (MOUNT_ATTR_NOSUID | MOUNT_ATTR_NODEV)
+#define UMOUNT_DETACH 2 /* MNT_DETACH, whose header clashes with <linux/mount.h> */
+
+struct builder {
+	struct mounts *mounts;
+	int root;
+	char name[24]; /* in the scratch directory, for this step's use */
+	int *to_seal; /* made read-only at the end, as mount points are yet to be made in them */
+	size_t seal_count;
+};
+
+static void builder_free(struct builder *builder)
+{
+	array_each (fd, builder->to_seal, builder->seal_count)
+		fd_close(fd);
+	free(builder->to_seal);
+	fd_close(&builder->root);
+}
+
+static int new_file_system(const char *type, const char *key, const char *value, unsigned attributes)
+{
+	cleanup_close int context = (int)syscall(SYS_fsopen, type, FSOPEN_CLOEXEC);
+
+	if (context < 0 || sys_fsconfig(context, FSCONFIG_SET_STRING, "source", type) < 0 ||
+	    (key && sys_fsconfig(context, FSCONFIG_SET_STRING, key, value) < 0) ||
+	    sys_fsconfig(context, FSCONFIG_CMD_CREATE, NULL, NULL) < 0)
+		return -1;
+	return (int)syscall(SYS_fsmount, context, FSMOUNT_CLOEXEC, attributes);
+}
+
+/* A link is refused: the path was resolved when it was chosen, and a box may have planted one since. */
+static int clone_path(int dir, const char *path, unsigned attributes)
+{
+	cleanup_close int source = sys_open_path(dir, path, 0, RESOLVE_NO_SYMLINKS);
+	cleanup_close int tree = source < 0 ? -1 : sys_clone_tree(source);
+
+	if (tree < 0 || sys_mount_setattr(tree, AT_RECURSIVE, attributes) < 0)
+		return -1;
+	return fd_take(&tree);
+}
+
+static int new_file(const char *name, const char *text, mode_t mode)
+{
+	cleanup_close int fd = open(name, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, mode);
+
+	if (fd < 0 || fs_write_all(fd, text, strlen(text)) < 0)
+		return -1;
+	fd_close(&fd);
+	return clone_path(AT_FDCWD, name, HARMLESS | MOUNT_ATTR_RDONLY);
+}
+
+static int open_target(const struct builder *builder, const char *target)
+{
+	return fs_open_beneath(builder->root, target + 1, O_PATH, 0);
+}
+
+static int make_parent(const struct builder *builder, const char *target)
+{
+	cleanup_free char *dir = path_dir(target + 1);
+
+	return fs_mkdirs_beneath(builder->root, dir, 0755);
+}
+
+static int make_mount_point(const struct builder *builder, const char *target, int mount)
+{
+	cleanup_close int parent = make_parent(builder, target);
+	const char *name = path_base(target);
+	struct stat st;
+
+	if (parent < 0 || fstat(mount, &st) < 0 ||
+	    (S_ISDIR(st.st_mode) ? mkdirat(parent, name, 0755) : mknodat(parent, name, S_IFREG | 0600, 0)) <
+		    0)
+		return -1;
+	return open_target(builder, target);
+}
+
+/* Takes `mount`, which is -1 if it could not be made. */
+static int attach(struct builder *builder, const struct step *step, int mount)
+{
+	cleanup_close int owned = mount, point = -1;
+
+	if (mount < 0)
+		return -1;
+	point = builder->root < 0 ? open("root", O_PATH | O_CLOEXEC) : open_target(builder, step->target);
+	if (point < 0 && errno == ENOENT)
+		point = make_mount_point(builder, step->target, mount);
+	if (point < 0 || sys_move_mount(mount, point) < 0)
+		return -1;
+	if (builder->root < 0 && (builder->root = fcntl(mount, F_DUPFD_CLOEXEC, 0)) < 0)
+		return -1;
+	if (!step->writable && (step->kind == STEP_TMPFS || step->kind == STEP_COVER))
+		*array_push(builder->to_seal, builder->seal_count) = fd_take(&owned);
+	else if (step->kind == STEP_HOME && step->source && !step->split)
+		*array_push(builder->mounts->live, builder->mounts->live_count) = fd_take(&owned);
+	return 0;
+}
+
+static int make_link(const struct builder *builder, const char *target, const char *source)
+{
+	cleanup_close int parent = make_parent(builder, target);
+
+	return parent < 0 ? -1 : symlinkat(source, parent, path_base(target));
+}
+
+static int share(struct builder *builder, const struct step *step)
+{
+	unsigned attributes = HARMLESS | (step->writable ? 0 : MOUNT_ATTR_RDONLY);
+
+	return attach(builder, step, clone_path(AT_FDCWD, step->source, attributes));
+}
+
+static int mirror(struct builder *builder, const struct step *step)
+{
+	char link[PATH_MAX] = "";
+
+	if (readlink(step->source, link, sizeof(link) - 1) >= 0)
+		return make_link(builder, step->target, link);
+	if (errno != EINVAL)
+		return 0;
+	cleanup_free char *real = realpath(step->source, NULL);
+
+	return real ? attach(builder, step, clone_path(AT_FDCWD, real, HARMLESS | MOUNT_ATTR_RDONLY)) : -1;
+}
+
+/* What init cannot reach, with more rights than the box will have, needs no cover. */
+static int cover(struct builder *builder, const struct step *step)
+{
+	struct stat st;
+
+	if (fs_stat_beneath(builder->root, step->target + 1, &st) < 0)
+		return errno == ENOENT || errno == ENOTDIR || errno == EACCES ? 0 : -1;
+	if (S_ISLNK(st.st_mode))
+		return 0; /* it leads nowhere, or the survey would have named its target */
+	if (!S_ISDIR(st.st_mode))
+		return attach(builder, step, new_file(builder->name, "", 0));
+	if (mkdir(builder->name, 0755) < 0)
+		return -1;
+	return attach(builder, step, clone_path(AT_FDCWD, builder->name, HARMLESS));
+}
+
+static int seal(const struct builder *builder, const struct step *step)
+{
+	cleanup_close int point = open_target(builder, step->target);
+	cleanup_close int tree = point < 0 ? -1 : sys_clone_tree(point);
+
+	if (point < 0 && errno == ENOENT)
+		return 0;
+	if (tree < 0 || sys_mount_setattr(tree, 0, MOUNT_ATTR_RDONLY) < 0)
+		return -1;
+	return sys_move_mount(tree, point);
+}
+
+static int copy(struct builder *builder, const struct step *step)
+{
+	cleanup_buf struct buf text = { 0 };
+	struct error ignored;
+
+	if (fs_read_file(AT_FDCWD, step->source, &text, &ignored) < 0)
+		return -1;
+	return attach(builder, step, new_file(builder->name, buf_text(&text), 0644));
+}
+
+static int take_step(struct builder *builder, const struct step *step)
+{
+	const unsigned for_devices = MOUNT_ATTR_NOSUID | MOUNT_ATTR_NOEXEC;
+
+	switch (step->kind) {
+	case STEP_BIND:
+		return share(builder, step);
+	case STEP_MIRROR:
+		return mirror(builder, step);
+	case STEP_DEVICE: /* read-only keeps root from changing its mode, and no one from writing to it */
+		return attach(builder, step,
+			      clone_path(AT_FDCWD, step->source, for_devices | MOUNT_ATTR_RDONLY));
+	case STEP_TMPFS:
+		return attach(builder, step, new_file_system("tmpfs", "mode", step->source, HARMLESS));
+	case STEP_PROC:
+		return attach(builder, step,
+			      new_file_system("proc", NULL, NULL, HARMLESS | MOUNT_ATTR_NOEXEC));
+	case STEP_DEVPTS:
+		return attach(builder, step, new_file_system("devpts", "ptmxmode", "666", for_devices));
+	case STEP_TREE:
+	case STEP_HOME:
+		return attach(builder, step, open(builder->name, O_PATH | O_CLOEXEC));
+	case STEP_COVER:
+		return cover(builder, step);
+	case STEP_SEAL:
+		return seal(builder, step);
+	case STEP_TEXT:
+		return attach(builder, step, new_file(builder->name, step->source, 0644));
+	case STEP_COPY:
+		return copy(builder, step);
+	case STEP_LINK:
+		return make_link(builder, step->target, step->source);
+	}
+	return -1;
+}
+
+static int carry_out(struct builder *builder, const struct step *step, struct error *err)
+{
+	snprintf(builder->name, sizeof(builder->name), "%zu", step->order);
+	if ((step->kind == STEP_TREE || step->kind == STEP_HOME) &&
+	    overlay_mount(step, builder->mounts, builder->name, err) < 0)
+		return error_wrap(err, "cannot mount %s in the box", step->target);
+	if (take_step(builder, step) == 0)
+		return 0;
+	error_sys(err, "cannot %s %s in the box", step->kind == STEP_COVER ? "hide" : "mount", step->target);
+	if (err->code == ELOOP || err->code == ENOTDIR)
+		error_hint(
+			err,
+			"A link or a file is in the way. If the box put it there, 'box reset' removes it.");
+	else if (err->code == ENOENT && step->kind == STEP_BIND)
+		error_hint(err, "A shared path has to exist on the host.");
+	return -1;
+}
+
+/* Private, so that what the host mounts later does not turn up in the box, writable. */
+static int enter_scratch(void)
+{
+	if (syscall(SYS_mount, NULL, "/", NULL, MS_REC | MS_PRIVATE, NULL) < 0 ||
+	    syscall(SYS_mount, "tmpfs", SCRATCH, "tmpfs", MS_NOSUID | MS_NODEV, "mode=700") < 0 ||
+	    chdir(SCRATCH) < 0)
+		return -1;
+	return mkdir("root", 0700);
+}
+
+static int enter_root(const struct builder *builder)
+{
+	array_each (fd, builder->to_seal, builder->seal_count)
+		if (sys_mount_setattr(*fd, 0, MOUNT_ATTR_RDONLY) < 0)
+			return -1;
+	if (fchdir(builder->root) < 0 || syscall(SYS_pivot_root, ".", ".") < 0 ||
+	    syscall(SYS_umount2, ".", UMOUNT_DETACH) < 0)
+		return -1;
+	return chdir("/");
+}
+
+int mounts_carry_out(const struct plan *plan, struct mounts *mounts, struct error *err)
+{
+	CLEANUP(builder_free) struct builder builder = { .mounts = mounts, .root = -1 };
+
+	umask(022);
+	if (enter_scratch() < 0)
+		return error_sys(err, "cannot mount in a user namespace");
+	array_each (step, plan->steps, plan->count)
+		if (carry_out(&builder, step, err) < 0 && !step->optional)
+			return -1;
+	return enter_root(&builder) < 0 ? error_sys(err, "cannot enter the box's file system") : 0;
+}
+
+void mounts_refresh(const struct mounts *mounts)
+{
+	array_each (overlay, mounts->live, mounts->live_count) {
+		cleanup_close int context =
+			(int)syscall(SYS_fspick, *overlay, "", FSPICK_CLOEXEC | FSPICK_EMPTY_PATH);
+
+		if (context >= 0)
+			sys_fsconfig(context, FSCONFIG_CMD_RECONFIGURE, NULL, NULL);
+	}
+}

@@ -1,0 +1,147 @@
+/* Mounts one overlay, without root. */
+#include <errno.h>
+#include <fcntl.h>
+#include <inttypes.h>
+#include <libmount.h>
+#include <stdlib.h>
+#include <unistd.h>
+
+#include "box/fs.h"
+#include "box/proc.h"
+#include "plan.h"
+
+#define BUSY_PATIENCE_MS 30000
+
+/* Layers are named by descriptor, as ":", "," and "\" in a path would break the options. */
+struct layers {
+	int *fds;
+	size_t count;
+	struct buf options;
+};
+
+static void layers_free(struct layers *layers)
+{
+	array_each (fd, layers->fds, layers->count)
+		fd_close(fd);
+	free(layers->fds);
+	buf_free(&layers->options);
+}
+
+/* Takes `fd`, or fails if that is -1. `key` is NULL for a lower layer; those come first. */
+static int add_layer(struct layers *layers, const char *key, int fd)
+{
+	if (fd < 0)
+		return -1;
+	if (!key)
+		key = layers->count ? ":" : "userxattr,lowerdir=";
+	*array_push(layers->fds, layers->count) = fd;
+	buf_printf(&layers->options, "%s/proc/self/fd/%d", key, fd);
+	return 0;
+}
+
+static int add_path(struct layers *layers, const char *key, const char *path, struct error *err)
+{
+	if (add_layer(layers, key, open(path, O_PATH | O_DIRECTORY | O_CLOEXEC)) < 0)
+		return error_sys(err, "cannot open %s", path);
+	return 0;
+}
+
+static int add_lowers(struct layers *layers, const struct step *step, const struct strv *lowers,
+		      const char *scratch, struct error *err)
+{
+	if ((step->masks.count || !lowers->count) &&
+	    add_layer(layers, NULL, layer_of_masks(scratch, &step->masks, lowers, err)) < 0)
+		return -1;
+	strv_each (lower, lowers)
+		if (add_path(layers, NULL, *lower, err) < 0)
+			return -1;
+	return 0;
+}
+
+static int gather_tree(struct layers *layers, const struct step *step, const char *scratch, struct error *err)
+{
+	const struct sandbox_tree *tree = step->tree;
+
+	/* An upper directory may be mounted only once, but can be read as a lower one meanwhile. */
+	if (!step->writable && add_path(layers, NULL, tree->upper, err) < 0)
+		return -1;
+	if (add_lowers(layers, step, &tree->lowers, scratch, err) < 0)
+		return -1;
+	if (step->writable && add_path(layers, ",upperdir=", tree->upper, err) < 0)
+		return -1;
+	return step->writable ? add_path(layers, ",workdir=", tree->work, err) : 0;
+}
+
+static int gather_home(struct layers *layers, const struct step *step, const char *home_dir,
+		       const char *scratch, struct error *err)
+{
+	cleanup_strv struct strv lowers = { 0 };
+	cleanup_free char *upper = path_join("upper", step->part);
+	cleanup_free char *work = xformat("work/%016" PRIx64, str_hash(step->part));
+	struct stat st = { .st_mode = 0700 };
+
+	if (step->source && stat(step->source, &st) == 0)
+		strv_add(&lowers, step->source);
+	if (step->split ? add_layer(layers, NULL,
+				    layer_of_top_level(scratch, step->source, &step->masks, err)) < 0
+			: add_lowers(layers, step, &lowers, scratch, err) < 0)
+		return -1;
+	if (fs_mkdirs(home_dir, 0700, err) < 0)
+		return -1;
+	cleanup_close int dir = open(home_dir, O_PATH | O_DIRECTORY | O_CLOEXEC);
+
+	/* The box decides what is in the upper directory, so no link there is followed. */
+	if (dir < 0 ||
+	    add_layer(layers, ",upperdir=", fs_mkdirs_beneath(dir, upper, st.st_mode & 0777)) < 0 ||
+	    add_layer(layers, ",workdir=", fs_mkdirs_beneath(dir, work, 0700)) < 0)
+		return error_sys(err, "cannot prepare %s/%s", home_dir, upper);
+	return 0;
+}
+
+/* Returns 0 or an errno. */
+static int mount_once(const char *target, const char *options, bool writable)
+{
+	struct libmnt_context *context = mnt_new_context();
+
+	if (!context)
+		return ENOMEM;
+	/* Under a uid other than 0, libmount would look for the mount in /etc/fstab. */
+	int failed = mnt_context_force_unrestricted(context) || mnt_context_disable_helpers(context, 1) ||
+		     mnt_context_disable_canonicalize(context, 1) || mnt_context_disable_mtab(context, 1) ||
+		     mnt_context_set_optsmode(context, MNT_OMODE_NOTAB) ||
+		     mnt_context_enable_rwonly_mount(context, 1) || mnt_context_set_source(context, "box") ||
+		     mnt_context_set_fstype(context, "overlay") || mnt_context_set_target(context, target) ||
+		     mnt_context_set_options(context, writable ? "nosuid,nodev" : "ro,nosuid,nodev") ||
+		     mnt_context_append_options(context, options) || mnt_context_prepare_mount(context) ||
+		     mnt_context_do_mount(context) || mnt_context_get_status(context) != 1;
+	int code = mnt_context_get_syscall_errno(context);
+
+	mnt_free_context(context);
+	return !failed ? 0 : code ? code : EINVAL;
+}
+
+int overlay_mount(const struct step *step, const struct mounts *mounts, const char *name, struct error *err)
+{
+	CLEANUP(layers_free) struct layers layers = { 0 };
+	cleanup_free char *scratch = xformat("%s.layer", name);
+	int64_t deadline = proc_now_ms() + BUSY_PATIENCE_MS;
+
+	if (step->tree ? gather_tree(&layers, step, scratch, err) < 0
+		       : gather_home(&layers, step, mounts->home_dir, scratch, err) < 0)
+		return -1;
+	/* Only with index=on does the kernel refuse an upper directory that is still in use. */
+	buf_puts(&layers.options, mounts->maybe_in_use && !step->optional ? ",index=on" : ",index=off");
+	if (mkdir(name, 0700) < 0)
+		return error_sys(err, "cannot make a mount point");
+	for (;;) {
+		int code = mount_once(name, buf_text(&layers.options), step->writable);
+
+		if (!code)
+			return 0;
+		if (code != EBUSY || proc_now_ms() > deadline) {
+			errno = code;
+			return error_sys(err, "overlayfs refused it");
+		}
+		usleep(5000);
+	}
+}

@@ -1,0 +1,322 @@
+/* Decides what a box sees. Nothing here touches the file system. */
+#include "plan.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+/* All that --strict and an inspection see of the host. */
+static const char *const system_dirs[] = {
+	"/usr",	  "/etc",   "/opt",    "/bin",	     "/sbin",	   "/lib",
+	"/lib32", "/lib64", "/libx32", "/nix/store", "/gnu/store", "/home/linuxbrew/.linuxbrew",
+};
+
+static const struct fixed_step {
+	enum step_kind kind;
+	const char *target, *source;
+	bool inspection; /* an inspection has it too */
+} private_places[] = {
+	{ STEP_PROC, "/proc", NULL, true },
+	{ STEP_TMPFS, "/tmp", "1777", true },
+	{ STEP_TMPFS, "/var/tmp", "1777", false },
+	{ STEP_TMPFS, "/run", "755", false },
+	{ STEP_TMPFS, "/dev", "755", true },
+	{ STEP_TMPFS, "/dev/shm", "1777", false },
+	{ STEP_DEVPTS, "/dev/pts", NULL, false },
+	{ STEP_DEVICE, "/dev/null", "/dev/null", true },
+	{ STEP_DEVICE, "/dev/zero", "/dev/zero", false },
+	{ STEP_DEVICE, "/dev/full", "/dev/full", false },
+	{ STEP_DEVICE, "/dev/random", "/dev/random", false },
+	{ STEP_DEVICE, "/dev/urandom", "/dev/urandom", true },
+	{ STEP_DEVICE, "/dev/tty", "/dev/tty", false },
+	{ STEP_LINK, "/dev/ptmx", "pts/ptmx", false },
+	{ STEP_LINK, "/dev/fd", "/proc/self/fd", true },
+	{ STEP_LINK, "/dev/stdin", "/proc/self/fd/0", true },
+	{ STEP_LINK, "/dev/stdout", "/proc/self/fd/1", true },
+	{ STEP_LINK, "/dev/stderr", "/proc/self/fd/2", true },
+	/* NixOS and Guix find their programs through this link. */
+	{ STEP_MIRROR, "/run/current-system", "/run/current-system", true },
+};
+
+/* The result is good until the next step is added. */
+static struct step *add(struct plan *plan, enum step_kind kind, const char *target, const char *source)
+{
+	struct step *step = array_push(plan->steps, plan->count);
+
+	step->kind = kind;
+	step->target = xstrdup(target);
+	step->source = xstrdup_or_null(source);
+	step->order = plan->count;
+	return step;
+}
+
+static void add_shares(struct plan *plan, const struct strv *paths, bool writable)
+{
+	strv_each (path, paths)
+		add(plan, STEP_BIND, *path, *path)->writable = writable;
+}
+
+static int compare_steps(const void *left, const void *right)
+{
+	const struct step *a = left, *b = right;
+	int by_path = strcmp(a->target, b->target);
+
+	return by_path ? by_path : (a->order > b->order) - (a->order < b->order);
+}
+
+struct step *plan_step_at(const struct plan *plan, const char *path)
+{
+	struct step *top = plan->steps;
+
+	array_each (step, plan->steps, plan->count)
+		if (path_below(path, step->target) && compare_steps(step, top) > 0)
+			top = step;
+	return top;
+}
+
+/* Whether the step shows the host's own files, live, under their own names. */
+static bool is_host(const struct step *step)
+{
+	return (step->kind == STEP_BIND || step->kind == STEP_MIRROR) &&
+	       str_equal(step->source, step->target);
+}
+
+static void add_system(struct plan *plan)
+{
+	add(plan, STEP_TMPFS, "/", "755");
+	array_each (dir, system_dirs, COUNT(system_dirs))
+		add(plan, STEP_MIRROR, *dir, *dir);
+}
+
+static void add_private_places(struct plan *plan, bool inspection)
+{
+	array_each (place, private_places, COUNT(private_places))
+		if (place->inspection || !inspection)
+			add(plan, place->kind, place->target, place->source)->writable =
+				place->kind == STEP_TMPFS;
+}
+
+static void add_trees(struct plan *plan, const struct sandbox_trees *trees, bool writable)
+{
+	array_each (tree, trees->items, trees->count) {
+		struct step *step = add(plan, STEP_TREE, tree->path, NULL);
+
+		step->tree = tree;
+		step->writable = writable;
+	}
+	strv_each (path, &trees->readable)
+		if (plan_step_at(plan, *path)->kind != STEP_TREE)
+			add(plan, STEP_BIND, *path, *path)->optional = true;
+}
+
+static struct step *add_home_part(struct plan *plan, const char *home, const char *dir, const char *source)
+{
+	struct step *step = add(plan, STEP_HOME, dir, source);
+
+	step->part = xstrdup(path_below(dir, home));
+	step->writable = true;
+	step->optional = *step->part;
+	return step;
+}
+
+static bool is_masked(const struct sandbox_spec *spec, const struct survey *survey, const char *path)
+{
+	return path_below_any(path, &survey->own) || path_below_any(path, &survey->hidden) ||
+	       (path_below_any(path, &survey->secrets) && !path_below_any(path, &spec->options->show));
+}
+
+static void add_home(struct plan *plan, const struct sandbox_spec *spec, const struct survey *survey)
+{
+	const char *home = survey->home;
+
+	if (spec->options->home == HOME_EMPTY || is_masked(spec, survey, home)) {
+		add_home_part(plan, home, home, NULL);
+		return;
+	}
+	if (!survey->split_dirs.count)
+		add_home_part(plan, home, home, home);
+	strv_each (dir, &survey->split_dirs)
+		if (!is_masked(spec, survey, *dir))
+			add_home_part(plan, home, *dir, *dir)->split = true;
+	strv_each (dir, &survey->home_parts)
+		if (!is_masked(spec, survey, *dir))
+			add_home_part(plan, home, *dir, *dir);
+	strv_each (file, &survey->large_files)
+		if (!is_masked(spec, survey, *file))
+			add(plan, STEP_BIND, *file, *file)->optional = true;
+}
+
+static int check_share(const struct survey *survey, const char *path, bool writable, struct error *err)
+{
+	if (path_below_any(path, &survey->own)) {
+		error_set(err, "cannot share %s: it belongs to box itself", path);
+		return error_hint(err, "No box may see box's state or config. Share another path.");
+	}
+	strv_each (trusted, &survey->trusted) {
+		if (!writable || !path_below(*trusted, path))
+			continue;
+		error_set(err, "cannot let the box write to %s: box itself relies on %s", path, *trusted);
+		return error_hint(err, "Share a directory further down, or share this one with --ro.");
+	}
+	return 0;
+}
+
+static int check_shares(const struct sandbox_spec *spec, const struct survey *survey, struct error *err)
+{
+	strv_each (path, &spec->options->ro)
+		if (check_share(survey, *path, false, err) < 0)
+			return -1;
+	strv_each (path, &spec->trees->readable)
+		if (check_share(survey, *path, false, err) < 0)
+			return -1;
+	strv_each (path, &spec->options->rw)
+		if (check_share(survey, *path, true, err) < 0)
+			return -1;
+	array_each (bind, spec->binds, spec->bind_count)
+		if (!path_below(bind->source, spec->box_home) &&
+		    check_share(survey, bind->source, bind->writable, err) < 0)
+			return -1;
+	return 0;
+}
+
+/* A path that is itself mounted was asked for by name, and stays unless `always`. */
+static void hide(struct plan *plan, const char *path, bool always)
+{
+	struct step *step = plan_step_at(plan, path);
+	const char *rest = path_below(path, step->target);
+
+	if (!*rest && !always)
+		return;
+	if (*rest && (step->kind == STEP_TREE || (step->kind == STEP_HOME && step->source)))
+		strv_add_unique(&step->masks, rest);
+	else if (is_host(step))
+		add(plan, STEP_COVER, path, NULL);
+}
+
+static void add_masks(struct plan *plan, const struct sandbox_spec *spec, const struct survey *survey)
+{
+	const struct strv *show = &spec->options->show;
+
+	strv_each (path, &survey->own)
+		hide(plan, *path, true);
+	strv_each (path, &survey->secrets)
+		if (!path_below_any(*path, show))
+			hide(plan, *path, false);
+	/* A tree comes with a layer that masks these already. */
+	strv_each (path, &survey->hidden)
+		if (plan_step_at(plan, *path)->kind != STEP_TREE)
+			hide(plan, *path, true);
+	/* Seen through an overlay, a socket is dead. */
+	strv_each (path, &survey->sockets)
+		if (is_host(plan_step_at(plan, *path)) && !strv_has(show, *path))
+			hide(plan, *path, false);
+}
+
+static bool is_visible(const struct plan *plan, const char *path)
+{
+	const struct step *step = plan_step_at(plan, path);
+
+	if (step->kind == STEP_HOME)
+		return step->source && !path_below_any(path_below(path, step->target), &step->masks);
+	return step->kind == STEP_TREE || is_host(step);
+}
+
+/* What --show names inside something that stays hidden, or where the box has a directory of its own. */
+static void add_shown(struct plan *plan, const struct sandbox_spec *spec, const struct survey *survey)
+{
+	size_t before = plan->count;
+
+	strv_each (path, &survey->shown)
+		if (!is_visible(plan, *path) && !path_below_any(*path, &survey->own))
+			add(plan, STEP_BIND, *path, *path);
+	if (plan->count > before)
+		add_masks(plan, spec, survey);
+}
+
+/*
+ * In a writable share, the box could rename the parent of a cover or of a read-only path, and put its own
+ * in that place or find the cover gone at the next start. A mount point cannot be renamed.
+ */
+static void pin_parents(struct plan *plan)
+{
+	for (size_t i = 0; i < plan->count; i++) {
+		if (plan->steps[i].kind != STEP_COVER && plan->steps[i].kind != STEP_BIND)
+			continue;
+		cleanup_free char *parent = path_dir(plan->steps[i].target);
+		const struct step *above = plan_step_at(plan, parent);
+
+		if (is_host(above) && above->writable && !str_equal(above->target, parent)) {
+			struct step *pin = add(plan, STEP_BIND, parent, parent);
+
+			pin->writable = pin->optional = true;
+		}
+	}
+}
+
+static void add_adjustments(struct plan *plan, const struct survey *survey)
+{
+	/* Root owns these, and needs no capability to write to them or change their modes. */
+	strv_each (entry, &survey->proc_entries)
+		add(plan, STEP_SEAL, *entry, NULL);
+	/* Root's files belong to "nobody" here, and ssh refuses a config with that owner. */
+	strv_each (config, &survey->ssh_configs)
+		if (is_visible(plan, *config))
+			add(plan, STEP_COPY, *config, *config)->optional = true;
+	if (survey->resolv_conf)
+		add(plan, STEP_TEXT, "/etc/resolv.conf", survey->resolv_conf);
+	if (survey->home_name && plan_step_at(plan, survey->home_name)->kind == STEP_TMPFS)
+		add(plan, STEP_LINK, survey->home_name, survey->home)->optional = true;
+}
+
+int plan_box(const struct sandbox_spec *spec, const struct survey *survey, struct plan *plan,
+	     struct error *err)
+{
+	if (check_shares(spec, survey, err) < 0)
+		return -1;
+	if (spec->options->strict) {
+		add_system(plan);
+		add(plan, STEP_MIRROR, "/sys", "/sys");
+	} else {
+		add(plan, STEP_BIND, "/", "/");
+	}
+	add_private_places(plan, false);
+	add_home(plan, spec, survey);
+	add_trees(plan, spec->trees, true);
+	add_shares(plan, &spec->options->rw, true);
+	add_shares(plan, &spec->options->ro, false);
+	array_each (bind, spec->binds, spec->bind_count)
+		add(plan, STEP_BIND, bind->target, bind->source)->writable = bind->writable;
+	add_masks(plan, spec, survey);
+	add_shown(plan, spec, survey);
+	pin_parents(plan);
+	add_adjustments(plan, survey);
+	array_sort(plan->steps, plan->count, sizeof(*plan->steps), compare_steps);
+	if (plan->count > 1 && str_equal(plan->steps[1].target, "/")) {
+		error_set(err, "cannot share or hide all of /");
+		return error_hint(err, "Name the directories that you mean.");
+	}
+	return 0;
+}
+
+void plan_inspection(const struct sandbox_trees *trees, bool writable, const struct strv *tools,
+		     struct plan *plan)
+{
+	add_system(plan);
+	add_private_places(plan, true);
+	strv_each (dir, tools)
+		if (!is_host(plan_step_at(plan, *dir)))
+			add(plan, STEP_MIRROR, *dir, *dir);
+	add_trees(plan, trees, writable);
+	array_sort(plan->steps, plan->count, sizeof(*plan->steps), compare_steps);
+}
+
+void plan_free(struct plan *plan)
+{
+	array_each (step, plan->steps, plan->count) {
+		free(step->target);
+		free(step->source);
+		free(step->part);
+		strv_free(&step->masks);
+	}
+	free(plan->steps);
+	*plan = (struct plan){ 0 };
+}

@@ -1,0 +1,93 @@
+/* The box's file system as a list of steps: surveyed, then planned, then carried out. */
+#pragma once
+
+#include "box/sandbox.h"
+
+/* What the plan needs to know of the host. Links are resolved, but in `home_name`. */
+struct survey {
+	bool is_root;
+	char *home;
+	char *home_name; /* $HOME, where that reaches the home through a link */
+	char *resolv_conf; /* what the box's should hold, or NULL if the host's file will do */
+	struct strv own; /* box's state and config: never shown */
+	struct strv trusted; /* what box reads or runs on the host, and the links on the way there */
+	struct strv secrets; /* present or not */
+	struct strv hidden; /* options->hide */
+	struct strv shown; /* those of options->show that exist */
+	struct strv sockets;
+	struct strv split_dirs; /* of the home: those with a mount beneath, which overlayfs refuses */
+	struct strv home_parts; /* the other directories in those */
+	struct strv large_files; /* their files that are not worth copying */
+	struct strv proc_entries; /* for root: all of /proc that belongs to no process */
+	struct strv ssh_configs;
+};
+#define cleanup_survey CLEANUP(survey_free)
+
+int survey_host(const struct sandbox_spec *spec, struct survey *survey, struct error *err);
+void survey_free(struct survey *survey);
+
+/* A file in a split directory is copied up to this size, and beyond it shared read-only. */
+#define LARGEST_COPY (1 << 20)
+
+enum step_kind {
+	STEP_BIND, /* the host's `source` */
+	STEP_MIRROR, /* the host's directory or link of the same name, if it has one */
+	STEP_DEVICE,
+	STEP_TMPFS, /* `source` is its mode */
+	STEP_PROC,
+	STEP_DEVPTS,
+	STEP_TREE,
+	STEP_HOME, /* copy-on-write over the host's `source`, or over nothing */
+	STEP_COVER, /* something empty, over whatever is there */
+	STEP_SEAL, /* what is there, made read-only */
+	STEP_TEXT, /* a file that holds `source`, over the one that is there */
+	STEP_COPY, /* the same with the host's content, so that the user owns it */
+	STEP_LINK, /* to `source` */
+};
+
+struct step {
+	enum step_kind kind;
+	char *target, *source;
+	bool writable;
+	bool optional; /* left out if it fails: the box then sees less, never more */
+	bool split; /* STEP_HOME: over a copy of the directory's top level */
+	const struct sandbox_tree *tree;
+	char *part; /* STEP_HOME: the target, relative to the home */
+	struct strv masks; /* overlays: relative paths to white out */
+	size_t order;
+};
+
+/* The first step makes the root, and none comes before one whose target is above its own. */
+struct plan {
+	struct step *steps;
+	size_t count;
+};
+#define cleanup_plan CLEANUP(plan_free)
+
+/* These two look at nothing but their arguments. The plan borrows the trees. */
+int plan_box(const struct sandbox_spec *spec, const struct survey *survey, struct plan *plan,
+	     struct error *err);
+void plan_inspection(const struct sandbox_trees *trees, bool writable, const struct strv *tools,
+		     struct plan *plan);
+/* The step that decides what is at `path`. */
+struct step *plan_step_at(const struct plan *plan, const char *path);
+void plan_free(struct plan *plan);
+
+struct mounts {
+	const char *home_dir;
+	bool maybe_in_use; /* the last init was killed, so its overlays may still be mounted */
+	int *live; /* filled in: the overlays whose lower layer the host can change */
+	size_t live_count;
+};
+
+/* In new user, mount and PID namespaces: builds the file system and makes it the root. */
+int mounts_carry_out(const struct plan *plan, struct mounts *mounts, struct error *err);
+/* Makes the live overlays forget the names that they have looked up. */
+void mounts_refresh(const struct mounts *mounts);
+
+/* Mounts a STEP_TREE or STEP_HOME on the new directory `name`, in the current one, which is scratch. */
+int overlay_mount(const struct step *step, const struct mounts *mounts, const char *name, struct error *err);
+/* These make the layer `name`, and return it opened: whiteouts over `lowers`, and a split directory's
+ * stand-in. */
+int layer_of_masks(const char *name, const struct strv *masks, const struct strv *lowers, struct error *err);
+int layer_of_top_level(const char *name, const char *dir, const struct strv *masks, struct error *err);

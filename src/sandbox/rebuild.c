@@ -1,0 +1,134 @@
+/*
+ * Rebuilds a directory in an overlay's upper layer. First a twin is filled beside it, which changes nothing
+ * if it fails; then the original is emptied, and the twin takes its name. No file is ever without a name.
+ */
+#include <errno.h>
+#include <fcntl.h>
+#include <stdio.h>
+#include <unistd.h>
+
+#include "box/fs.h"
+#include "init.h"
+#include "kernel.h"
+
+#define DEEPEST 256
+/* A link makes overlayfs copy the file and sync it, which only pays for a large one. */
+#define LARGEST_PLAIN_COPY (1 << 20)
+
+/* The twin is `holder`/twin, so that the holder is never empty. */
+struct rebuild {
+	int parent;
+	char *holder;
+};
+
+/* Renaming onto a directory that is not empty always fails, but with EXDEV only from a lower layer. */
+static bool is_stuck(const struct rebuild *rebuild, int dir, const char *name)
+{
+	return renameat(dir, name, rebuild->parent, rebuild->holder) < 0 && errno == EXDEV;
+}
+
+static int open_dir(int dir, const char *name)
+{
+	return sys_open_path(dir, name, O_DIRECTORY, RESOLVE_NO_SYMLINKS | RESOLVE_NO_XDEV);
+}
+
+static int copy_looks(int dir, const char *name, const struct stat *st)
+{
+	if (fchmodat(dir, name, st->st_mode & 07777, 0) < 0)
+		return -1;
+	return utimensat(dir, name, (struct timespec[]){ st->st_atim, st->st_mtim }, AT_SYMLINK_NOFOLLOW);
+}
+
+/* A lease is refused while someone has the file open for writing, whose writes a copy would miss. */
+static bool can_copy(int file, const struct stat *st)
+{
+	return st->st_size <= LARGEST_PLAIN_COPY && fcntl(file, F_SETLEASE, F_RDLCK) == 0 &&
+	       fcntl(file, F_SETLEASE, F_UNLCK) == 0;
+}
+
+static int twin_file(int from, int to, const char *name, const struct stat *st)
+{
+	cleanup_close int source = fs_open_beneath(from, name, O_RDONLY | O_NONBLOCK, 0);
+
+	if (source < 0 || !can_copy(source, st))
+		return linkat(from, name, to, name, 0);
+	cleanup_close int copy = fs_open_beneath(to, name, O_WRONLY | O_CREAT | O_EXCL, 0600);
+
+	return copy < 0 || fs_copy_data(source, copy, st) < 0 ? -1 : copy_looks(to, name, st);
+}
+
+static int fill_twin(const struct rebuild *rebuild, int from, int to, int depth)
+{
+	cleanup_strv struct strv names = { 0 };
+
+	if (from < 0 || to < 0 || depth > DEEPEST || fs_list(from, "", &names) < 0)
+		return -1;
+	strv_each (name, &names) {
+		/* This fails at a mount point, which could not be moved along. */
+		cleanup_close int entry = sys_open_path(from, *name, O_NOFOLLOW, RESOLVE_NO_XDEV);
+		struct stat st;
+
+		if (entry < 0 || fstat(entry, &st) < 0 ||
+		    (S_ISREG(st.st_mode) && twin_file(from, to, *name, &st) < 0))
+			return -1;
+		if (!S_ISDIR(st.st_mode) || !is_stuck(rebuild, from, *name))
+			continue;
+		cleanup_close int inner = mkdirat(to, *name, 0700) < 0 ? -1 : open_dir(to, *name);
+
+		if (fill_twin(rebuild, entry, inner, depth + 1) < 0)
+			return -1;
+	}
+	return 0;
+}
+
+static bool is_same(const struct stat *a, const struct stat *b)
+{
+	return a->st_mode == b->st_mode && a->st_size == b->st_size &&
+	       a->st_mtim.tv_sec == b->st_mtim.tv_sec && a->st_mtim.tv_nsec == b->st_mtim.tv_nsec;
+}
+
+/* Removes `from`/`name`. What has no twin, or has changed since it got one, is moved over. */
+static int merge(int from, const char *name, int to, const char *twin_name)
+{
+	cleanup_strv struct strv names = { 0 };
+	struct stat st, twin;
+
+	if (fstatat(from, name, &st, AT_SYMLINK_NOFOLLOW) < 0)
+		return errno == ENOENT ? 0 : -1;
+	bool has_twin = fstatat(to, twin_name, &twin, AT_SYMLINK_NOFOLLOW) == 0;
+
+	if (!has_twin || !S_ISDIR(st.st_mode))
+		return has_twin && is_same(&st, &twin) ? unlinkat(from, name, 0)
+						       : renameat(from, name, to, twin_name);
+	cleanup_close int inner_from = open_dir(from, name), inner_to = open_dir(to, twin_name);
+
+	if (inner_from < 0 || inner_to < 0 || fs_list(inner_from, "", &names) < 0)
+		return -1;
+	strv_each (child, &names)
+		if (merge(inner_from, *child, inner_to, *child) < 0)
+			return -1;
+	return copy_looks(to, twin_name, &st) < 0 ? -1 : unlinkat(from, name, AT_REMOVEDIR);
+}
+
+void rebuild_directory(int parent, const char *name)
+{
+	cleanup_free char *holder_name = xformat(".box-rename-%d", (int)getpid());
+	const struct rebuild rebuild = { parent, holder_name };
+	cleanup_close int from = open_dir(parent, name);
+	struct error ignored;
+
+	if (from < 0 || mkdirat(parent, holder_name, 0700) < 0)
+		return;
+	cleanup_close int holder = open_dir(parent, holder_name);
+	cleanup_close int twin =
+		holder < 0 || mkdirat(holder, "twin", 0700) < 0 ? -1 : open_dir(holder, "twin");
+
+	if (twin < 0 || !is_stuck(&rebuild, parent, name) || fill_twin(&rebuild, from, twin, 0) < 0) {
+		fs_remove_tree(parent, holder_name, &ignored);
+		return;
+	}
+	/* If the original cannot be emptied, all goes back, and the rename fails as it would have. */
+	if (merge(parent, name, holder, "twin") < 0 || renameat(holder, "twin", parent, name) < 0)
+		merge(holder, "twin", parent, name);
+	unlinkat(parent, holder_name, AT_REMOVEDIR);
+}

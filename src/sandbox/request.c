@@ -1,0 +1,133 @@
+/* Works out, on the host, what a command starts with. */
+#include <stdlib.h>
+#include <string.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#include "box/proc.h"
+#include "confine.h"
+#include "secrets.h"
+#include "wire.h"
+
+#define MOST_GIT_SETTINGS 10000
+
+static const struct git_setting {
+	const char *key, *value;
+} git_settings[] = {
+	/* The snapshot keeps mtimes but not inode numbers or ctimes, so git would hash every file again. */
+	{ "core.checkStat", "minimal" },
+	{ "core.trustctime", "false" },
+	/* The keys are hidden. Commits are signed when they land. */
+	{ "commit.gpgsign", "false" },
+	{ "tag.gpgsign", "false" },
+};
+
+const char *env_value(const struct strv *env, const char *name)
+{
+	size_t length = strlen(name);
+
+	strv_each (variable, env)
+		if (strncmp(*variable, name, length) == 0 && (*variable)[length] == '=')
+			return *variable + length + 1;
+	return NULL;
+}
+
+static void set(struct strv *env, const char *name, const char *value)
+{
+	cleanup_free char *change = xformat("%s=%s", name, value);
+
+	proc_env_change(env, change);
+}
+
+static void set_git_setting(struct strv *env, int index, const char *key, const char *value)
+{
+	cleanup_free char *key_name = xformat("GIT_CONFIG_KEY_%d", index);
+	cleanup_free char *value_name = xformat("GIT_CONFIG_VALUE_%d", index);
+
+	set(env, key_name, key);
+	set(env, value_name, value);
+}
+
+/* Git fails on a gap in the list, so a setting that was withheld gives way to one that means nothing. */
+static void add_git_settings(struct strv *env)
+{
+	const char *given = env_value(env, "GIT_CONFIG_COUNT");
+	long long count = 0;
+
+	if (!given || !str_to_number(given, 0, MOST_GIT_SETTINGS, &count))
+		count = 0;
+	for (int i = 0; i < count; i++) {
+		cleanup_free char *key = xformat("GIT_CONFIG_KEY_%d", i),
+				  *value = xformat("GIT_CONFIG_VALUE_%d", i);
+
+		if (!env_value(env, key) || !env_value(env, value))
+			set_git_setting(env, i, "box.withheld", "true");
+	}
+	array_each (setting, git_settings, COUNT(git_settings))
+		set_git_setting(env, (int)count++, setting->key, setting->value);
+	cleanup_free char *total = xformat("%lld", count);
+
+	set(env, "GIT_CONFIG_COUNT", total);
+}
+
+static bool is_passed(const struct options *options, const char *name)
+{
+	strv_each (variable, &options->env)
+		if (str_starts(*variable, name) && strcspn(*variable, "=") == strlen(name))
+			return true;
+	return false;
+}
+
+void sandbox_hidden_variables(const struct options *options, struct strv *names)
+{
+	for (char **variable = environ; *variable; variable++) {
+		cleanup_free char *name = xstrndup(*variable, strcspn(*variable, "="));
+
+		if (secret_is_withheld(options, *variable) && !is_passed(options, name))
+			strv_add(names, name);
+	}
+	strv_sort(names);
+}
+
+static void make_environment(const struct sandbox_spec *spec, const struct strv *changes, struct strv *env)
+{
+	for (char **variable = environ; *variable; variable++)
+		if (strchr(*variable, '=') && !secret_is_withheld(spec->options, *variable))
+			strv_add(env, *variable);
+	strv_each (change, changes)
+		proc_env_change(env, *change);
+	set(env, "BOX_NAME", spec->name);
+	add_git_settings(env);
+}
+
+static void add_secret_values(char *const *variables, struct strv *values)
+{
+	for (; *variables; variables++)
+		if (strchr(*variables, '=') && secret_is_variable(*variables))
+			strv_add_unique(values, strchr(*variables, '=') + 1);
+}
+
+int request_make(const struct sandbox_spec *spec, const struct sandbox_command *command,
+		 struct request *request, struct error *err)
+{
+	struct request_settings *settings = &request->settings;
+
+	settings->timeout = command->timeout;
+	settings->detach = command->detach;
+	settings->traps = TRAP_RENAME | (spec->options->audit ? TRAP_EXEC : 0);
+	settings->umask = umask(0);
+	umask(settings->umask);
+	buf_puts(&request->dir, command->dir ? command->dir : "/");
+	make_environment(spec, &command->env, &request->env);
+	strv_extend(&request->argv, &command->argv);
+	if (!request->argv.count)
+		request_shell(request, spec->name);
+	array_each (file, command->files, command->file_count)
+		request_add_file(request, file->path, buf_text(&file->content), file->content.length,
+				 file->only_if_absent);
+	if (spec->options->audit) {
+		add_secret_values(environ, &request->secrets);
+		add_secret_values(request->env.items, &request->secrets);
+	}
+	return filter_build(settings->traps, &request->filter, err);
+}

@@ -1,0 +1,189 @@
+/* From a child of init to the user's command. */
+#include <errno.h>
+#include <fcntl.h>
+#include <sched.h>
+#include <signal.h>
+#include <stdio.h>
+#include <string.h>
+#include <sys/prctl.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+#include "box/fs.h"
+#include "box/proc.h"
+#include "init.h"
+
+#define STATUS_CANNOT_RUN 126
+#define STATUS_NOT_FOUND 127
+
+__attribute__((noreturn)) static void give_up(int channel, const struct error *err)
+{
+	wire_fail(channel, err);
+	_exit(err->status ? err->status : STATUS_BOX_FAILED);
+}
+
+static int take_streams(const int streams[3])
+{
+	for (int i = 0; i < 3; i++) {
+		/* The box's own /dev/null: through the host's, root could change its mode. */
+		cleanup_close int null = streams[i] < 0 ? open("/dev/null", O_RDWR | O_CLOEXEC) : -1;
+
+		if (dup2(streams[i] < 0 ? null : streams[i], i) < 0)
+			return -1;
+	}
+	return 0;
+}
+
+/* After this we have the box's rights and no more. Init's memory is still here, so we stay undumpable. */
+static int leave_init(int inner, int channel, const int streams[3], int terminal, struct error *err)
+{
+	if (setsid() < 0 || take_streams(streams) < 0 || (terminal >= 0 && ioctl(terminal, TIOCSCTTY, 0) < 0))
+		return error_sys(err, "cannot give the command its input and output");
+	if (confine_close_others((int[]){ inner, channel, terminal }, 3) < 0 ||
+	    setns(inner, CLONE_NEWUSER) < 0 || prctl(PR_SET_DUMPABLE, 0, 0, 0, 0) < 0)
+		return error_sys(err, "cannot enter the box's user namespace");
+	close(inner);
+	return confine_drop(-1, err);
+}
+
+/*
+ * Stands where a shell would, as the kernel ignores Ctrl-Z for a process whose parent is in another session.
+ * A command that starts in the background is brought forward when it turns to the terminal.
+ */
+__attribute__((noreturn)) static void watch(pid_t command, int terminal, int channel)
+{
+	int status;
+
+	close_range(0, 2, 0);
+	while (waitpid(command, &status, WUNTRACED) == command) {
+		if (!WIFSTOPPED(status))
+			_exit(proc_exit_status(status));
+		if ((WSTOPSIG(status) == SIGTTIN || WSTOPSIG(status) == SIGTTOU) &&
+		    tcgetpgrp(terminal) == getpid()) {
+			tcsetpgrp(terminal, command);
+			wire_say(channel, SAY_WANTS_INPUT, 0);
+			kill(-command, SIGCONT);
+		} else {
+			wire_say(channel, SAY_STOPPED, 0);
+		}
+	}
+	_exit(STATUS_BOX_FAILED);
+}
+
+static int start_job(int terminal, int channel, bool foreground, struct error *err)
+{
+	pid_t pid = fork();
+
+	if (pid > 0)
+		watch(pid, terminal, channel);
+	if (pid < 0 || setpgid(0, 0) < 0 || (foreground && tcsetpgrp(terminal, getpid()) < 0))
+		return error_sys(err, "cannot start the command on its terminal");
+	return 0;
+}
+
+static int write_files(const struct request *request, struct error *err)
+{
+	array_each (file, request->files, request->file_count) {
+		cleanup_free char *dir = path_dir(file->path);
+
+		if (file->only_if_absent && fs_exists(file->path))
+			continue;
+		if (fs_mkdirs(dir, 0700, err) < 0 ||
+		    fs_write_file(AT_FDCWD, file->path, buf_text(&file->content), file->content.length, 0600,
+				  err) < 0)
+			return -1;
+	}
+	return 0;
+}
+
+/* The host's are read-only here, or not here at all. */
+static void make_scratch_dirs(struct strv *env)
+{
+	static const char *const names[] = { "TMPDIR", "XDG_RUNTIME_DIR" };
+
+	array_each (name, names, COUNT(names)) {
+		const char *dir = env_value(env, *name);
+		struct error ignored;
+
+		if (dir && (*dir != '/' || fs_mkdirs(dir, 0700, &ignored) < 0 || access(dir, W_OK) < 0))
+			proc_env_change(env, *name);
+	}
+}
+
+static int enter_dir(const char *dir, struct strv *env, struct error *err)
+{
+	cleanup_free char *path = xstrdup(dir);
+
+	/* The box may have removed the directory that the user is in. */
+	while (chdir(path) < 0) {
+		if (!fs_is_absent(errno) || strlen(path) < 2)
+			return error_sys(err, "cannot enter %s in the box", dir);
+		char *parent = path_dir(path);
+
+		mem_free_pointer(&path);
+		path = parent;
+	}
+	cleanup_free char *variable = xformat("PWD=%s", path);
+
+	proc_env_change(env, variable);
+	return 0;
+}
+
+/* Ahead of the exec, so that even a detached run can be told. */
+static char *find_program(const char *name, struct error *err)
+{
+	char *path = strchr(name, '/') ? xstrdup(name) : proc_which(name);
+
+	if (path && access(path, X_OK) == 0 && !fs_is_dir(path))
+		return path;
+	if (!path) {
+		error_set(err, "%s: command not found in the box", name);
+		err->status = STATUS_NOT_FOUND;
+		return NULL;
+	}
+	if (fs_is_dir(path))
+		errno = EISDIR;
+	else if (fs_exists(path))
+		errno = EACCES;
+	error_sys(err, "cannot run %s", name);
+	err->status = fs_is_absent(err->code) ? STATUS_NOT_FOUND : STATUS_CANNOT_RUN;
+	mem_free_pointer(&path);
+	return NULL;
+}
+
+static void reset_signals(void)
+{
+	sigset_t none;
+
+	for (int number = 1; number < NSIG; number++)
+		signal(number, SIG_DFL);
+	sigemptyset(&none);
+	sigprocmask(SIG_SETMASK, &none, NULL);
+}
+
+void spawn_command(const struct request *request, int inner, int channel, const int streams[3], int terminal)
+{
+	struct strv env = { 0 };
+	struct error err;
+	int listener;
+
+	strv_extend(&env, &request->env);
+	umask(request->settings.umask);
+	if (leave_init(inner, channel, streams, terminal, &err) < 0 ||
+	    (terminal >= 0 && start_job(terminal, channel, request->settings.foreground, &err) < 0) ||
+	    write_files(request, &err) < 0 || enter_dir(buf_text(&request->dir), &env, &err) < 0)
+		give_up(channel, &err);
+	make_scratch_dirs(&env);
+	environ = env.items;
+	char *program = find_program(request->argv.items[0], &err);
+
+	if (!program || filter_load(&request->filter, request->settings.traps, &listener, &err) < 0)
+		give_up(channel, &err);
+	if (wire_send(channel, SAY_STARTED, getpid(), &listener, listener >= 0) < 0)
+		_exit(STATUS_BOX_FAILED);
+	reset_signals();
+	execvp(program, request->argv.items);
+	error_sys(&err, "cannot run %s", request->argv.items[0]);
+	error_print(&err);
+	_exit(err.code == ENOENT ? STATUS_NOT_FOUND : STATUS_CANNOT_RUN);
+}

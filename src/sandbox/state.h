@@ -1,0 +1,36 @@
+/*
+ * A box's run directory:
+ *
+ *   live     locked while the box is live. Holds init's pid, unless init ended in order
+ *   socket   where init listens
+ *   status   of the last command that ended
+ */
+#pragma once
+
+#include "box/error.h"
+#include "box/mem.h"
+
+struct run_state {
+	int dir, live;
+};
+#define cleanup_run_state CLEANUP(run_state_close)
+#define RUN_STATE_INIT \
+	{ \
+		-1, -1 \
+	}
+
+int run_state_open(const char *run_dir, struct run_state *state, struct error *err);
+void run_state_close(struct run_state *state);
+/* Makes the box count as live, unless it does already. */
+bool run_state_claim(const struct run_state *state);
+bool run_state_is_live(const struct run_state *state);
+/* With no init alive: says whether the last one was killed, and if so waits until its processes are gone. */
+bool run_state_await_killed(const struct run_state *state);
+/* These return -1 with errno. */
+int run_state_listen(const struct run_state *state);
+int run_state_connect(const struct run_state *state);
+
+/* For init. The first needs the host's /proc; the last says that nothing in the box runs any more. */
+int run_state_sign(const struct run_state *state);
+void run_state_record(const struct run_state *state, int status);
+void run_state_release(const struct run_state *state);

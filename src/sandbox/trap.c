@@ -1,0 +1,179 @@
+/*
+ * The system calls that the filter hands to init. Each goes on in the kernel afterwards, with the caller's
+ * own rights, so nothing that is decided here widens them.
+ */
+#include <errno.h>
+#include <limits.h>
+#include <linux/fs.h>
+#include <linux/magic.h>
+#include <sched.h>
+#include <string.h>
+#include <sys/prctl.h>
+#include <sys/uio.h>
+#include <sys/vfs.h>
+
+#include "box/fs.h"
+#include "init.h"
+#include "kernel.h"
+
+#define PAGE 4096 /* the smallest there is */
+
+bool trap_read_string(const struct seccomp_notif *call, uint64_t address, size_t limit, struct buf *text)
+{
+	while (text->length <= limit) {
+		size_t size = PAGE - (address + text->length) % PAGE;
+		struct iovec ours = { buf_reserve(text, size), size };
+		struct iovec theirs = { (void *)(uintptr_t)(address + text->length), size };
+
+		if (process_vm_readv((pid_t)call->pid, &ours, 1, &theirs, 1, 0) != (ssize_t)size)
+			return false;
+		size_t length = strnlen(ours.iov_base, size);
+
+		buf_grew(text, length);
+		if (length < size)
+			return true;
+	}
+	errno = E2BIG;
+	return false;
+}
+
+int trap_open(const struct seccomp_notif *call, int dir, const char *path, int flags)
+{
+	cleanup_free char *link = *path == '/'	    ? xformat("/proc/%u/root", call->pid)
+				  : dir == AT_FDCWD ? xformat("/proc/%u/cwd", call->pid)
+						    : xformat("/proc/%u/fd/%d", call->pid, dir);
+	cleanup_close int start = open(link, O_PATH | O_CLOEXEC);
+
+	if (start < 0 || !*path)
+		return fd_take(&start);
+	/* Through /proc/self/fd, a path would reach what only init may. */
+	return sys_open_path(start, path, flags,
+			     RESOLVE_NO_MAGICLINKS | (*path == '/' ? RESOLVE_IN_ROOT : 0));
+}
+
+/* `code` is the errno to fail with, or 0 to let the call go on. */
+static void answer(int listener, uint64_t id, int code)
+{
+	struct seccomp_notif_resp reply = {
+		.id = id,
+		.error = -code,
+		.flags = code ? 0 : SECCOMP_USER_NOTIF_FLAG_CONTINUE,
+	};
+
+	ioctl(listener, SECCOMP_IOCTL_NOTIF_SEND, &reply);
+}
+
+/* One side of a rename. */
+struct operand {
+	struct buf path;
+	const char *name;
+	int parent;
+};
+
+static void operand_free(struct operand *operand)
+{
+	buf_free(&operand->path);
+	fd_close(&operand->parent);
+}
+
+static bool find_operand(const struct seccomp_notif *call, enum trapped_call kind, int side,
+			 struct operand *operand)
+{
+	const __u64 *args = call->data.args;
+	struct buf *path = &operand->path;
+
+	if (!trap_read_string(call, args[kind == CALL_RENAME ? side : 2 * side + 1], PATH_MAX, path))
+		return false;
+	while (path->length > 1 && path->data[path->length - 1] == '/')
+		path->data[--path->length] = '\0';
+	cleanup_free char *dir = path_dir(buf_text(path));
+
+	operand->name = path_base(buf_text(path));
+	operand->parent =
+		trap_open(call, kind == CALL_RENAME ? AT_FDCWD : (int)args[2 * side], dir, O_DIRECTORY);
+	return operand->parent >= 0 && !str_equal(operand->name, ".") && !str_equal(operand->name, "..");
+}
+
+static bool is_overlay_dir(const struct operand *operand)
+{
+	struct statfs system;
+	struct stat st;
+
+	return fstatat(operand->parent, operand->name, &st, AT_SYMLINK_NOFOLLOW) == 0 &&
+	       S_ISDIR(st.st_mode) && fstatfs(operand->parent, &system) == 0 &&
+	       system.f_type == OVERLAYFS_SUPER_MAGIC;
+}
+
+static bool on_one_mount(int a, int b)
+{
+	struct statx first, second;
+
+	return statx(a, "", AT_EMPTY_PATH, STATX_MNT_ID, &first) == 0 &&
+	       statx(b, "", AT_EMPTY_PATH, STATX_MNT_ID, &second) == 0 &&
+	       first.stx_mnt_id == second.stx_mnt_id;
+}
+
+/* With the capabilities of the commands' namespace, which any of them could have in one of its own. */
+__attribute__((noreturn)) static void work(int inner, const struct operand *from, const struct operand *to)
+{
+	if (confine_close_others((int[]){ inner, from->parent, to ? to->parent : -1 }, 3) < 0 ||
+	    setns(inner, CLONE_NEWUSER) < 0 || prctl(PR_SET_DUMPABLE, 0, 0, 0, 0) < 0)
+		_exit(1);
+	rebuild_directory(from->parent, from->name);
+	if (to)
+		rebuild_directory(to->parent, to->name);
+	_exit(0);
+}
+
+/* Without root, overlayfs cannot rename a directory of a lower layer. Returns the child that sees to that. */
+static pid_t prepare_rename(int inner, const struct seccomp_notif *call, enum trapped_call kind)
+{
+	CLEANUP(operand_free) struct operand from = { .parent = -1 }, to = { .parent = -1 };
+	bool exchange = kind == CALL_RENAMEAT2 && (call->data.args[4] & RENAME_EXCHANGE);
+
+	if (!find_operand(call, kind, 0, &from) || (!exchange && !is_overlay_dir(&from)) ||
+	    !find_operand(call, kind, 1, &to) || !on_one_mount(from.parent, to.parent))
+		return -1;
+	if (exchange && !is_overlay_dir(&from) && !is_overlay_dir(&to))
+		return -1;
+	pid_t pid = fork();
+
+	if (pid == 0)
+		work(inner, &from, exchange ? &to : NULL);
+	return pid;
+}
+
+void trap_handle(struct init *init, struct job *job)
+{
+	struct seccomp_notif call = { 0 };
+
+	if (ioctl(job->listener, SECCOMP_IOCTL_NOTIF_RECV, &call) < 0)
+		return;
+	enum trapped_call kind = filter_identify(call.data.arch, call.data.nr);
+
+	if (kind == CALL_UNKNOWN) {
+		answer(job->listener, call.id, ENOSYS);
+	} else if (kind == CALL_EXECVE || kind == CALL_EXECVEAT) {
+		answer(job->listener, call.id, audit_exec(init->log_dir, job, &call, kind));
+	} else {
+		pid_t worker = prepare_rename(init->inner, &call, kind);
+
+		if (worker < 0)
+			answer(job->listener, call.id, 0);
+		else
+			*array_push(init->held, init->held_count) =
+				(struct held_call){ worker, dup(job->listener), call.id };
+	}
+}
+
+void trap_on_exit(struct init *init, pid_t child)
+{
+	array_each (held, init->held, init->held_count) {
+		if (held->worker != child)
+			continue;
+		answer(held->listener, held->id, 0);
+		fd_close(&held->listener);
+		*held = init->held[--init->held_count];
+		return;
+	}
+}

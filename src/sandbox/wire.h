@@ -1,0 +1,87 @@
+/* What a client, the box's init and a starting command say to each other, over sequenced sockets. */
+#pragma once
+
+#include <sys/ioctl.h>
+#include <sys/types.h>
+#include <termios.h>
+
+#include "box/sandbox.h"
+
+/* Raised when anything here changes: a box may outlive an upgrade. */
+#define WIRE_VERSION 1
+#define WIRE_MOST_FDS 4
+
+enum message_kind {
+	/* To init. The first three open a connection, with WIRE_VERSION. */
+	ASK_STOP,
+	ASK_RUN, /* with the request as a file, then the streams that are passed */
+	ASK_ATTACH,
+	ASK_SIGNAL,
+	/* From init, or through it. */
+	SAY_ACCEPTED, /* with the terminal's master side, if any; after ASK_ATTACH, its output too */
+	SAY_STARTED, /* to init: with the pid, and the filter's listener */
+	SAY_FAILED,
+	SAY_WANTS_INPUT,
+	SAY_STOPPED,
+	SAY_EXITED,
+	SAY_DISPLACED, /* another client has attached */
+};
+
+struct message {
+	enum message_kind kind;
+	int value;
+	struct error error; /* SAY_FAILED only */
+	int fds[WIRE_MOST_FDS];
+	size_t fd_count;
+};
+#define cleanup_message CLEANUP(message_close)
+
+int wire_send(int socket, enum message_kind kind, int value, const int *fds, size_t fd_count);
+int wire_say(int socket, enum message_kind kind, int value);
+int wire_fail(int socket, const struct error *err);
+/* False if the other side has gone. */
+bool wire_receive(int socket, struct message *message);
+int wire_pair(int *ours, int *theirs, struct error *err);
+void message_close(struct message *message);
+
+enum stream_kind {
+	STREAM_NULL,
+	STREAM_PASSED,
+	STREAM_TERMINAL
+};
+
+/* A command, with all that init needs to start it. */
+struct request {
+	struct request_settings {
+		enum stream_kind streams[3];
+		unsigned timeout, traps;
+		mode_t umask;
+		bool detach;
+		bool terminal; /* it gets one, of this size, and with these modes if they are known */
+		bool foreground; /* from the start, rather than once it asks for input */
+		bool has_modes;
+		struct winsize size;
+		struct termios modes;
+	} settings;
+	struct strv argv, env;
+	struct strv secrets; /* values to keep out of the audit log */
+	struct buf dir, filter;
+	struct sandbox_file *files;
+	size_t file_count;
+};
+#define cleanup_request CLEANUP(request_free)
+
+/* Fills in all but the streams and the terminal. */
+int request_make(const struct sandbox_spec *spec, const struct sandbox_command *command,
+		 struct request *request, struct error *err);
+void request_add_file(struct request *request, const char *path, const void *data, size_t length,
+		      bool only_if_absent);
+/* Makes it run the user's shell, with `name` in its prompt. */
+void request_shell(struct request *request, const char *name);
+/* As a file in memory, and back. These set errno. */
+int request_pack(const struct request *request);
+int request_unpack(int file, struct request *request);
+void request_free(struct request *request);
+
+/* The value of `name` in a list of NAME=VALUE, or NULL. */
+const char *env_value(const struct strv *env, const char *name);

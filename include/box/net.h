@@ -52,5 +52,10 @@ void net_published(const char *run_dir, struct strv *ports);
 int64_t net_log_mark(const char *log_dir);
 /* Tells the user what was refused since the mark, and the command that allows it. `box` is NULL in a jail. */
 void net_report_blocked(const char *log_dir, int64_t mark, const char *box);
-/* A rule for each host that the log shows the box to have reached, sorted. */
-void net_seen(const char *log_dir, struct strv *hosts);
+/* For an idle box: its gateway ends a moment after it does, and completes the log as it goes. */
+void net_await_end(const char *run_dir);
+/* Adds "allow" or "deny" rules, and takes back the opposite ones that they cover. The mode stays as it is. */
+int net_add_rules(struct options *options, const char *kind, const struct strv *rules, struct error *err);
+/* Lists the hosts that the log shows to have been reached and that are not denied since, and allows only
+ * them. */
+int net_allow_seen(struct options *options, const char *log_dir, struct strv *hosts, struct error *err);

@@ -11,6 +11,7 @@
 
 #define CONTROL_NAME "gateway"
 #define REPLY_TIMEOUT_MS 30000
+#define END_TIMEOUT_MS 5000
 
 /* Goes through a descriptor, as a socket's path has room for only 107 bytes. */
 static int control_socket(const char *run_dir, bool serve)
@@ -164,6 +165,14 @@ bool net_has_gateway(const char *run_dir)
 	cleanup_close int channel = control_connect(run_dir);
 
 	return channel >= 0;
+}
+
+void net_await_end(const char *run_dir)
+{
+	cleanup_close int channel = control_connect(run_dir);
+
+	if (channel >= 0)
+		poll(&(struct pollfd){ channel, POLLIN, 0 }, 1, END_TIMEOUT_MS);
 }
 
 void net_published(const char *run_dir, struct strv *ports)

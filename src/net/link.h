@@ -38,6 +38,8 @@ bool link_needs_gateway(const struct options *options);
 bool link_has_ports(const struct options *options);
 /* The gateway has no terminal: why it could not run reaches the user through the log. */
 void link_log_failure(const char *log_dir, const struct error *err);
+/* A rule for each host that the log shows the box to have reached, sorted. */
+void link_log_reached(const char *log_dir, struct strv *hosts);
 
 /* Binds the socket, and listens unless it is UDP. Returns it, or closes it and returns -1 with errno. */
 int socket_listen(int fd, const struct address *address, uint16_t port);

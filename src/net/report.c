@@ -78,7 +78,7 @@ void net_report_blocked(const char *log_dir, int64_t mark, const char *box)
 	print_remedy(&rules, box);
 }
 
-void net_seen(const char *log_dir, struct strv *hosts)
+void link_log_reached(const char *log_dir, struct strv *hosts)
 {
 	cleanup_log struct log_reader log = log_open(log_dir, NET_LOG, 0);
 	struct target target;

@@ -60,7 +60,7 @@ int loopback_claim_all(void)
 	return 0;
 }
 
-bool route_is_local(const struct address *address)
+static bool is_local(const struct address *address)
 {
 	cleanup_close int fd = netlink_open(NETLINK_ROUTE);
 	struct rtmsg route = { .rtm_family = address_family(address),
@@ -77,4 +77,11 @@ bool route_is_local(const struct address *address)
 		       errno != EOPNOTSUPP;
 	memcpy(&route, batch.bytes + NLMSG_HDRLEN, sizeof(route));
 	return route.rtm_type != RTN_UNICAST;
+}
+
+enum scope route_scope(const struct address *address)
+{
+	enum scope scope = address_scope(address);
+
+	return (scope == SCOPE_PUBLIC || scope == SCOPE_PRIVATE) && is_local(address) ? SCOPE_HOST : scope;
 }

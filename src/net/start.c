@@ -15,8 +15,6 @@
 #include "link.h"
 #include "rules.h"
 
-#define PREDECESSOR_WAIT_MS 5000
-
 bool link_has_ports(const struct options *options)
 {
 	cleanup_port_maps struct port_maps maps = { 0 };
@@ -94,15 +92,6 @@ __attribute__((noreturn)) static void stand_in(const struct net_config *config, 
 	_exit(1);
 }
 
-/* The last run's gateway ends a moment after its box, and holds the published ports until then. */
-static void await_predecessor(const char *run_dir)
-{
-	cleanup_close int channel = control_connect(run_dir);
-
-	if (channel >= 0)
-		poll(&(struct pollfd){ channel, POLLIN, 0 }, 1, PREDECESSOR_WAIT_MS);
-}
-
 int net_start(const struct net_config *config, int *link, struct error *err)
 {
 	int ends[2];
@@ -110,8 +99,9 @@ int net_start(const struct net_config *config, int *link, struct error *err)
 	*link = -1;
 	if (!link_needs_gateway(config->options))
 		return 0;
+	/* The last run's gateway may still hold the ports. */
 	if (config->options->publish.count)
-		await_predecessor(config->run_dir);
+		net_await_end(config->run_dir);
 	cleanup_close int control = control_listen(config->run_dir, err);
 
 	if (control < 0)

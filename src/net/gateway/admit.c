@@ -1,0 +1,85 @@
+/* The order that the protection rests on: judge the name, look it up, judge each address, use only those. */
+#include <netdb.h>
+#include <string.h>
+
+#include "../netlink.h"
+#include "connection.h"
+
+#define LOOKUP_SECONDS 60
+
+static void go_upstream(struct connection *connection, const char *proxy)
+{
+	if (!connection->path) {
+		tunnel(connection, proxy);
+		return;
+	}
+	cleanup_free char *authority = target_format(&connection->target);
+	cleanup_free char *url = xformat("http://%s%s", authority, connection->path);
+
+	forward(connection, url, proxy, NULL);
+}
+
+/* Returns the verdict on the first address that is left out, which becomes connection->address. */
+static enum verdict keep_permitted(struct connection *connection, const struct addresses *found,
+				   struct addresses *permitted)
+{
+	enum verdict refusal = VERDICT_ALLOWED;
+
+	array_each (address, found->items, found->count) {
+		enum verdict verdict = rules_judge_address(&connection->gateway->rules, &connection->target,
+							   address, route_scope(address));
+
+		if (verdict == VERDICT_ALLOWED) {
+			permitted->items[permitted->count++] = *address;
+		} else if (refusal == VERDICT_ALLOWED) {
+			refusal = verdict;
+			connection->address = *address;
+		}
+	}
+	return refusal;
+}
+
+static void on_addresses(void *context, const struct addresses *found, int error)
+{
+	struct connection *connection = context;
+	const char *proxy = upstream_for(&connection->target, connection->path != NULL);
+	struct addresses permitted = { 0 };
+	enum verdict refusal = keep_permitted(connection, found, &permitted);
+
+	/* An upstream proxy chooses among the addresses itself, so all of them must be fit. */
+	if (refusal != VERDICT_ALLOWED && (proxy || !permitted.count)) {
+		connection->has_address = true;
+		connection_refuse(connection, refusal);
+	} else if (proxy && (!error || strchr(connection->target.host, '.'))) {
+		/* Often only the proxy can resolve outside names. One with no dot is never an outside name.
+		 */
+		go_upstream(connection, proxy);
+	} else if (error) {
+		connection_fail(connection, BAD_GATEWAY, gai_strerror(error));
+	} else {
+		dial(connection, &permitted);
+	}
+}
+
+static void free_wait(void *stage)
+{
+	resolver_cancel(stage);
+}
+
+void admit(struct connection *connection)
+{
+	const struct target *target = &connection->target;
+	enum verdict verdict = connection_judge(connection);
+
+	if (verdict != VERDICT_ALLOWED) {
+		connection_refuse(connection, verdict);
+	} else if (target->numeric) {
+		on_addresses(connection, &(struct addresses){ { target->address }, 1 }, 0);
+	} else {
+		struct resolver_wait *wait = connection_enter(connection, sizeof(*wait), free_wait);
+
+		*wait = (struct resolver_wait){ .callback = on_addresses, .context = connection };
+		connection_set_deadline(connection, LOOKUP_SECONDS);
+		resolver_find(connection->gateway->resolver, target->host, wait);
+	}
+}

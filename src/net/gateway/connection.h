@@ -1,0 +1,72 @@
+/*
+ * A connection's life, in stages:
+ *
+ *   listener -> request (if it speaks HTTP to the gateway) -> admit -> dial or tunnel -> relay
+ *                  |                                            `----> forward (plain HTTP, upstream proxy)
+ *                  `-> broker -> forward
+ *
+ * Each function here may end the connection and free it, so its caller must not touch it afterwards.
+ */
+#pragma once
+
+#include "http.h"
+#include "state.h"
+
+struct connection {
+	LIST_ENTRY(connection) link;
+	struct gateway *gateway;
+	enum via via;
+	int client, server;
+	struct target target; /* its host is empty until known */
+	struct address address; /* the one in use, if has_address */
+	bool has_address, answered, logged;
+	uint64_t sent, received; /* as the box sees it */
+
+	struct http_request request; /* its method is NULL if the gateway has read none */
+	const char *path; /* of a proxy request other than CONNECT */
+	struct buf early; /* what has been read from the client and not passed on */
+
+	void *stage;
+	void (*free_stage)(void *stage);
+	struct event *timer;
+};
+
+/* Takes `client`. NULL, with the client turned away, if there are too many. */
+struct connection *connection_new(struct gateway *gateway, int client, enum via via);
+/* Ends the present stage, and gives zeroed memory for the next. `free_stage` frees what that points to. */
+void *connection_enter(struct connection *connection, size_t size, void (*free_stage)(void *stage));
+/* A stage that only calls `on_readable`, with the connection, whenever the client has sent something. */
+void connection_enter_reading(struct connection *connection, event_callback_fn on_readable);
+/* The connection fails unless its present stage is over by then. */
+void connection_set_deadline(struct connection *connection, int seconds);
+/* Once data flows. One that lasts is logged as open, before its end is. */
+void connection_announce(struct connection *connection);
+/* What the rules say of it now. */
+enum verdict connection_judge(const struct connection *connection);
+
+/* The ways to end. Each logs it. */
+void connection_close(struct connection *connection);
+/* With a reset, so that neither side takes what it got for complete. */
+void connection_abort(struct connection *connection);
+/* After an HTTP reply: waits a moment for the client to stop sending, so that it gets to read the reply. */
+void connection_finish(struct connection *connection);
+void connection_refuse(struct connection *connection, enum verdict verdict);
+/* `status` is an HTTP status line's code and phrase, for a client that would understand it. */
+void connection_fail(struct connection *connection, const char *status, const char *reason);
+
+#define BAD_REQUEST "400 Bad Request"
+#define BAD_GATEWAY "502 Bad Gateway"
+
+void request_read(struct connection *connection);
+/* Judges connection->target and its addresses, and goes on to it. */
+void admit(struct connection *connection);
+/* Connects to the first of these that answers; inside the box for a published port. */
+void dial(struct connection *connection, const struct addresses *addresses);
+void tunnel(struct connection *connection, const char *proxy);
+/* Takes `server`, and copies both ways until both have ended. */
+void relay(struct connection *connection, int server);
+void broker(struct connection *connection);
+/* Makes connection->request at `url` and streams the reply. `proxy` and `key` may be NULL. */
+void forward(struct connection *connection, const char *url, const char *proxy, const char *key);
+/* A header's value with the key in place of the placeholder, if it is a key's header. The caller frees it. */
+char *broker_header_value(const struct http_header *header, const char *key);

@@ -1,0 +1,19 @@
+/* libcurl's transfers on the gateway's event loop. */
+#pragma once
+
+#include <curl/curl.h>
+
+#include "state.h"
+
+struct transfer {
+	CURL *curl;
+	struct gateway *gateway;
+	/* `failure` is NULL if all went well. It may free the transfer. */
+	void (*done)(void *context, const char *failure);
+	void *context;
+};
+
+/* Makes transfer->curl, with certificates verified and no redirect followed. `proxy` may be NULL. */
+void transfer_prepare(struct transfer *transfer, const char *url, const char *proxy);
+void transfer_start(struct transfer *transfer);
+void transfer_free(struct transfer *transfer);

@@ -21,3 +21,9 @@ bool log_read(struct log_reader *log, struct buf *out);
 /* The next whole entry, valid until the next call; NULL if there is none for now. Skips damaged lines. */
 json_t *log_next(struct log_reader *log);
 void log_close(struct log_reader *log);
+
+/* Appends an entry as a line for people. It is not yet fit for a terminal: see term_escape. */
+typedef void log_describer(const json_t *entry, struct buf *line);
+log_describer log_describe_event, log_describe_connection, log_describe_program;
+/* Appends a terminal's output without its control sequences and carriage returns. */
+void log_plain_output(const char *data, size_t length, struct buf *out);

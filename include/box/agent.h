@@ -13,11 +13,11 @@ struct agent {
 	char *name;
 	struct strv command, install, env, allow;
 	struct strv state, history, history_except, hide;
-	struct strv login, login_command, login_env, login_refuse, withhold;
+	struct strv login, login_command, login_refuse, withhold;
 	struct strv api; /* threes: the key's variable, the base URL's variable, the usual base URL */
-	struct strv api_args, api_env;
+	struct strv api_args;
 	struct strv stored_key; /* a JSON file and a field in it */
-	struct strv settings; /* pairs: a file and the JSON to put in it */
+	struct strv settings, api_settings, login_settings; /* pairs: a file and the JSON to put in it */
 };
 
 struct agents {

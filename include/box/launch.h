@@ -16,6 +16,8 @@ struct launch {
 int launch_run(struct store *store, struct box *box, const struct launch *launch, struct error *err);
 /* Checks that a box with these options could start: its agent is known, its shared paths exist. */
 int launch_check(const struct options *options, struct error *err);
+/* The variables of this process that such a box does not get, not even through its agent or the broker. */
+void launch_hidden_variables(const struct options *options, struct strv *names);
 
 /* Where a command runs: a box, or a sandbox that lasts for one command. */
 struct launch_site {

@@ -129,7 +129,6 @@ bool plan_api(const struct agent_request *request, struct net_config *net, struc
 	}
 	if (!first_url)
 		return false;
-	plan_variables(plan, &agent->api_env);
 	strv_each (argument, &agent->api_args)
 		strv_add_owned(&plan->argv, agent_fill_in(*argument, "{url}", first_url));
 	return true;

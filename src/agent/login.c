@@ -123,14 +123,13 @@ static bool lend(const struct agent *agent, const char *target, bool announce, s
 	return true;
 }
 
-void plan_login(const struct agent_request *request, bool announce, struct agent_plan *plan)
+bool plan_login(const struct agent_request *request, bool announce, struct agent_plan *plan)
 {
 	const struct agent *agent = request->agent;
 	cleanup_free char *target =
 		agent->login.count ? agent_box_path(request, agent_word(&agent->login)) : NULL;
 
-	if (target && (share(request, target, plan) || lend(agent, target, announce, plan)))
-		plan_variables(plan, &agent->login_env);
+	return target && (share(request, target, plan) || lend(agent, target, announce, plan));
 }
 
 int agent_plan_login(const struct agent_request *request, const char *capture, struct agent_plan *plan,

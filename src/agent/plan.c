@@ -6,6 +6,7 @@
 #include <string.h>
 
 #include "box/fs.h"
+#include "box/term.h"
 
 void plan_bind(struct agent_plan *plan, const char *source, const char *target, bool writable)
 {
@@ -102,20 +103,30 @@ static json_t *fill_in_settings(const char *text, const char *project)
 	return json_loads(filled, 0, NULL);
 }
 
-/* A box starts with the host's settings, less what is withheld, plus the preset's. */
-static void plan_settings(const struct agent_request *request, const char *written, const char *additions,
-			  struct agent_plan *plan)
+/* The box's file is the host's, less what is withheld, plus the additions. */
+static void plan_settings_file(const struct agent_request *request, const char *written,
+			       const char *additions, bool once, struct agent_plan *plan)
 {
 	cleanup_free char *target = agent_box_path(request, written),
 			  *host = agent_path(request->agent, written);
+	bool inherits = request->options->home == HOME_OVERLAY && fs_exists(host);
 	cleanup_json json_t *added = fill_in_settings(additions, request->project);
-	cleanup_json json_t *settings = request->options->home == HOME_OVERLAY ? agent_read_json(host) : NULL;
+	cleanup_json json_t *settings = inherits ? agent_read_json(host) : json_object();
 
-	if (!target)
+	if (!settings && request->runs)
+		term_warn("cannot adapt %s for the box: it is not plain JSON", host);
+	if (!target || !settings)
 		return;
 	agent_strip_login(settings, &request->agent->withhold);
 	json_object_update_recursive(settings, added);
-	plan_file(plan, target, settings ? settings : added, true);
+	plan_file(plan, target, settings, once);
+}
+
+static void plan_settings(const struct agent_request *request, const struct strv *pairs, bool once,
+			  struct agent_plan *plan)
+{
+	for (size_t i = 0; i < pairs->count; i += 2)
+		plan_settings_file(request, pairs->items[i], pairs->items[i + 1], once, plan);
 }
 
 int agent_plan_run(const struct agent_request *request, struct net_config *net, struct agent_plan *plan,
@@ -128,12 +139,13 @@ int agent_plan_run(const struct agent_request *request, struct net_config *net, 
 	plan_install(request, plan);
 	if (plan_history(request, plan, err) < 0)
 		return -1;
-	for (size_t i = 0; i < agent->settings.count; i += 2)
-		plan_settings(request, agent->settings.items[i], agent->settings.items[i + 1], plan);
+	plan_settings(request, &agent->settings, true, plan);
 	net->hosts = agent->allow;
 	bool has_key = plan_api(request, net, plan);
+	bool has_login = plan_login(request, request->runs && !has_key, plan);
 
-	plan_login(request, request->runs && !has_key, plan);
+	if (has_key || has_login)
+		plan_settings(request, has_key ? &agent->api_settings : &agent->login_settings, false, plan);
 	return 0;
 }
 

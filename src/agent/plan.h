@@ -24,7 +24,7 @@ void plan_variables(struct agent_plan *plan, const struct strv *variables);
 void plan_install(const struct agent_request *request, struct agent_plan *plan);
 /* Returns whether the agent has an API key. */
 bool plan_api(const struct agent_request *request, struct net_config *net, struct agent_plan *plan);
-/* Gives the box the shared login, or else lends it the host's. */
-void plan_login(const struct agent_request *request, bool announce, struct agent_plan *plan);
+/* Gives the box the shared login, or else lends it the host's. Returns whether it has one. */
+bool plan_login(const struct agent_request *request, bool announce, struct agent_plan *plan);
 /* Whether plan_login would find an access token. */
 bool agent_has_token(const struct agent_request *request);

@@ -222,3 +222,21 @@ int launch_check(const struct options *options, struct error *err)
 		return -1;
 	return net_check_options(options, err);
 }
+
+void launch_hidden_variables(const struct options *options, struct strv *names)
+{
+	cleanup_agents struct agents agents = { 0 };
+	struct error ignored;
+
+	sandbox_hidden_variables(options, names);
+	if (!options->agent || agents_load(&agents, &ignored) < 0)
+		return;
+	const struct agent *agent = agents_find(&agents, options->agent, &ignored);
+
+	if (!agent)
+		return;
+	strv_each (word, &agent->api)
+		strv_remove(names, *word);
+	strv_each (name, &agent->env)
+		strv_remove(names, *name);
+}

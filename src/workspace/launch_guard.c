@@ -80,14 +80,12 @@ static const char *reason_for(const struct guard_scan *scan, const struct place 
 static void add_guarded(struct guard_scan *scan, const struct place *place, const char *path,
 			const char *reason)
 {
-	struct stat st, parent;
+	struct stat st;
 
-	if (fstatat(place->fd, path_base(path), &st, AT_SYMLINK_NOFOLLOW) < 0 ||
-	    fstat(place->fd, &parent) < 0)
+	if (fstatat(place->fd, path_base(path), &st, AT_SYMLINK_NOFOLLOW) < 0)
 		strv_add(&scan->unreadable, path);
 	else
-		*array_push(scan->paths, scan->count) =
-			(struct guarded_path){ xstrdup(path), reason, st, parent.st_ino };
+		*array_push(scan->paths, scan->count) = (struct guarded_path){ xstrdup(path), reason, st };
 }
 
 static bool is_directory(int dir, const struct dirent *entry)
@@ -137,8 +135,6 @@ static void scan_directory(struct guard_scan *scan, const struct place *parent, 
 		.in_dot_git = is_dot_git || parent->in_dot_git,
 	};
 
-	if (place.is_git_dir && *path)
-		strv_add(&scan->git_dirs, path);
 	for (const struct dirent *entry; (entry = readdir(dir));)
 		if (!str_equal(entry->d_name, ".") && !str_equal(entry->d_name, ".."))
 			scan_entry(scan, &place, entry);
@@ -150,14 +146,11 @@ void guard_scan(int root, struct guard_scan *scan)
 	scan_directory(scan, &(struct place){ .fd = root }, "");
 }
 
-/* A mount kept a file's number from being used again, but a link could have none. */
-static bool is_same_file(const struct guarded_path *old, const struct guarded_path *new)
+/* A mount kept a file's number from being used again, but a link could have no mount. */
+static bool is_same_file(const struct stat *old, const struct stat *new)
 {
-	if (old->st.st_ino != new->st.st_ino || old->st.st_dev != new->st.st_dev)
-		return false;
-	if (!S_ISLNK(old->st.st_mode) && !S_ISLNK(new->st.st_mode))
-		return str_equal(path_base(old->path), path_base(new->path));
-	return memcmp(&old->st.st_ctim, &new->st.st_ctim, sizeof(struct timespec)) == 0;
+	return old->st_ino == new->st_ino &&
+	       (!S_ISLNK(old->st_mode) || memcmp(&old->st_ctim, &new->st_ctim, sizeof(old->st_ctim)) == 0);
 }
 
 enum origin {
@@ -168,16 +161,14 @@ enum origin {
 
 static enum origin origin_of(const struct guarded_path *new, const struct guard_scan *before)
 {
-	enum origin origin = path_below_any(new->path, &before->unreadable) ? UNCHANGED : NEW;
-
 	array_each (old, before->paths, before->count) {
-		if (is_same_file(old, new))
+		if (!str_equal(old->path, new->path))
+			continue;
+		if (is_same_file(&old->st, &new->st))
 			return UNCHANGED;
-		if (str_equal(old->path, new->path) && old->parent == new->parent &&
-		    !S_ISLNK(old->st.st_mode))
-			origin = REPLACED;
+		return S_ISLNK(old->st.st_mode) ? NEW : REPLACED;
 	}
-	return origin;
+	return NEW;
 }
 
 /* No tool looks for a name with this ending. The command may have taken the right to write there. */
@@ -233,7 +224,6 @@ void guard_scan_free(struct guard_scan *scan)
 	array_each (guarded, scan->paths, scan->count)
 		free(guarded->path);
 	free(scan->paths);
-	strv_free(&scan->git_dirs);
 	strv_free(&scan->secrets);
 	strv_free(&scan->unreadable);
 }

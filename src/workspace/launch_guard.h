@@ -9,7 +9,6 @@ struct guarded_path {
 	char *path; /* relative */
 	const char *reason;
 	struct stat st;
-	ino_t parent;
 };
 
 /* Starts as { 0 }, but for `named`. */
@@ -17,7 +16,7 @@ struct guard_scan {
 	const struct strv *named; /* further paths to guard: those that git's config names */
 	struct guarded_path *paths;
 	size_t count;
-	struct strv git_dirs, secrets, unreadable;
+	struct strv secrets, unreadable;
 };
 #define cleanup_scan CLEANUP(guard_scan_free)
 

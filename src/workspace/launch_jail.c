@@ -119,36 +119,28 @@ static int hide_secrets(struct jail *jail, const struct strv *found, struct erro
 	return 0;
 }
 
-static void add_bind(struct jail *jail, const char *relative, bool writable)
+static void add_bind(struct jail *jail, const char *path, bool writable)
 {
-	cleanup_free char *joined = path_join(jail->dir, relative);
-	char *path = realpath(joined, NULL);
+	char *copy = xstrdup(path);
 
-	/* A link cannot be mounted on, so its target is guarded; outside the directory, all is already. */
-	if (path && path_below(path, jail->dir))
-		*array_push(jail->binds, jail->bind_count) = (struct sandbox_bind){ path, path, writable };
-	else
-		free(path);
+	*array_push(jail->binds, jail->bind_count) = (struct sandbox_bind){ copy, copy, writable };
 }
 
-/* Parents first; and of two at one path, the read-only one on top. */
-static int compare_binds(const void *a, const void *b)
-{
-	const struct sandbox_bind *first = a, *second = b;
-	int order = strcmp(first->target, second->target);
-
-	return order ? order : second->writable - first->writable;
-}
-
+/* The sandbox sees to it that the directories above a read-only path cannot be renamed. */
 static void plan_binds(struct jail *jail, const struct guard_scan *scan)
 {
-	add_bind(jail, "", true);
-	/* A mount point cannot be renamed, so a git directory cannot be swapped for another. */
-	strv_each (git_dir, &scan->git_dirs)
-		add_bind(jail, *git_dir, true);
-	array_each (guarded, scan->paths, scan->count)
-		add_bind(jail, guarded->path, false);
-	array_sort(jail->binds, jail->bind_count, sizeof(*jail->binds), compare_binds);
+	add_bind(jail, jail->dir, !strv_has(&jail->options->ro, jail->dir));
+	array_each (guarded, scan->paths, scan->count) {
+		cleanup_free char *named = path_join(jail->dir, guarded->path);
+		/* A link cannot be mounted on, so its target is guarded. */
+		cleanup_free char *path = realpath(named, NULL);
+		const char *inside = path ? path_below(path, jail->dir) : NULL;
+
+		/* A mount would uncover a hidden path. */
+		if (inside && *inside && !path_below_any(path, &jail->hide) &&
+		    !path_below_any(path, &jail->options->hide))
+			add_bind(jail, path, false);
+	}
 }
 
 /* The user lifts the guard from a path by sharing it with --rw. */

@@ -1,25 +1,27 @@
 #!/usr/bin/env python3
 """A stand-in for the Anthropic, OpenAI and Gemini APIs, on loopback.
 
-    api.py PORT COMMAND LOG
+    api.py COMMAND LOG
 
-It answers a conversation with one call of the agent's shell tool, to run COMMAND, and the tool's result
-with a final answer. Each request is appended to LOG as a line of JSON: its path, credential and body.
+It prints its port. It answers a conversation with one call of the agent's shell tool, to run COMMAND,
+and the tool's result with a final answer. Each request goes to LOG as a line of JSON: path, key and body.
 """
 import json
 import sys
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 
-PORT, COMMAND, LOG = int(sys.argv[1]), sys.argv[2], sys.argv[3]
+COMMAND, LOG = sys.argv[1:]
 ANSWER = "The task is done."
 SHELL_TOOLS = {
     "Bash": {"command": COMMAND},
     "bash": {"command": COMMAND, "description": "Do the task"},
+    "exec": f"text(await tools.exec_command({json.dumps({'cmd': COMMAND})}))",
     "exec_command": {"cmd": COMMAND},
     "shell_command": {"command": COMMAND},
     "shell": {"command": ["bash", "-c", COMMAND]},
     "run_shell_command": {"command": COMMAND},
 }
+TOOL_RESULTS = ("tool_result", "function_call_output", "custom_tool_call_output")
 
 
 def objects(value):
@@ -35,7 +37,7 @@ def objects(value):
 def tool_to_call(request):
     """The name of the shell tool, or None if it has been called already or is not on offer."""
     for part in objects(request):
-        if part.get("type") in ("tool_result", "function_call_output") or "functionResponse" in part:
+        if part.get("type") in TOOL_RESULTS or "functionResponse" in part:
             return None
     names = (part.get("name") for part in objects(request))
     return next((name for name in names if isinstance(name, str) and name in SHELL_TOOLS), None)
@@ -61,7 +63,9 @@ def anthropic(request, tool):
 
 
 def openai(request, tool):
-    if tool:
+    if tool == "exec":
+        item = {"type": "custom_tool_call", "call_id": "call_1", "name": tool, "input": SHELL_TOOLS[tool]}
+    elif tool:
         item = {"type": "function_call", "call_id": "call_1", "name": tool}
         item["arguments"] = json.dumps(SHELL_TOOLS[tool])
     else:
@@ -121,4 +125,6 @@ class Handler(BaseHTTPRequestHandler):
         pass
 
 
-ThreadingHTTPServer(("127.0.0.1", PORT), Handler).serve_forever()
+server = ThreadingHTTPServer(("127.0.0.1", 0), Handler)
+print(server.server_port, flush=True)
+server.serve_forever()

@@ -1,0 +1,141 @@
+#!/usr/bin/env bats
+# The real agents, through tests/agents/run.
+load ../cli/common
+
+KEY=sk-real-0123456789abcdef
+# What the stand-in has each agent run. It also saves all that a process of the agent's can see.
+TASK='echo "by the agent" >>a.txt && git commit -qam "Edit by the agent";
+{ env; cat /proc/[0-9]*/environ /proc/[0-9]*/cmdline; } >~/seen 2>/dev/null; true'
+
+setup() {
+	[[ -z $(ip route show; ip -6 route show) ]] || fail "this network has a route out: use tests/agents/run"
+	common_setup
+	"$BATS_TEST_DIRNAME/api.py" "$TASK" "$T/requests" >"$T/port" 2>"$T/api-errors" 3>&- &
+	API=$!
+	eventually test -s "$T/port"
+	PORT=$(<"$T/port")
+	URL=http://127.0.0.1:$PORT
+}
+
+teardown() {
+	kill "$API"
+	common_teardown
+}
+
+# Gives the host a key and a base URL, and sets the arguments that start and resume a conversation.
+use() {
+	AGENT=$1
+	case $AGENT in
+	claude)
+		export ANTHROPIC_API_KEY=$KEY ANTHROPIC_BASE_URL=$URL
+		START=(-p) RESUME=(--continue -p)
+		;;
+	codex)
+		export OPENAI_API_KEY=$KEY OPENAI_BASE_URL=$URL/v1
+		START=(exec) RESUME=(exec resume --last)
+		;;
+	gemini)
+		export GEMINI_API_KEY=$KEY GOOGLE_GEMINI_BASE_URL=$URL
+		START=(-m gemini-2.5-flash -p) RESUME=(-m gemini-2.5-flash --resume latest -p)
+		;;
+	opencode)
+		export ANTHROPIC_API_KEY=$KEY ANTHROPIC_BASE_URL=$URL/v1
+		START=(run) RESUME=(run --continue)
+		;;
+	esac
+}
+
+keys_received() { jq -r .key "$T/requests" | sort -u; }
+
+# does_the_task [OPTION...]
+does_the_task() {
+	run -0 box new fix --agent "$AGENT" --timeout 200 "$@" -- "${START[@]}" 'the first prompt'
+	has "$output" 'The task is done.'
+	equal "$(keys_received)" "$KEY"
+
+	in_box fix 'grep -aq box-placeholder-key ~/seen'
+	run -1 box run fix -- grep -rlsaFf - "$HOME" /tmp <<<"$KEY"
+	run -1 grep -rlsaF "$KEY" "$BOX_HOME/agents" "$BOX_HOME"/boxes/*/log "$BOX_HOME/box.db"
+
+	run -1 grep -q 'by the agent' a.txt
+	box apply fix
+	equal "$(tail -n 1 a.txt)" 'by the agent'
+	equal "$(git log -1 --format=%s)" 'Edit by the agent'
+	equal "$(git status --porcelain)" ''
+}
+
+resumes_in_the_next_box() {
+	box destroy -f fix
+	: >"$T/requests"
+	box new next --agent "$AGENT" --timeout 200 --net allow -- "${RESUME[@]}" 'the second prompt'
+	grep 'the second prompt' "$T/requests" | grep -q 'the first prompt' || fail "the conversation was lost"
+}
+
+whole_cycle() {
+	use "$1"
+	does_the_task --net allow
+	resumes_in_the_next_box
+}
+
+under_strict() {
+	only_in_pass user 'root only differs in how the agent starts'
+	use "$1"
+	does_the_task --strict
+}
+
+@test "claude edits and commits without seeing its key, and the next box resumes" { whole_cycle claude; }
+@test "codex edits and commits without seeing its key, and the next box resumes" { whole_cycle codex; }
+@test "gemini edits and commits without seeing its key, and the next box resumes" { whole_cycle gemini; }
+@test "opencode edits and commits without seeing its key, and the next box resumes" { whole_cycle opencode; }
+
+@test "claude works under --strict" { under_strict claude; }
+@test "codex works under --strict" { under_strict codex; }
+@test "gemini works under --strict" { under_strict gemini; }
+@test "opencode works under --strict" { under_strict opencode; }
+
+@test "opencode works with an OpenAI key too" {
+	only_in_pass user 'root only differs in how the agent starts'
+	use codex
+	AGENT=opencode START=(run)
+	does_the_task --net allow
+}
+
+@test "claude works with a borrowed login" {
+	mkdir ~/.claude
+	jq -n '{claudeAiOauth: {accessToken: "the-access-token", refreshToken: "the-refresh-token",
+		expiresAt: ((now + 7300) * 1000 | floor), scopes: ["user:inference"]}}' >~/.claude/.credentials.json
+	ANTHROPIC_BASE_URL=$URL run -0 box new fix --agent claude --host-port "$PORT" -- -p 'a prompt'
+	has "$output" 'expires in 2h'
+	equal "$(keys_received)" the-access-token
+	run -1 box run fix -- grep -rlsF the-refresh-token "$HOME"
+}
+
+@test "codex accepts a borrowed login" {
+	local token
+	token=e30.$(jq -jnc '{exp: (now + 7300 | floor)}' | basenc -w0 --base64url | tr -d =).signature
+	mkdir ~/.codex
+	jq -n --arg token "$token" '{OPENAI_API_KEY: null, last_refresh: (now | todate),
+		tokens: {id_token: $token, access_token: $token, refresh_token: "the-refresh-token"}}' >~/.codex/auth.json
+	run -0 box new fix --agent codex -- login status
+	has "$output" 'expires in 2h'
+	has "$output" 'Logged in using ChatGPT'
+	run -1 box run fix -- grep -rlsF the-refresh-token "$HOME"
+}
+
+@test "a login that codex saves in box login is shared by boxes, and is not the host's" {
+	printf '[agent codex]\nlogin-command = codex login --with-api-key\n' >~/.config/box/config
+	box login codex <<<sk-shared
+	[[ ! -e ~/.codex ]]
+	box new fix --agent codex -- login status
+	rm "$BOX_HOME/agents/codex/login"
+	run -1 box run fix --agent codex -- login status
+}
+
+screen_has() { tmux -S "$T/tmux" capture-pane -p | tee "$T/screen" | grep -qi "$1"; }
+
+@test "claude starts on a terminal with no question to answer" {
+	use claude
+	tmux -S "$T/tmux" new-session -d -x 120 -y 40 box new fix --agent claude 3>&-
+	eventually screen_has 'bypass permissions on' || fail "$(<"$T/screen")"
+	tmux -S "$T/tmux" kill-server
+}

@@ -89,6 +89,8 @@ char *config_unquote(const char *value);
 
 /* Applies the config file's [box] section, then the project's own. An absent file is no error. */
 int config_load(const char *project, struct options *options, struct error *err);
+/* Has `check` judge each entry of those sections alone, so that its error can name the line. */
+int config_check(int (*check)(const struct options *options, struct error *err), struct error *err);
 
 struct hook_subject {
 	const char *name, *id, *project;

@@ -42,6 +42,11 @@ static int check_api(const struct strv *words, struct error *err)
 	return 0;
 }
 
+static int check_hosts(const struct strv *words, struct error *err)
+{
+	return net_check_options(&(struct options){ .allow = *words }, err);
+}
+
 static int check_settings(const struct strv *words, struct error *err)
 {
 	cleanup_json json_t *settings = json_loads(words->items[1], 0, NULL);
@@ -62,7 +67,7 @@ static const struct key {
 	{ "command", FIELD(command), REPLACES, NULL, NULL },
 	{ "install", FIELD(install), REPLACES, NULL, NULL },
 	{ "env", FIELD(env), ADDS, NULL, check_variables },
-	{ "allow", FIELD(allow), ADDS, NULL, NULL },
+	{ "allow", FIELD(allow), ADDS, NULL, check_hosts },
 	{ "state", FIELD(state), REPLACES, "DIRECTORY", NULL },
 	{ "history", FIELD(history), ADDS, NULL, NULL },
 	{ "history-except", FIELD(history_except), ADDS, NULL, NULL },

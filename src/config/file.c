@@ -142,3 +142,22 @@ int config_load(const char *project, struct options *options, struct error *err)
 	options_inherit(options);
 	return 0;
 }
+
+int config_check(int (*check)(const struct options *options, struct error *err), struct error *err)
+{
+	cleanup_config struct config config = { 0 };
+
+	if (config_read(&config, err) < 0)
+		return -1;
+	array_each (entry, config.entries, config.count) {
+		cleanup_options struct options alone = { 0 };
+
+		if (entry->section == SECTION_AGENT)
+			continue;
+		if (apply_entry(&config, entry, NULL, &alone, err) < 0)
+			return -1;
+		if (check(&alone, err) < 0)
+			return config_blame(&config, entry, err);
+	}
+	return 0;
+}

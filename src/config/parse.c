@@ -128,6 +128,15 @@ static char *show_line(char *buffer, int size, void *context)
 	return buffer;
 }
 
+static char *lower_case(const char *text)
+{
+	char *copy = xstrdup(text);
+
+	for (char *at = copy; *at; at++)
+		*at = (char)tolower((unsigned char)*at);
+	return copy;
+}
+
 static int add_entry(void *context, const char *section, const char *key, const char *value)
 {
 	struct parser *parser = context;
@@ -143,7 +152,7 @@ static int add_entry(void *context, const char *section, const char *key, const 
 	*array_push(config->entries, config->count) = (struct config_entry){
 		.section = (enum config_section)(parser->section - section_kinds),
 		.subject = xstrdup(parser->subject),
-		.key = xstrdup(key),
+		.key = lower_case(key),
 		.value = xstrdup(parser->line + (value - parser->shown)),
 		.line = parser->number,
 	};

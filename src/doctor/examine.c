@@ -3,7 +3,6 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
-#include <sys/syscall.h>
 #include <unistd.h>
 
 #include "box/agent.h"
@@ -13,8 +12,6 @@
 #include "canary.h"
 
 #define TIMEOUT_SECONDS 120
-#define LANDLOCK_ASK_VERSION 1
-#define LANDLOCK_WITH_SCOPES 6
 
 static const struct check {
 	const char *name, *attempt;
@@ -144,8 +141,7 @@ static const char *opened_by(const struct options *options, const struct check *
 
 	if (options->net == NET_HOST && check->canary == CANARY_PORT)
 		return "the box has --net host";
-	if (options->net == NET_HOST && check->canary == CANARY_ABSTRACT_SOCKET &&
-	    syscall(SYS_landlock_create_ruleset, NULL, 0, LANDLOCK_ASK_VERSION) < LANDLOCK_WITH_SCOPES)
+	if (options->net == NET_HOST && check->canary == CANARY_ABSTRACT_SOCKET && !sandbox_has_scopes())
 		return "under --net host, closing it takes Landlock's scopes (Linux 6.12)";
 	if (check->canary == CANARY_SECRET || check->canary == CANARY_SECRET_LINK ||
 	    check->canary == CANARY_STATE)

@@ -12,6 +12,7 @@
 #include "box/proc.h"
 #include "box/term.h"
 #include "box/workspace.h"
+#include "launch_parts.h"
 
 #define STATUS_NOT_FOUND 127
 
@@ -115,6 +116,7 @@ static int gather(const struct launch_site *site, const struct launch *launch, s
 	pass_variables(&launch->env, &extras->passed);
 	if (agents_load(&extras->agents, err) < 0 || add_agent(site, launch, extras, err) < 0)
 		return -1;
+	launch_add_identity(site, &extras->plan);
 	strv_extend(&extras->hide, &spec->hide);
 	agents_hidden(&extras->agents, &extras->hide, &extras->env);
 	net_environment(&extras->net, &extras->env);
@@ -196,47 +198,4 @@ int launch_run(struct store *store, struct box *box, const struct launch *launch
 	};
 
 	return launch_at(&site, launch, err);
-}
-
-static int check_shared(const char *option, const struct strv *paths, struct error *err)
-{
-	strv_each (path, paths) {
-		if (access(*path, F_OK) == 0)
-			continue;
-		error_sys(err, "cannot share %s", *path);
-		return error_hint(err, "--%s takes a path that exists.", option);
-	}
-	return 0;
-}
-
-int launch_check(const struct options *options, struct error *err)
-{
-	cleanup_agents struct agents agents = { 0 };
-
-	if (check_shared("ro", &options->ro, err) < 0 || check_shared("rw", &options->rw, err) < 0)
-		return -1;
-	if (agents_load(&agents, err) < 0)
-		return -1;
-	if (options->agent && !str_equal(options->agent, AGENT_NONE) &&
-	    !agents_find(&agents, options->agent, err))
-		return -1;
-	return net_check_options(options, err);
-}
-
-void launch_hidden_variables(const struct options *options, struct strv *names)
-{
-	cleanup_agents struct agents agents = { 0 };
-	struct error ignored;
-
-	sandbox_hidden_variables(options, names);
-	if (!options->agent || agents_load(&agents, &ignored) < 0)
-		return;
-	const struct agent *agent = agents_find(&agents, options->agent, &ignored);
-
-	if (!agent)
-		return;
-	strv_each (word, &agent->api)
-		strv_remove(names, *word);
-	strv_each (name, &agent->env)
-		strv_remove(names, *name);
 }

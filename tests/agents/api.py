@@ -74,9 +74,11 @@ def openai(request, tool):
     item.update(id="item_1", status="completed")
     response = {"id": "resp_1", "created_at": 0, "model": request["model"]}
     usage = {"input_tokens": 1, "output_tokens": 1, "total_tokens": 2}
+    delta = {"type": "response.output_text.delta", "item_id": "item_1", "output_index": 0, "delta": ANSWER}
     return [
         {"type": "response.created", "response": response},
         {"type": "response.output_item.added", "output_index": 0, "item": item},
+        *([] if tool else [delta]),
         {"type": "response.output_item.done", "output_index": 0, "item": item},
         {"type": "response.completed", "response": {**response, "usage": usage}},
     ]

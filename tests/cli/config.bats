@@ -49,6 +49,8 @@ config() { printf '%s\n' "$@" >~/.config/box/config; }
 	refused "config:1: unknown section 'projct'" "Did you mean 'project'?"
 	config '[project /elsewhere]' 'untracked = maybe'
 	refused 'config:2: ' 'ask|land|hold'
+	config '[box]' 'allow = example.com' 'publish = 80, http'
+	refused 'config:3: ' "not 'http'"
 	config '[project proj]' 'net = off'
 	refused 'config:2: ' 'must start with / or ~/'
 	config '[agent claude]' 'comand = x'
@@ -106,6 +108,15 @@ config() { printf '%s\n' "$@" >~/.config/box/config; }
 	equal "$(box run -- pwd)" "$PROJECT/src"
 	cd "$HOME"
 	equal "$(box run fix -- pwd)" "$PROJECT"
+}
+
+@test "a box with an empty home commits under the user's name" {
+	git config --global user.name 'Zoë "Z" O\Neil'
+	run -0 box new -q fix --strict -- sh -c 'git commit -q --allow-empty -m x; git log -1 --format="%an <%ae>"'
+	equal "$output" 'Zoë "Z" O\Neil <user@example.com>'
+	mkdir ~/.config/git
+	box new -q shared --strict --rw ~/.config/git -- true
+	[[ ! -e ~/.config/git/config ]]
 }
 
 @test "box set says when each change takes effect, and keeps it" {

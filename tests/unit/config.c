@@ -30,7 +30,7 @@ static void files_from_any_editor_read_the_same(void **state)
 		"[box]\nnet=off\naudit=1",
 		"\xef\xbb\xbf[box]\r\nnet = off\r\naudit = 1\r\n",
 		"[box]\rnet = off\raudit = 1\r",
-		"  [ Box ] ; defaults\n\tnet\t=\toff # why\n    audit : 1  \n\n# end\n",
+		"  [ Box ] ; defaults\n\tnet\t=\toff # why\n    Audit : 1  \n\n# end\n",
 	};
 
 	(void)state;

@@ -1,0 +1,48 @@
+/* What can be said of a box's options before it starts. */
+#include <unistd.h>
+
+#include "box/agent.h"
+#include "box/launch.h"
+
+static int check_shared(const char *option, const struct strv *paths, struct error *err)
+{
+	strv_each (path, paths) {
+		if (access(*path, F_OK) == 0)
+			continue;
+		error_sys(err, "cannot share %s", *path);
+		return error_hint(err, "--%s takes a path that exists.", option);
+	}
+	return 0;
+}
+
+int launch_check(const struct options *options, struct error *err)
+{
+	cleanup_agents struct agents agents = { 0 };
+
+	if (check_shared("ro", &options->ro, err) < 0 || check_shared("rw", &options->rw, err) < 0)
+		return -1;
+	if (agents_load(&agents, err) < 0 || config_check(net_check_options, err) < 0)
+		return -1;
+	if (options->agent && !str_equal(options->agent, AGENT_NONE) &&
+	    !agents_find(&agents, options->agent, err))
+		return -1;
+	return net_check_options(options, err);
+}
+
+void launch_hidden_variables(const struct options *options, struct strv *names)
+{
+	cleanup_agents struct agents agents = { 0 };
+	struct error ignored;
+
+	sandbox_hidden_variables(options, names);
+	if (!options->agent || agents_load(&agents, &ignored) < 0)
+		return;
+	const struct agent *agent = agents_find(&agents, options->agent, &ignored);
+
+	if (!agent)
+		return;
+	strv_each (word, &agent->api)
+		strv_remove(names, *word);
+	strv_each (name, &agent->env)
+		strv_remove(names, *name);
+}

@@ -42,20 +42,19 @@ static bool is_in_state(const char *written)
 	return !*written || !strchr("/~$", *written);
 }
 
-static char *locate(const struct agent *agent, const char *written, bool moved)
+static char *state_of(const struct agent *agent, bool moved)
 {
-	if (!is_in_state(written))
-		return expand(written, moved);
 	const char *state = agent->state.count ? agent_word(&agent->state) : "~";
 	cleanup_free char *rooted = path_join(is_in_state(state) ? "~" : "", state);
-	cleanup_free char *dir = expand(rooted, moved);
 
-	return path_join(dir, written);
+	return expand(rooted, moved);
 }
 
 char *agent_path(const struct agent *agent, const char *written)
 {
-	return locate(agent, written, true);
+	cleanup_free char *state = state_of(agent, true);
+
+	return is_in_state(written) ? path_join(state, written) : expand(written, true);
 }
 
 char *agent_box_path(const struct agent_request *request, const char *written)
@@ -82,55 +81,53 @@ json_t *agent_read_json(const char *path)
 	return json_is_object(value) ? json_incref(value) : NULL;
 }
 
-/* The directory that was listed last: most patterns share one, and most users have few agents. */
-struct listing {
-	char *dir;
-	struct strv names;
-};
-
-static void listing_free(struct listing *listing)
+static bool has_wildcard(const char *name)
 {
-	free(listing->dir);
-	strv_free(&listing->names);
+	return strpbrk(name, "*?[") != NULL;
 }
 
-static void add_matches(const char *pattern, struct listing *listing, struct strv *paths)
+static void add_matches(const char *pattern, struct strv *paths)
 {
 	cleanup_free char *dir = path_dir(pattern);
+	cleanup_strv struct strv names = { 0 };
 
-	if (!str_equal(dir, listing->dir)) {
-		listing_free(listing);
-		*listing = (struct listing){ .dir = mem_take(&dir) };
-		fs_list(AT_FDCWD, listing->dir, &listing->names);
+	if (!has_wildcard(path_base(pattern))) {
+		if (fs_exists(pattern))
+			strv_add_unique(paths, pattern);
+		return;
 	}
-	strv_each (name, &listing->names)
+	fs_list(AT_FDCWD, dir, &names);
+	strv_each (name, &names)
 		if (fnmatch(path_base(pattern), *name, 0) == 0)
-			strv_add_owned(paths, path_join(listing->dir, *name));
+			strv_add_owned(paths, path_join(dir, *name));
 }
 
-/* State that a variable has moved may have left a login at the usual place. */
-static void hide_all(const struct agent *agent, const struct strv *patterns, struct listing *listing,
-		     struct strv *paths)
+/* This is on the way to every command, and most users have few of the agents. */
+static void hide_all(const struct agent *agent, bool moved, const char *state, struct strv *paths)
 {
-	strv_each (written, patterns) {
-		cleanup_free char *moved = locate(agent, *written, true),
-				  *usual = locate(agent, *written, false);
-		cleanup_free char *pattern = path_normalize(moved);
+	const struct strv *lists[] = { &agent->login, &agent->history, &agent->hide };
+	bool has_state = fs_exists(state);
 
-		add_matches(pattern, listing, paths);
-		if (!str_equal(moved, usual))
-			add_matches(usual, listing, paths);
+	array_each (list, lists, COUNT(lists)) {
+		strv_each (written, *list) {
+			if (is_in_state(*written) && !has_state)
+				continue;
+			cleanup_free char *pattern = is_in_state(*written) ? path_join(state, *written) : expand(*written, moved);
+
+			add_matches(pattern, paths);
+		}
 	}
 }
 
 void agents_hidden(const struct agents *agents, struct strv *paths, struct strv *variables)
 {
-	CLEANUP(listing_free) struct listing listing = { 0 };
-
 	array_each (agent, agents->items, agents->count) {
-		hide_all(agent, &agent->login, &listing, paths);
-		hide_all(agent, &agent->history, &listing, paths);
-		hide_all(agent, &agent->hide, &listing, paths);
+		cleanup_free char *state = state_of(agent, true), *usual = state_of(agent, false);
+
+		hide_all(agent, true, state, paths);
+		/* State that a variable has moved may have left a login at the usual place. */
+		if (!str_equal(state, usual))
+			hide_all(agent, false, usual, paths);
 		for (size_t i = 0; i < agent->api.count; i += 3)
 			if (getenv(agent->api.items[i]))
 				strv_add_unique(variables, agent->api.items[i]);

@@ -17,6 +17,7 @@ __asm__(".pushsection .rodata\n"
 	".popsection");
 extern const char agent_presets[] __attribute__((visibility("hidden")));
 
+#define PRESETS "the presets"
 #define NAME_CHARACTERS "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789._-"
 #define FIELD(name) offsetof(struct agent, name)
 
@@ -103,11 +104,11 @@ static int check_form(const struct key *key, const struct strv *words, struct er
 }
 
 /* An empty value clears the key, so that a user can take back what a preset says. */
-static int set_key(struct agent *agent, const struct key *key, const char *value, struct error *err)
+static int set_key(struct agent *agent, const struct key *key, const char *value, bool check, struct error *err)
 {
 	cleanup_strv struct strv words = { 0 };
 
-	if (config_words(value, &words, err) < 0 || (words.count && check_form(key, &words, err) < 0))
+	if (config_words(value, &words, err) < 0 || (check && words.count && check_form(key, &words, err) < 0))
 		return -1;
 	if (key->repeat == REPLACES || !words.count)
 		strv_free(field_of(agent, key));
@@ -131,6 +132,8 @@ static int apply_entry(struct agents *agents, const struct config *config, const
 {
 	cleanup_strv struct strv known = { 0 };
 	const char *name = entry->subject;
+	/* Every command reads the presets, so it is the tests that check them. */
+	bool is_preset = str_equal(config->file, PRESETS);
 
 	/* It becomes the name of a directory, and part of a URL. */
 	if (name[strspn(name, NAME_CHARACTERS)] || *name == '.' || *name == '-') {
@@ -140,7 +143,7 @@ static int apply_entry(struct agents *agents, const struct config *config, const
 	array_each (key, keys, COUNT(keys)) {
 		if (!str_equal(key->name, entry->key))
 			continue;
-		if (set_key(find_or_add(agents, name), key, entry->value, err) < 0)
+		if (set_key(find_or_add(agents, name), key, entry->value, !is_preset, err) < 0)
 			return config_blame(config, entry, err);
 		return 0;
 	}
@@ -171,7 +174,7 @@ int agents_load(struct agents *agents, struct error *err)
 {
 	cleanup_config struct config presets = { 0 }, user = { 0 };
 
-	if (config_parse("the presets", agent_presets, &presets, err) < 0 || config_read(&user, err) < 0)
+	if (config_parse(PRESETS, agent_presets, &presets, err) < 0 || config_read(&user, err) < 0)
 		return -1;
 	return apply_config(agents, &presets, err) < 0 ? -1 : apply_config(agents, &user, err);
 }

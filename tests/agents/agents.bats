@@ -100,6 +100,13 @@ under_strict() {
 	does_the_task --net allow
 }
 
+@test "opencode works in a box that was live before it came" {
+	use opencode
+	box new -d fix -- sleep 300 3>&-
+	run -0 box run fix --agent opencode --timeout 200 -- run 'a prompt'
+	has "$output" 'The task is done.'
+}
+
 @test "claude works with a borrowed login" {
 	mkdir ~/.claude
 	jq -n '{claudeAiOauth: {accessToken: "the-access-token", refreshToken: "the-refresh-token",

@@ -60,6 +60,11 @@ CALL_API='curl -sf --max-time 20 -H "x-api-key: $FAKE_AUTH" -d "{\"model\": \"m\
 	equal "$(box run fix <<<'echo a shell')" 'a shell'
 }
 
+@test "the presets pass the checks that a user's sections get" {
+	cat "$BOX_TEST_SOURCE"/src/agent/*.ini >~/.config/box/config
+	box new fix --no-run --agent codex
+}
+
 @test "a user changes a preset in two lines" {
 	printf '[agent claude]\ncommand = printenv IS_SANDBOX\n' >>~/.config/box/config
 	equal "$(box new -q fix --agent claude)" 1

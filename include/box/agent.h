@@ -12,7 +12,7 @@
 struct agent {
 	char *name;
 	struct strv command, install, env, allow;
-	struct strv state, history, history_except, hide;
+	struct strv state, history, history_env, history_except, hide;
 	struct strv login, login_command, login_refuse, withhold;
 	struct strv api; /* threes: the key's variable, the base URL's variable, the usual base URL */
 	struct strv api_args;
@@ -41,6 +41,7 @@ struct agent_request {
 	const char *box_home;
 	const char *project;
 	const struct strv *passed; /* the variables that the user passes in, as NAME=VALUE */
+	bool joins; /* a live box that may have started without this agent, and so without its mounts */
 	bool runs; /* the command is the agent itself, so the user is told how it logs in */
 };
 

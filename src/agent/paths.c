@@ -112,7 +112,8 @@ static void hide_all(const struct agent *agent, bool moved, const char *state, s
 		strv_each (written, *list) {
 			if (is_in_state(*written) && !has_state)
 				continue;
-			cleanup_free char *pattern = is_in_state(*written) ? path_join(state, *written) : expand(*written, moved);
+			cleanup_free char *pattern =
+				is_in_state(*written) ? path_join(state, *written) : expand(*written, moved);
 
 			add_matches(pattern, paths);
 		}

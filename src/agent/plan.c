@@ -71,6 +71,12 @@ static int keep_history(const struct agent_request *request, const char *written
 	if (fs_mkdirs(source, 0700, err) < 0)
 		return -1;
 	plan_bind(plan, source, target, true);
+	plan_variables(plan, &request->agent->history_env);
+	if (request->joins) {
+		/* Without the mount, this is what makes the directory. */
+		*array_push(plan->files, plan->file_count) =
+			(struct sandbox_file){ .path = path_join(target, ".box"), .only_if_absent = true };
+	}
 	return 0;
 }
 

@@ -71,6 +71,7 @@ static const struct key {
 	{ "allow", FIELD(allow), ADDS, NULL, check_hosts },
 	{ "state", FIELD(state), REPLACES, "DIRECTORY", NULL },
 	{ "history", FIELD(history), ADDS, NULL, NULL },
+	{ "history-env", FIELD(history_env), ADDS, NULL, check_variables },
 	{ "history-except", FIELD(history_except), ADDS, NULL, NULL },
 	{ "hide", FIELD(hide), ADDS, NULL, NULL },
 	{ "login", FIELD(login), REPLACES, "FILE", NULL },
@@ -104,11 +105,13 @@ static int check_form(const struct key *key, const struct strv *words, struct er
 }
 
 /* An empty value clears the key, so that a user can take back what a preset says. */
-static int set_key(struct agent *agent, const struct key *key, const char *value, bool check, struct error *err)
+static int set_key(struct agent *agent, const struct key *key, const char *value, bool check,
+		   struct error *err)
 {
 	cleanup_strv struct strv words = { 0 };
 
-	if (config_words(value, &words, err) < 0 || (check && words.count && check_form(key, &words, err) < 0))
+	if (config_words(value, &words, err) < 0 ||
+	    (check && words.count && check_form(key, &words, err) < 0))
 		return -1;
 	if (key->repeat == REPLACES || !words.count)
 		strv_free(field_of(agent, key));

@@ -91,13 +91,14 @@ static int add_agent(const struct launch_site *site, const struct launch *launch
 		.box_home = site->spec.box_home,
 		.project = site->project,
 		.passed = &extras->passed,
+		.joins = !str_equal(name, options->agent) && sandbox_is_live(site->spec.run_dir),
 		.runs = extras->runs_agent,
 	};
 
 	if (agent_plan_run(&request, &extras->net, &extras->plan, err) < 0)
 		return -1;
 	strv_extend(&extras->plan.argv, &launch->argv);
-	if (!str_equal(name, options->agent) && sandbox_is_live(site->spec.run_dir))
+	if (request.joins)
 		term_notice(
 			"The box is live. Unless %s started it, this conversation is not kept past a reset.",
 			name);

@@ -33,6 +33,8 @@ int net_start(const struct net_config *config, int *link, struct error *err);
 int net_enter(const struct net_config *config, int link, struct error *err);
 /* The box's /etc/resolv.conf, or NULL for the host's. */
 const char *net_resolv_conf(const struct options *options);
+/* The box's /etc/hosts, or NULL if the host's will do. The caller frees it. */
+char *net_hosts_file(const struct options *options);
 /* Adds the changes (NAME=VALUE, or NAME to remove) that a command's environment needs. */
 void net_environment(const struct net_config *config, struct strv *env);
 /*

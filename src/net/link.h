@@ -11,7 +11,7 @@
 #define BOX_ADDRESS_V4 "198.18.0.1"
 #define BOX_ADDRESS_V6 "fd62:6f78::1"
 
-/* On the box's loopback, and below 1024, where nothing in the box could listen anyway. */
+/* On the box's loopback, and below 1024, where development servers do not look for ports. */
 enum gateway_port {
 	PORT_DNS = 53,
 	PORT_PROXY = 800,

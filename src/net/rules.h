@@ -15,7 +15,7 @@ struct target {
 	struct address address; /* if numeric */
 };
 
-/* HOST or HOST:PORT, with an IPv6 address in brackets if it has a port. "localhost" is 127.0.0.1. */
+/* HOST or HOST:PORT, with an IPv6 address in brackets if it has a port. Any localhost is 127.0.0.1. */
 bool target_parse(const char *text, struct target *target);
 /* The same, or with "*." before a name. */
 bool target_parse_rule(const char *text, struct target *rule);

@@ -35,7 +35,9 @@ static bool parse_host(const char *text, size_t length, struct target *target)
 		return false;
 	for (size_t i = 0; i < length; i++)
 		target->host[i] = tolower((unsigned char)text[i]);
-	if (!address_parse(str_equal(target->host, "localhost") ? "127.0.0.1" : target->host, &address))
+	bool is_local = str_equal(target->host, "localhost") || str_ends(target->host, ".localhost");
+
+	if (!address_parse(is_local && is_name(target->host) ? "127.0.0.1" : target->host, &address))
 		return is_name(target->host);
 	*target = target_of_address(&address, 0);
 	return true;

@@ -76,9 +76,9 @@ print(*(urlopen(scheme + \"://site.test/\").status for scheme in (\"http\", \"ht
 	new_box b
 	run in_box b '
 		socat TCP-LISTEN:8080,reuseaddr,fork SYSTEM:"echo inside" &
-		socat -u TCP:localhost:8080,retry=500,interval=0.05 -
+		for name in localhost "$HOSTNAME"; do socat -u "TCP4:$name:8080,retry=500,interval=0.05" -; done
 		$NO_VARIABLES curl http://site.test:8080/ "http://[2001:db8::10]:8080/"'
-	equal "$output" $'inside\nhello from the outside\nhello from the outside'
+	equal "$(uniq -c <<<"$output" | xargs)" '2 inside 2 hello from the outside'
 }
 
 @test "without nftables the usual ports still work directly, and the rest through the proxy" {

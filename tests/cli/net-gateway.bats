@@ -60,6 +60,13 @@ assert_small_gateway() {
 	run ! box_answers 203.0.113.1:3000
 }
 
+@test "a server in the box may take a port below 1024" {
+	on-host test -w /proc/sys/net/ipv4/ip_forward || skip '/proc/sys is read-only here'
+	new_box b --publish 8081:81
+	serve b TCP4-LISTEN:81
+	eventually box_answers 127.0.0.1:8081
+}
+
 @test "a published port is free again for the very next run" {
 	new_box b --publish 3000
 	for _ in 1 2 3 4 5; do
@@ -115,6 +122,12 @@ assert_small_gateway() {
 @test "oversized and malformed requests are refused, and slow ones hold up nobody" {
 	new_box b
 	equal "$(box run b -- python3 "$CLIENT" misbehave | cut -d' ' -f2 | xargs)" '400 400 400 431 200 200'
+}
+
+@test "malformed DNS queries do the gateway no harm" {
+	new_box b --allow site.test
+	equal "$(in_box b 'python3 "$CLIENT" garble; $NO_VARIABLES curl http://site.test/')" 'hello from the outside'
+	equal "$(heard dns | tr '[:upper:]' '[:lower:]' | sort -u)" site.test
 }
 
 @test "a request that stays unfinished is refused" {

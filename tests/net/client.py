@@ -1,5 +1,6 @@
 """What the tests and the benchmark ask of the network that curl cannot: client.py ACTION [ARGUMENT...]"""
 import os
+import random
 import resource
 import socket
 import statistics
@@ -86,6 +87,20 @@ def misbehave():
         connection.close()
     slow[0].sendall(b"80 HTTP/1.1\r\n\r\n")
     print(first_line(slow[0]))
+
+
+def garble():
+    """Sends the box's resolver a query that is damaged in many ways."""
+    query, chance = b"\0\1\1\0\0\1\0\0\0\0\0\0\4site\4test\0\0\1\0\1", random.Random(1)
+    with socket.socket(type=socket.SOCK_DGRAM) as resolver:
+        resolver.connect(("127.0.0.1", 53))
+        for count in range(3000):
+            damaged = bytearray(query + chance.randbytes(20))
+            for _ in range(chance.randint(1, 3)):
+                damaged[chance.randrange(len(query))] = chance.choice([0, 2, 0xC0, chance.randrange(256)])
+            resolver.send(damaged[:chance.randint(1, len(damaged))])
+            if count % 100 == 0:  # so as not to overflow its socket
+                socket.gethostbyname("site.test")
 
 
 def dawdle():

@@ -34,6 +34,7 @@ static void every_spelling_of_a_host_has_one_form(void **state)
 		{ "0177.0.0.01.", "127.0.0.1" },
 		{ "[::ffff:7f00:1]:80", "127.0.0.1:80" },
 		{ "LOCALHOST.", "127.0.0.1" },
+		{ "app.localhost:80", "127.0.0.1:80" },
 		{ "[2001:DB8:0::1]:22", "[2001:db8::1]:22" },
 		{ "2001:db8::1", "2001:db8::1" },
 		{ "_srv.a-b.cafe", "_srv.a-b.cafe" },

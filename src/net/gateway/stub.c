@@ -2,32 +2,37 @@
  * The box's DNS server. A permitted name gets an address of its own in 198.18.0.0/15, by which a listener
  * knows the name again. No query is passed on, and a refused name is never looked up.
  */
-#include <event2/dns.h>
-#include <event2/dns_struct.h>
 #include <netdb.h>
 #include <stdlib.h>
 #include <string.h>
+#include <strings.h>
 #include <time.h>
+#include <unistd.h>
 
+#include "dns.h"
 #include "state.h"
 
 #define FIRST_ADDRESS 0xc6120100 /* 198.18.1.0 */
 #define NAME_LIMIT 65536
-#define QUERY_LIMIT 4096
-#define TTL_SECONDS 5
+#define WAITING_LIMIT 4096
+#define QUERIES_PER_TURN 64
+/* Room for a burst of lookups, as far as the system allows: a lost query costs its sender five seconds. */
+#define RECEIVE_BUFFER (4 << 20)
 
 struct stub {
 	struct gateway *gateway;
+	int fd;
 	struct strv names; /* in the order of their addresses */
 	json_t *indexes; /* name: its place in `names` */
-	size_t query_count;
+	size_t waiting;
 	struct target last_refused;
 	time_t last_refused_at;
 };
 
 struct query {
 	struct stub *stub;
-	struct evdns_server_request *request;
+	union endpoint client;
+	struct dns_query dns;
 	struct target target;
 	struct resolver_wait wait;
 };
@@ -42,38 +47,36 @@ const char *stub_name_of(const struct stub *stub, const struct address *address)
 	return address_is_v4(address) && index < stub->names.count ? stub->names.items[index] : NULL;
 }
 
-static void respond(struct evdns_server_request *request, int code)
+static void respond(const struct query *query, ns_rcode code, uint32_t address)
 {
-	/* Without this flag, glibc takes an empty answer for a referral. */
-	evdns_server_request_set_flags(request, EVDNS_FLAGS_AA);
-	if (evdns_server_request_respond(request, code) < 0)
-		evdns_server_request_drop(request);
+	uint8_t reply[DNS_REPLY_LIMIT];
+
+	sendto(query->stub->fd, reply, dns_reply(&query->dns, code, address, reply), 0, &query->client.any,
+	       sizeof(query->client.v4));
 }
 
-static void respond_with(struct evdns_server_request *request, uint32_t address)
+static void fail(const struct query *query, ns_rcode code, const char *reason)
 {
-	const struct evdns_server_question *question = request->questions[0];
-
-	if (question->type == EVDNS_TYPE_A)
-		evdns_server_request_add_a_reply(request, question->name, 1, &(uint32_t){ htonl(address) },
-						 TTL_SECONDS);
-	respond(request, DNS_ERR_NONE);
+	record_write(query->stub->gateway, record_new(VIA_DNS, &query->target, "failed", reason));
+	respond(query, code, 0);
 }
 
-static void give_address(struct stub *stub, struct evdns_server_request *request, const struct target *target)
+static void give_address(const struct query *query)
 {
-	if (!json_object_get(stub->indexes, target->host)) {
+	struct stub *stub = query->stub;
+	const char *name = query->target.host;
+
+	if (!json_object_get(stub->indexes, name)) {
 		if (stub->names.count == NAME_LIMIT) {
-			record_write(stub->gateway, record_new(VIA_DNS, target, "failed", "too many names"));
-			respond(request, DNS_ERR_SERVERFAILED);
+			fail(query, ns_r_servfail, "too many names");
 			return;
 		}
-		json_object_set_new(stub->indexes, target->host, json_integer(stub->names.count));
-		strv_add(&stub->names, target->host);
-		record_write(stub->gateway, record_new(VIA_DNS, target, "resolved", NULL));
+		json_object_set_new(stub->indexes, name, json_integer(stub->names.count));
+		strv_add(&stub->names, name);
+		record_write(stub->gateway, record_new(VIA_DNS, &query->target, "resolved", NULL));
 	}
-	respond_with(request,
-		     FIRST_ADDRESS + json_integer_value(json_object_get(stub->indexes, target->host)));
+	respond(query, ns_r_noerror,
+		FIRST_ADDRESS + json_integer_value(json_object_get(stub->indexes, name)));
 }
 
 static void on_addresses(void *context, const struct addresses *found, int error)
@@ -81,80 +84,96 @@ static void on_addresses(void *context, const struct addresses *found, int error
 	cleanup_free struct query *query = context;
 
 	(void)found;
-	query->stub->query_count--;
-	if (!error) {
-		give_address(query->stub, query->request, &query->target);
-		return;
-	}
-	record_write(query->stub->gateway,
-		     record_new(VIA_DNS, &query->target, "failed", gai_strerror(error)));
-	respond(query->request,
-		error == EAI_NONAME || error == EAI_NODATA ? DNS_ERR_NOTEXIST : DNS_ERR_SERVERFAILED);
+	query->stub->waiting--;
+	if (error)
+		fail(query, error == EAI_NONAME || error == EAI_NODATA ? ns_r_nxdomain : ns_r_servfail,
+		     gai_strerror(error));
+	else
+		give_address(query);
 }
 
 /* The addresses are judged only when a connection comes; this is so that a mistyped name fails as it should.
  */
-static void check_existence(struct stub *stub, struct evdns_server_request *request,
-			    const struct target *target)
+static void check_existence(const struct query *query)
 {
-	struct query *query = xcalloc(1, sizeof(*query));
+	struct query *kept = xcalloc(1, sizeof(*kept));
 
-	*query = (struct query){ stub, request, *target, { .callback = on_addresses, .context = query } };
-	if (stub->query_count++ < QUERY_LIMIT)
-		resolver_find(stub->gateway->resolver, target->host, &query->wait);
+	*kept = *query;
+	kept->wait = (struct resolver_wait){ .callback = on_addresses, .context = kept };
+	if (query->stub->waiting++ < WAITING_LIMIT)
+		resolver_find(query->stub->gateway->resolver, query->target.host, &kept->wait);
 	else
-		on_addresses(query, NULL, EAI_AGAIN);
+		on_addresses(kept, NULL, EAI_AGAIN);
 }
 
 /* One lookup is several queries, which make one entry. */
-static void refuse(struct stub *stub, struct evdns_server_request *request, const struct target *target,
-		   enum verdict verdict)
+static void refuse(const struct query *query, enum verdict verdict)
 {
-	if (!str_equal(stub->last_refused.host, target->host) || stub->last_refused_at != time(NULL))
-		record_write(stub->gateway, record_refusal(VIA_DNS, target, verdict, NULL));
-	stub->last_refused = *target;
+	struct stub *stub = query->stub;
+
+	if (!str_equal(stub->last_refused.host, query->target.host) || stub->last_refused_at != time(NULL))
+		record_write(stub->gateway, record_refusal(VIA_DNS, &query->target, verdict, NULL));
+	stub->last_refused = query->target;
 	stub->last_refused_at = time(NULL);
-	respond(request, DNS_ERR_NOTEXIST);
+	respond(query, ns_r_nxdomain, 0);
 }
 
-static void answer_name(struct stub *stub, struct evdns_server_request *request, const struct target *target)
+static void answer_name(const struct query *query)
 {
-	enum verdict verdict = rules_judge_target(&stub->gateway->rules, target);
+	enum verdict verdict = rules_judge_target(&query->stub->gateway->rules, &query->target);
 
 	if (verdict != VERDICT_ALLOWED)
-		refuse(stub, request, target, verdict);
-	else if (request->questions[0]->type != EVDNS_TYPE_A)
-		respond(request, DNS_ERR_NONE);
-	else if (upstream_for(target, false) || upstream_for(target, true))
-		give_address(stub, request, target);
+		refuse(query, verdict);
+	else if (query->dns.type != ns_t_a)
+		respond(query, ns_r_noerror, 0);
+	else if (upstream_for(&query->target, false) || upstream_for(&query->target, true))
+		give_address(query);
 	else
-		check_existence(stub, request, target);
+		check_existence(query);
 }
 
-static void on_query(struct evdns_server_request *request, void *context)
+static bool is_own_name(const struct target *target)
 {
-	const struct evdns_server_question *question =
-		request->nquestions == 1 ? request->questions[0] : NULL;
-	struct target target;
-	bool valid = question && !strchr(question->name, ':') && target_parse(question->name, &target);
+	char hostname[HOST_SIZE] = "";
 
-	if (!question)
-		respond(request, DNS_ERR_FORMAT);
-	else if (valid && (str_equal(target.host, "127.0.0.1") || str_ends(target.host, ".localhost")))
-		respond_with(request, INADDR_LOOPBACK);
-	else if (!valid || target.numeric || question->type == EVDNS_TYPE_PTR)
-		respond(request, DNS_ERR_NOTEXIST);
+	gethostname(hostname, sizeof(hostname) - 1);
+	return str_equal(target->host, "127.0.0.1") || strcasecmp(target->host, hostname) == 0;
+}
+
+static void answer(struct query *query)
+{
+	bool valid = target_parse(query->dns.name, &query->target);
+
+	if (valid && is_own_name(&query->target))
+		respond(query, ns_r_noerror, INADDR_LOOPBACK);
+	else if (!valid || query->target.numeric || query->dns.type == ns_t_ptr)
+		respond(query, ns_r_nxdomain, 0);
 	else
-		answer_name(context, request, &target);
+		answer_name(query);
+}
+
+static void on_readable(int fd, short what, void *context)
+{
+	(void)what;
+	for (int i = 0; i < QUERIES_PER_TURN; i++) {
+		struct query query = { .stub = context };
+		uint8_t packet[NS_PACKETSZ];
+		ssize_t size = recvfrom(fd, packet, sizeof(packet), 0, &query.client.any,
+					&(socklen_t){ sizeof(query.client) });
+
+		if (size < 0)
+			return;
+		if (dns_parse(packet, size, &query.dns))
+			answer(&query);
+	}
 }
 
 struct stub *stub_new(struct gateway *gateway, int fd)
 {
 	struct stub *stub = xcalloc(1, sizeof(*stub));
 
-	stub->gateway = gateway;
-	stub->indexes = json_object();
-	if (!evdns_add_server_port_with_base(gateway->base, fd, 0, on_query, stub))
-		abort();
+	*stub = (struct stub){ .gateway = gateway, .fd = fd, .indexes = json_object() };
+	setsockopt(fd, SOL_SOCKET, SO_RCVBUF, &(int){ RECEIVE_BUFFER }, sizeof(int));
+	event_add(watch_new(gateway, fd, EV_READ | EV_PERSIST, on_readable, stub), NULL);
 	return stub;
 }

@@ -17,9 +17,10 @@ int cmd_jail(const struct args *args, struct error *err)
 	}
 	cleanup_free char *project = project_find(dir, true, err);
 
-	if (!project || config_load(project, &options, err) < 0 ||
-	    args_apply_options(args, &options, err) < 0 || launch_check(&options, err) < 0 ||
-	    cmd_open_store(&store, err) < 0)
+	if (!project)
+		return error_hint(err, "Run it in a project's directory.");
+	if (config_load(project, &options, err) < 0 || args_apply_options(args, &options, err) < 0 ||
+	    launch_check(&options, err) < 0 || cmd_open_store(&store, err) < 0)
 		return -1;
 	return launch_jail(store, project, dir, &options, &launch, err);
 }

@@ -29,6 +29,9 @@ static const struct git_rule {
 	{ "commondir", "git takes its config from there" },
 };
 
+/* Only some of what is in these is guarded, and a link in their place would lead the scan past it. */
+static const char *const holders[] = { ".cargo", ".config", ".github" };
+
 /* The directory that is being scanned. */
 struct place {
 	int fd;
@@ -70,6 +73,9 @@ static const char *reason_for(const struct guard_scan *scan, const struct place 
 		return NULL;
 	if (str_equal(name, ".git") && !is_dir)
 		return "git takes its config from there";
+	array_each (holder, holders, COUNT(holders))
+		if (!is_dir && str_equal(name, *holder))
+			return "tools look for their config in it";
 	if (str_ends(name, ASIDE))
 		return NULL;
 	if (is_dir && has(place->fd, name, "pyvenv.cfg"))

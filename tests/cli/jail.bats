@@ -47,8 +47,8 @@ in_jail() { box jail -- bash -euc "$1"; }
 	touch tests/conftest.py AGENTS.md
 	ln -s AGENTS.md CLAUDE.md
 	ln -s AGENTS.md GEMINI.md
-	in_jail 'if mv tests old; then exit 1; fi; ln -sf a.txt CLAUDE.md'
-	[[ -e tests/conftest.py && -e GEMINI.md && ! -e CLAUDE.md ]]
+	in_jail 'if mv tests old; then exit 1; fi; ln -sf a.txt CLAUDE.md; ln -s src .cargo'
+	[[ -e tests/conftest.py && -e GEMINI.md && ! -e CLAUDE.md && ! -e .cargo ]]
 }
 
 @test "guarding a path neither uncovers a hidden one nor overrules --ro" {

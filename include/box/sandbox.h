@@ -82,6 +82,9 @@ int sandbox_probe(const char *dir, struct error *err);
 /* The names of this process's variables that a box would not get. */
 void sandbox_hidden_variables(const struct options *options, struct strv *names);
 
+/* For a log: appends `argv` to `safe`, less any of `values` and whatever else looks like a secret. */
+void sandbox_redact(const struct strv *argv, const struct strv *values, struct strv *safe);
+
 struct sandbox_inspection {
 	const char *const *argv;
 	const struct buf *input; /* or NULL */

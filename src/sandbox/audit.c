@@ -7,7 +7,6 @@
 
 #include "box/json.h"
 #include "init.h"
-#include "secrets.h"
 
 #define LONGEST_ARGUMENT (128 << 10) /* the kernel's own limit */
 #define MOST_LOGGED (16 << 10)
@@ -67,8 +66,8 @@ int audit_exec(const char *log_dir, struct job *job, const struct seccomp_notif 
 	} else {
 		return errno ? errno : EFAULT;
 	}
-	secret_redact(&name, &job->request.secrets, &safe_name);
-	secret_redact(&argv, &job->request.secrets, &safe_argv);
+	sandbox_redact(&name, &job->request.secrets, &safe_name);
+	sandbox_redact(&argv, &job->request.secrets, &safe_argv);
 	json_t *entry = json_pack("{s:o, s:o, s:i}", "program", json_text(safe_name.items[0]), "argv",
 				  json_texts(&safe_argv), "pid", (int)call->pid);
 

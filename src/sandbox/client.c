@@ -104,11 +104,11 @@ static int await_start(int init, struct error *err)
 {
 	cleanup_message struct message message = { 0 };
 
-	if (!wire_receive(init, &message) || (message.kind != SAY_STARTED && message.kind != SAY_FAILED))
-		return error_set(err, "the box ended before it could start the command");
-	if (message.kind == SAY_STARTED)
-		return 0;
-	*err = message.error;
+	if (wire_expect(init, &message, "start the command", err) == 0)
+		return message.kind == SAY_STARTED
+			       ? 0
+			       : error_set(err, "the command was ended before it started");
+	/* So that the box is idle when we return, if this was its only command. */
 	wire_receive(init, &message);
 	return -1;
 }

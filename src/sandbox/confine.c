@@ -7,17 +7,7 @@
 #include <sys/prctl.h>
 
 #include "box/fs.h"
-#include "box/proc.h"
-#include "box/sandbox.h"
 #include "kernel.h"
-
-/* From Linux 6.12's <linux/landlock.h>, which is newer than many hosts that build box. */
-#define LANDLOCK_ASK_VERSION 1
-#define LANDLOCK_VERSION_WITH_SCOPES 6
-#define LANDLOCK_SCOPE_SOCKETS_AND_SIGNALS 3
-struct landlock_ruleset {
-	uint64_t files, network, scopes;
-};
 
 static const struct obstacle {
 	const char *setting, *value, *fix;
@@ -56,8 +46,10 @@ pid_t confine_fork(bool own_network, struct error *err)
 
 	if (pid >= 0)
 		return pid;
+	int code = errno;
+
 	error_set(err, "the kernel refuses to make user namespaces, which a box needs");
-	err->code = errno;
+	err->code = code;
 	confine_explain(err);
 	if (!err->hint[0])
 		error_hint(
@@ -80,46 +72,6 @@ int confine_close_others(const int *keep, size_t count)
 			return 0;
 		from = next + 1;
 	}
-}
-
-int confine_nest(struct error *err)
-{
-	cleanup_close int slot = open("/", O_PATH | O_CLOEXEC);
-	uid_t uid = geteuid();
-	gid_t gid = getegid();
-	/* The child shares our descriptors, and leaves its namespace in `slot`. */
-	pid_t pid = slot < 0 ? -1 : sys_fork_into(CLONE_NEWUSER | CLONE_FILES);
-
-	if (pid < 0)
-		return error_sys(err, "cannot make a nested user namespace");
-	if (pid == 0) {
-		int own = proc_map_self(uid, gid, err) < 0 ? -1
-							   : open("/proc/self/ns/user", O_RDONLY | O_CLOEXEC);
-
-		_exit(own < 0 || dup3(own, slot, O_CLOEXEC) < 0 || close(own) < 0 ? errno : 0);
-	}
-	errno = proc_wait(pid);
-	return errno ? error_sys(err, "cannot set up a nested user namespace") : fd_take(&slot);
-}
-
-bool sandbox_has_scopes(void)
-{
-	return syscall(SYS_landlock_create_ruleset, NULL, 0, LANDLOCK_ASK_VERSION) >=
-	       LANDLOCK_VERSION_WITH_SCOPES;
-}
-
-/* Scopes only: a ruleset with any right to files forbids mounting, and so breaks nested sandboxes. */
-int confine_scope(struct error *err)
-{
-	const struct landlock_ruleset scopes = { .scopes = LANDLOCK_SCOPE_SOCKETS_AND_SIGNALS };
-
-	if (!sandbox_has_scopes())
-		return 0;
-	cleanup_close int ruleset = (int)syscall(SYS_landlock_create_ruleset, &scopes, sizeof(scopes), 0);
-
-	if (ruleset < 0 || syscall(SYS_landlock_restrict_self, ruleset, 0) < 0)
-		return error_sys(err, "cannot apply Landlock's scopes");
-	return 0;
 }
 
 int confine_drop(int keep, struct error *err)

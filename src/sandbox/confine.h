@@ -11,12 +11,14 @@ pid_t confine_fork(bool own_network, struct error *err);
 int confine_explain(struct error *err);
 /* Closes every descriptor from 3 up but those listed, which may hold -1. */
 int confine_close_others(const int *keep, size_t count);
-/* Returns a user namespace nested in ours. From there, our mounts are locked and we are out of reach. */
-int confine_nest(struct error *err);
-/* Keeps us and our descendants from signalling other processes or reaching their abstract sockets. */
-int confine_scope(struct error *err);
 /* Gives up, for good, all capabilities but `keep` (or -1). */
 int confine_drop(int keep, struct error *err);
+
+/*
+ * Keeps us and our descendants from signalling other processes or reaching their abstract sockets. Unless
+ * `only_sockets` is NULL, of their named sockets only those listed stay in reach; that also forbids mounting.
+ */
+int landlock_apply(const struct strv *only_sockets, struct error *err);
 
 enum filter_traps {
 	TRAP_RENAME = 1,

@@ -12,6 +12,8 @@
 #include "box/fs.h"
 #include "confine.h"
 
+#define API_WITH_LISTENERS 5
+
 #ifndef SECCOMP_FILTER_FLAG_WAIT_KILLABLE_RECV
 #define SECCOMP_FILTER_FLAG_WAIT_KILLABLE_RECV (1UL << 5)
 #endif
@@ -79,6 +81,8 @@ static int add_rules(scmp_filter_ctx filter, unsigned traps)
 
 int filter_build(unsigned traps, struct buf *program, struct error *err)
 {
+	/* Every kernel that box runs on has this much, so libseccomp need not try it out. */
+	seccomp_api_set(API_WITH_LISTENERS);
 	scmp_filter_ctx filter = seccomp_init(SCMP_ACT_ALLOW);
 	cleanup_close int file = memfd_create("filter", MFD_CLOEXEC);
 	int code = !filter || file < 0 ? -errno : add_rules(filter, traps);

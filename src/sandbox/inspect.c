@@ -73,13 +73,14 @@ static int run_confined(const struct inspector *inspector, struct error *err)
 	/* Not the address space, which git fills with packs that it only maps. */
 	const struct rlimit memory = { inspection->memory, inspection->memory }, none = { 0, 0 };
 	cleanup_buf struct buf filter = { 0 };
+	struct mounts mounts = { 0 };
 	struct message go_ahead;
 	int listener;
 
 	if (prctl(PR_SET_PDEATHSIG, SIGKILL) < 0)
 		return error_sys(err, "cannot tie the sandbox to this process");
 	if (proc_map_self(inspector->uid, inspector->gid, err) < 0 ||
-	    mounts_carry_out(&inspector->plan, &(struct mounts){ 0 }, err) < 0)
+	    mounts_build(&inspector->plan, &mounts, err) < 0 || mounts_enter(&mounts, err) < 0)
 		return -1;
 	if (take_streams(inspector) < 0 || chdir(inspector->dir) < 0)
 		return error_sys(err, "cannot enter %s", inspector->dir);
@@ -88,7 +89,7 @@ static int run_confined(const struct inspector *inspector, struct error *err)
 	    fs_read_all(go_ahead.fds[0], SIZE_MAX, &filter) < 0)
 		return error_set(err, "the sandbox got no system-call filter");
 	/* That capability reads the user's own files whatever their modes, and only the box's are here. */
-	if (confine_scope(err) < 0 || confine_drop(CAP_DAC_READ_SEARCH, err) < 0 ||
+	if (landlock_apply(NULL, err) < 0 || confine_drop(CAP_DAC_READ_SEARCH, err) < 0 ||
 	    filter_load(&filter, 0, &listener, err) < 0)
 		return -1;
 	environ = inspector->env.items;

@@ -237,18 +237,7 @@ static int enter_scratch(void)
 	return mkdir("root", 0700);
 }
 
-static int enter_root(const struct builder *builder)
-{
-	array_each (fd, builder->to_seal, builder->seal_count)
-		if (sys_mount_setattr(*fd, 0, MOUNT_ATTR_RDONLY) < 0)
-			return -1;
-	if (fchdir(builder->root) < 0 || syscall(SYS_pivot_root, ".", ".") < 0 ||
-	    syscall(SYS_umount2, ".", UMOUNT_DETACH) < 0)
-		return -1;
-	return chdir("/");
-}
-
-int mounts_carry_out(const struct plan *plan, struct mounts *mounts, struct error *err)
+int mounts_build(const struct plan *plan, struct mounts *mounts, struct error *err)
 {
 	CLEANUP(builder_free) struct builder builder = { .mounts = mounts, .root = -1 };
 
@@ -258,7 +247,21 @@ int mounts_carry_out(const struct plan *plan, struct mounts *mounts, struct erro
 	array_each (step, plan->steps, plan->count)
 		if (carry_out(&builder, step, err) < 0 && !step->optional)
 			return -1;
-	return enter_root(&builder) < 0 ? error_sys(err, "cannot enter the box's file system") : 0;
+	array_each (fd, builder.to_seal, builder.seal_count)
+		if (sys_mount_setattr(*fd, 0, MOUNT_ATTR_RDONLY) < 0)
+			return error_sys(err, "cannot make the box's masks read-only");
+	mounts->root = fd_take(&builder.root);
+	return 0;
+}
+
+int mounts_enter(struct mounts *mounts, struct error *err)
+{
+	cleanup_close int root = fd_take(&mounts->root);
+
+	if (fchdir(root) < 0 || syscall(SYS_pivot_root, ".", ".") < 0 ||
+	    syscall(SYS_umount2, ".", UMOUNT_DETACH) < 0 || chdir("/") < 0)
+		return error_sys(err, "cannot enter the box's file system");
+	return 0;
 }
 
 void mounts_refresh(const struct mounts *mounts)

@@ -233,23 +233,32 @@ static void add_shown(struct plan *plan, const struct sandbox_spec *spec, const 
 }
 
 /*
- * In a writable share, the box could rename the parent of a cover or of a read-only path, and put its own
- * in that place or find the cover gone at the next start. A mount point cannot be renamed.
+ * In a writable share, the box could rename a parent of a hidden or read-only path, and so find the path
+ * unguarded at the next start. A mount point cannot be renamed.
  */
-static void pin_parents(struct plan *plan)
+static void pin_parents(struct plan *plan, const char *path)
 {
-	for (size_t i = 0; i < plan->count; i++) {
-		if (plan->steps[i].kind != STEP_COVER && plan->steps[i].kind != STEP_BIND)
-			continue;
-		cleanup_free char *parent = path_dir(plan->steps[i].target);
-		const struct step *above = plan_step_at(plan, parent);
+	cleanup_free char *parent = path_dir(path);
+	const struct step *above = plan_step_at(plan, parent);
 
-		if (is_host(above) && above->writable && !str_equal(above->target, parent)) {
-			struct step *pin = add(plan, STEP_BIND, parent, parent);
+	if (!is_host(above) || !above->writable || str_equal(above->target, parent))
+		return;
+	struct step *pin = add(plan, STEP_BIND, parent, parent);
 
-			pin->writable = pin->optional = true;
-		}
-	}
+	pin->writable = pin->optional = true;
+	pin_parents(plan, parent);
+}
+
+/* Not for a jail's own guards: it looks for those afresh each time, and a pin gets in the way of `git mv`. */
+static void add_pins(struct plan *plan, const struct options *options, const struct survey *survey)
+{
+	strv_each (path, &options->ro)
+		pin_parents(plan, *path);
+	strv_each (path, &survey->hidden)
+		pin_parents(plan, *path);
+	strv_each (path, &survey->secrets)
+		if (path_below_any(*path, &options->rw) && !path_below_any(*path, &options->show))
+			pin_parents(plan, *path);
 }
 
 static void add_adjustments(struct plan *plan, const struct survey *survey)
@@ -287,7 +296,7 @@ int plan_box(const struct sandbox_spec *spec, const struct survey *survey, struc
 		add(plan, STEP_BIND, bind->target, bind->source)->writable = bind->writable;
 	add_masks(plan, spec, survey);
 	add_shown(plan, spec, survey);
-	pin_parents(plan);
+	add_pins(plan, spec->options, survey);
 	add_adjustments(plan, survey);
 	array_sort(plan->steps, plan->count, sizeof(*plan->steps), compare_steps);
 	if (plan->count > 1 && str_equal(plan->steps[1].target, "/")) {

@@ -62,7 +62,7 @@ struct plan {
 	struct step *steps;
 	size_t count;
 };
-#define cleanup_plan CLEANUP(plan_free)
+#define cleanup_mount_plan CLEANUP(plan_free)
 
 /* These two look at nothing but their arguments. The plan borrows the trees. */
 int plan_box(const struct sandbox_spec *spec, const struct survey *survey, struct plan *plan,
@@ -76,12 +76,14 @@ void plan_free(struct plan *plan);
 struct mounts {
 	const char *home_dir;
 	bool maybe_in_use; /* the last init was killed, so its overlays may still be mounted */
-	int *live; /* filled in: the overlays whose lower layer the host can change */
+	int root; /* filled in, as is the rest */
+	int *live; /* the overlays whose lower layer the host can change */
 	size_t live_count;
 };
 
-/* In new user, mount and PID namespaces: builds the file system and makes it the root. */
-int mounts_carry_out(const struct plan *plan, struct mounts *mounts, struct error *err);
+/* In new user, mount and PID namespaces: builds the file system, then makes it the root. */
+int mounts_build(const struct plan *plan, struct mounts *mounts, struct error *err);
+int mounts_enter(struct mounts *mounts, struct error *err);
 /* Makes the live overlays forget the names that they have looked up. */
 void mounts_refresh(const struct mounts *mounts);
 

@@ -84,13 +84,8 @@ int sandbox_probe(const char *dir, struct error *err)
 		_exit(probe_namespace(uid, gid, err) < 0 ? wire_fail(theirs, err)
 							 : wire_say(theirs, SAY_ACCEPTED, 0));
 	fd_close(&theirs);
-	bool answered = wire_receive(ours, &answer);
+	int result = wire_expect(ours, &answer, "try user namespaces", err);
 
 	proc_wait(pid);
-	if (!answered)
-		return error_set(err, "a trial of user namespaces was killed");
-	if (answer.kind != SAY_FAILED)
-		return 0;
-	*err = answer.error;
-	return confine_explain(err);
+	return result < 0 ? confine_explain(err) : 0;
 }

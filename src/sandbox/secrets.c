@@ -4,8 +4,6 @@
 #include <fnmatch.h>
 #include <string.h>
 
-#define REDACTED "[redacted]"
-
 /* clang-format off */
 const char *const home_secrets[] = {
 	/* Keys and password stores */
@@ -33,7 +31,20 @@ const char *const home_secrets[] = {
 	/* Agents' logins */
 	".claude/.credentials.json", ".codex/auth.json", ".gemini/oauth_creds.json",
 	".local/share/opencode/auth.json",
+	/* Other boxes, where this one's state and config have been moved elsewhere */
+	".local/state/box", ".config/box",
 	NULL,
+};
+
+const struct moved_secrets moved_secrets[] = {
+	{ "XDG_CONFIG_HOME", ".config" }, { "XDG_DATA_HOME", ".local/share" }, { "XDG_STATE_HOME", ".local/state" },
+	{ "XDG_CACHE_HOME", ".cache" }, { "GNUPGHOME", ".gnupg" }, { "CARGO_HOME", ".cargo" },
+	{ "DOCKER_CONFIG", ".docker" }, { "KUBECONFIG", ".kube" }, { "AWS_SHARED_CREDENTIALS_FILE", ".aws" },
+	{ "AZURE_CONFIG_DIR", ".azure" }, { "CLOUDSDK_CONFIG", ".config/gcloud" },
+	{ "GOOGLE_APPLICATION_CREDENTIALS", ".config/gcloud" }, { "GH_CONFIG_DIR", ".config/gh" },
+	{ "PASSWORD_STORE_DIR", ".password-store" }, { "NETRC", ".netrc" }, { "PGPASSFILE", ".pgpass" },
+	{ "HISTFILE", ".histfile" },
+	{ NULL, NULL },
 };
 
 const char *const root_secrets[] = {
@@ -63,16 +74,7 @@ static const char *const minimal_names[] = {
 	"PATH", "HOME", "USER", "LOGNAME", "SHELL", "TERM", "COLORTERM", "NO_COLOR", "LANG", "LANGUAGE", "LC_*", "TZ",
 	NULL,
 };
-
-/* How the tokens of well-known services start. */
-static const char *const token_prefixes[] = {
-	"sk-", "sk_live_", "ghp_", "gho_", "ghs_", "ghu_", "github_pat_", "glpat-", "xoxb-", "xoxp-", "AKIA", "AIza",
-	"npm_", "hf_", "eyJ", NULL,
-};
 /* clang-format on */
-
-#define SHORTEST_TOKEN 20
-#define SHORTEST_VALUE 4
 
 static bool matches(const char *const *patterns, const char *name)
 {
@@ -96,15 +98,14 @@ static char *spell_name(const char *text, size_t length)
 	return name;
 }
 
-static bool is_secret_name(const char *text, size_t length)
+bool secret_is_name(const char *text, size_t length)
 {
 	cleanup_free char *name = spell_name(text, length);
 
 	return matches(secret_names, name);
 }
 
-/* The length of "user:password" if `text` starts with that and an "@". */
-static size_t login_length(const char *text)
+size_t secret_login_length(const char *text)
 {
 	const char *at = memrchr(text, '@', strcspn(text, "/ \t\n"));
 
@@ -116,9 +117,9 @@ bool secret_is_variable(const char *variable)
 	size_t length = strcspn(variable, "=");
 
 	for (const char *url = variable + length; (url = strstr(url, "://")); url++)
-		if (login_length(url + 3))
+		if (secret_login_length(url + 3))
 			return true;
-	return is_secret_name(variable, length);
+	return secret_is_name(variable, length);
 }
 
 bool secret_is_withheld(const struct options *options, const char *variable)
@@ -128,101 +129,4 @@ bool secret_is_withheld(const struct options *options, const char *variable)
 	if (options->strict)
 		return !matches(minimal_names, name);
 	return secret_is_variable(variable) || matches(host_names, name);
-}
-
-static size_t word_length(const char *text)
-{
-	size_t length = 0;
-
-	while (isalnum((unsigned char)text[length]) || (text[length] && strchr("_-.", text[length])))
-		length++;
-	return length;
-}
-
-static bool is_token(const char *word, size_t length)
-{
-	for (const char *const *prefix = token_prefixes; *prefix; prefix++)
-		if (length >= SHORTEST_TOKEN && str_starts(word, *prefix))
-			return true;
-	return false;
-}
-
-/* Whether a secret follows the word: "API_KEY=", "--password ", "X-Api-Key: ", "Bearer ". */
-static bool announces_secret(const char *word, size_t length)
-{
-	if (length && strchr("=:", word[length]) && word[length])
-		return is_secret_name(word, length);
-	if (word[length] && word[length] != ' ')
-		return false;
-	return (*word == '-' && is_secret_name(word, length)) || str_starts(word, "Bearer ") ||
-	       str_starts(word, "Basic ");
-}
-
-static size_t redact_value(struct buf *out, const char *text)
-{
-	size_t lead = strspn(text, "=: "), quoted = text[lead] == '"' || text[lead] == '\'';
-	const char quote[] = { text[lead], '\0' };
-	size_t length = strcspn(text + lead + quoted, quoted ? quote : " \t\n\"'&;");
-
-	buf_add(out, text, lead + quoted);
-	if (length)
-		buf_puts(out, REDACTED);
-	return lead + quoted + length;
-}
-
-static char *redact_shapes(const char *text)
-{
-	cleanup_buf struct buf out = { 0 };
-
-	while (*text) {
-		size_t length = word_length(text);
-
-		if (str_starts(text, "://") && login_length(text + 3)) {
-			buf_puts(&out, "://" REDACTED);
-			text += 3 + login_length(text + 3);
-		} else if (is_token(text, length)) {
-			buf_puts(&out, REDACTED);
-			text += length;
-		} else if (announces_secret(text, length)) {
-			buf_add(&out, text, length);
-			text += length + redact_value(&out, text + length);
-		} else {
-			buf_add(&out, text, length ? length : 1);
-			text += length ? length : 1;
-		}
-	}
-	return buf_take(&out);
-}
-
-static char *redact_known(const char *text, const struct strv *values)
-{
-	cleanup_buf struct buf out = { 0 };
-
-	while (*text) {
-		size_t longest = 0;
-
-		strv_each (value, values)
-			if (**value == *text && strlen(*value) > longest && str_starts(text, *value))
-				longest = strlen(*value);
-		if (longest >= SHORTEST_VALUE) {
-			buf_puts(&out, REDACTED);
-			text += longest;
-		} else {
-			buf_add(&out, text++, 1);
-		}
-	}
-	return buf_take(&out);
-}
-
-void secret_redact(const struct strv *argv, const struct strv *values, struct strv *safe)
-{
-	bool announced = false;
-
-	strv_each (arg, argv) {
-		cleanup_free char *known = redact_known(*arg, values);
-		size_t length = word_length(*arg);
-
-		strv_add_owned(safe, announced ? xstrdup(REDACTED) : redact_shapes(known));
-		announced = !(*arg)[length] && announces_secret(*arg, length);
-	}
 }

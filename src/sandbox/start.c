@@ -1,7 +1,9 @@
 /* Starts a box: makes the namespaces, and in them does all that comes before the first command. */
 #include <errno.h>
 #include <fcntl.h>
+#include <sched.h>
 #include <signal.h>
+#include <string.h>
 #include <sys/prctl.h>
 #include <sys/signalfd.h>
 #include <unistd.h>
@@ -11,9 +13,10 @@
 #include "box/proc.h"
 #include "init.h"
 
+#define TITLE "box-init"
+
 struct start {
 	const struct sandbox_spec *spec;
-	struct plan plan;
 	uid_t uid;
 	gid_t gid;
 	int logs, client;
@@ -57,31 +60,114 @@ static int forbid_cgroup_mounts(struct error *err)
 	return 0;
 }
 
-/* Here we have every capability, over the new namespaces alone. */
-static int set_up(const struct start *start, struct init *init, struct error *err)
+/*
+ * In a child, while init mounts: makes the network namespace, and the user namespace that commands run in.
+ * That one is nested in init's, so from there the mounts are locked and init is out of reach.
+ */
+static int make_namespaces(const struct start *start, int gateway, int to_init, struct error *err)
 {
-	const struct sandbox_spec *spec = start->spec;
+	if (start->spec->options->net != NET_HOST) {
+		if (unshare(CLONE_NEWNET) < 0)
+			return error_sys(err, "cannot make a network namespace");
+		if (net_enter(start->spec->net, gateway, err) < 0)
+			return -1;
+	}
+	if (unshare(CLONE_NEWUSER) < 0)
+		return error_sys(err, "cannot make a nested user namespace");
+	if (proc_map_self(start->uid, start->gid, err) < 0)
+		return -1;
+	cleanup_close int user = open("/proc/self/ns/user", O_RDONLY | O_CLOEXEC);
+	cleanup_close int network = open("/proc/self/ns/net", O_RDONLY | O_CLOEXEC);
 
-	if (leave_caller(start, init, err) < 0 || watch_children(init, err) < 0)
+	if (user < 0 || network < 0 || wire_send(to_init, SAY_ACCEPTED, 0, (int[]){ user, network }, 2) < 0)
+		return error_sys(err, "cannot hand over the namespaces");
+	return 0;
+}
+
+/* The child has a copy of our memory and is not protected, so it is gone before any command starts. */
+static int take_namespaces(const struct start *start, struct init *init, pid_t child, int from_child,
+			   struct error *err)
+{
+	cleanup_message struct message answer = { 0 };
+
+	if (wire_expect(from_child, &answer, "set up its namespaces", err) < 0)
 		return -1;
-	if (run_state_sign(&init->state) < 0)
-		return error_sys(err, "cannot write %s/live", spec->run_dir);
-	if (proc_map_self(start->uid, start->gid, err) < 0 ||
-	    (start->uid == 0 && forbid_cgroup_mounts(err) < 0))
+	proc_wait(child);
+	if (answer.fd_count != 2 ||
+	    (start->spec->options->net != NET_HOST && setns(answer.fds[1], CLONE_NEWNET) < 0))
+		return error_sys(err, "cannot enter the box's network");
+	init->inner = fd_take(&answer.fds[0]);
+	return 0;
+}
+
+static int build_file_system(const struct sandbox_spec *spec, struct mounts *mounts, struct error *err)
+{
+	cleanup_survey struct survey survey = { 0 };
+	cleanup_mount_plan struct plan plan = { 0 };
+
+	if (survey_host(spec, &survey, err) < 0 || plan_box(spec, &survey, &plan, err) < 0)
 		return -1;
-	if (spec->options->net != NET_HOST && net_enter(spec->net, init->gateway, err) < 0)
+	return mounts_build(&plan, mounts, err);
+}
+
+static int build(const struct start *start, struct init *init, struct error *err)
+{
+	cleanup_close int from_child = -1, to_init = -1;
+
+	if (wire_pair(&from_child, &to_init, err) < 0)
 		return -1;
-	if (mounts_carry_out(&start->plan, &init->mounts, err) < 0)
+	pid_t child = fork();
+
+	if (child < 0)
+		return error_sys(err, "cannot start a process in the box");
+	if (child == 0)
+		_exit(make_namespaces(start, init->gateway, to_init, err) < 0 ? wire_fail(to_init, err) : 0);
+	fd_close(&to_init);
+	if (build_file_system(start->spec, &init->mounts, err) < 0 ||
+	    take_namespaces(start, init, child, from_child, err) < 0)
 		return -1;
-	init->inner = confine_nest(err);
-	/* One Landlock domain for the whole box, so that its commands can signal each other. */
-	if (init->inner < 0 || confine_scope(err) < 0)
+	return mounts_enter(&init->mounts, err);
+}
+
+static int add_landlock(const struct options *options, struct error *err)
+{
+	cleanup_strv struct strv named = { 0 };
+
+	strv_extend(&named, &options->ro);
+	strv_extend(&named, &options->rw);
+	strv_extend(&named, &options->show);
+	return landlock_apply(options->strict ? &named : NULL, err);
+}
+
+/* Our memory has the host's environment in it, and our command line may have a secret. This spoils the spec.
+ */
+static int hide_caller(struct error *err)
+{
+	cleanup_buf struct buf line = { 0 };
+
+	if (fs_read_file(AT_FDCWD, "/proc/self/cmdline", &line, err) < 0)
 		return -1;
-	/* Our memory has the host's environment in it. Last, as this would keep uid_map from being written.
-	 */
+	memset(program_invocation_name, 0, line.length);
+	memcpy(program_invocation_name, TITLE, line.length > sizeof(TITLE) ? sizeof(TITLE) : 0);
 	if (prctl(PR_SET_DUMPABLE, 0, 0, 0, 0) < 0)
 		return error_sys(err, "cannot protect init's memory");
 	return 0;
+}
+
+/* Here we have every capability, over the new namespaces alone. */
+static int set_up(const struct start *start, struct init *init, struct error *err)
+{
+	if (leave_caller(start, init, err) < 0 || watch_children(init, err) < 0)
+		return -1;
+	if (run_state_sign(&init->state) < 0)
+		return error_sys(err, "cannot write %s/live", start->spec->run_dir);
+	if (proc_map_self(start->uid, start->gid, err) < 0 ||
+	    (start->uid == 0 && forbid_cgroup_mounts(err) < 0))
+		return -1;
+	/* One Landlock domain for the whole box, so that its commands can signal each other. */
+	if (build(start, init, err) < 0 || add_landlock(start->spec->options, err) < 0)
+		return -1;
+	return hide_caller(err);
 }
 
 __attribute__((noreturn)) static void become_init(const struct start *start, struct init *init)
@@ -97,38 +183,29 @@ __attribute__((noreturn)) static void become_init(const struct start *start, str
 	_exit(1);
 }
 
-static void start_free(struct start *start)
-{
-	plan_free(&start->plan);
-	fd_close(&start->logs);
-	fd_close(&start->client);
-}
-
 int init_start(const struct sandbox_spec *spec, const struct run_state *state, struct error *err)
 {
-	CLEANUP(start_free) struct start start = { spec, { 0 }, geteuid(), getegid(), -1, -1 };
-	cleanup_survey struct survey survey = { 0 };
-	cleanup_close int server = run_state_listen(state), gateway = -1, connection = -1;
+	cleanup_close int server = run_state_listen(state), logs = -1, gateway = -1, ours = -1, theirs = -1;
 
 	if (server < 0)
 		return error_sys(err, "cannot listen at %s/socket", spec->run_dir);
-	start.logs = open(spec->log_dir, O_PATH | O_DIRECTORY | O_CLOEXEC);
-	if (start.logs < 0)
+	logs = open(spec->log_dir, O_PATH | O_DIRECTORY | O_CLOEXEC);
+	if (logs < 0)
 		return error_sys(err, "cannot open %s", spec->log_dir);
 	bool was_killed = run_state_await_killed(state);
 
-	if (survey_host(spec, &survey, err) < 0 || plan_box(spec, &survey, &start.plan, err) < 0 ||
-	    net_start(spec->net, &gateway, err) < 0 || wire_pair(&connection, &start.client, err) < 0)
+	if (net_start(spec->net, &gateway, err) < 0 || wire_pair(&ours, &theirs, err) < 0)
 		return -1;
-	pid_t pid = confine_fork(spec->options->net != NET_HOST, err);
+	const struct start start = { spec, geteuid(), getegid(), logs, theirs };
+	struct init init = {
+		.state = *state,
+		.mounts = { .home_dir = spec->home_dir, .maybe_in_use = was_killed },
+		.server = server,
+		.gateway = gateway,
+	};
+	pid_t pid = confine_fork(false, err);
 
 	if (pid == 0)
-		become_init(&start,
-			    &(struct init){
-				    .state = *state,
-				    .mounts = { .home_dir = spec->home_dir, .maybe_in_use = was_killed },
-				    .server = server,
-				    .gateway = gateway,
-			    });
-	return pid < 0 ? -1 : fd_take(&connection);
+		become_init(&start, &init);
+	return pid < 0 ? -1 : fd_take(&ours);
 }

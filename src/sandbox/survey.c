@@ -74,6 +74,26 @@ static void find_home_secrets(struct strv *secrets, const char *home, bool even_
 	}
 }
 
+static void find_moved_secrets(struct strv *secrets, const struct moved_secrets *moved)
+{
+	cleanup_strv struct strv places = { 0 };
+	const char *value = getenv(moved->variable);
+
+	if (!value || *value != '/' || str_starts(value, "/dev/"))
+		return;
+	strv_split(&places, value, ":");
+	for (const char *const *name = home_secrets; *name; name++) {
+		const char *rest = path_below(*name, moved->usually);
+
+		for (size_t i = 0; rest && i < places.count; i++) {
+			cleanup_free char *path = path_join(places.items[i], rest);
+
+			if (fs_exists(path))
+				add_resolved(secrets, path);
+		}
+	}
+}
+
 static void add_matches(struct strv *list, const char *pattern)
 {
 	glob_t found;
@@ -94,6 +114,8 @@ static void find_secrets(const struct sandbox_spec *spec, struct survey *survey)
 	find_home_secrets(&survey->secrets, survey->home, true);
 	if (account_home && !str_equal(account_home, survey->home))
 		find_home_secrets(&survey->secrets, account_home, false);
+	for (const struct moved_secrets *moved = moved_secrets; moved->variable; moved++)
+		find_moved_secrets(&survey->secrets, moved);
 	for (const char *const *pattern = root_secrets; survey->is_root && *pattern; pattern++)
 		add_matches(&survey->secrets, *pattern);
 	strv_each (path, &spec->hide)

@@ -70,6 +70,16 @@ bool wire_receive(int socket, struct message *message)
 	return got > 0;
 }
 
+int wire_expect(int socket, struct message *message, const char *what, struct error *err)
+{
+	if (!wire_receive(socket, message))
+		return error_set(err, "the sandbox ended before it could %s", what);
+	if (message->kind != SAY_FAILED)
+		return 0;
+	*err = message->error;
+	return -1;
+}
+
 int wire_pair(int *ours, int *theirs, struct error *err)
 {
 	int ends[2];

@@ -41,6 +41,8 @@ int wire_say(int socket, enum message_kind kind, int value);
 int wire_fail(int socket, const struct error *err);
 /* False if the other side has gone. */
 bool wire_receive(int socket, struct message *message);
+/* Fails with the other side's error if it sends one, or if it goes before it could do `what`. */
+int wire_expect(int socket, struct message *message, const char *what, struct error *err);
 int wire_pair(int *ours, int *theirs, struct error *err);
 void message_close(struct message *message);
 

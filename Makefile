@@ -71,6 +71,9 @@ $(BUILD)/libexec/box/box-git: $(call objects,src/bin/box-git.c $(COMMANDS)) $(BU
 $(BUILD)/libexec/box/box-gateway: $(call objects,src/bin/box-gateway.c) $(BUILD)/libbox.a
 	$(call link,$(GATEWAY_LIBS))
 
+$(BUILD)/libexec/box/box-probe: $(call objects,src/bin/box-probe.c) $(BUILD)/libbox.a
+	$(call link,)
+
 $(BUILD)/box: $(BUILD)/bin/box
 	@ln -sf bin/box $@
 

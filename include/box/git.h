@@ -59,3 +59,11 @@ enum tracking {
 int tracked_read(const struct repo *repo, struct buf *list, struct error *err);
 enum tracking tracked_find(const struct tracked *tracked, const char *path);
 bool tracked_has_below(const struct tracked *tracked, const char *dir);
+
+struct git_attribute {
+	const char *path, *name, *value;
+};
+
+/* The next one that is set or has a value in the output of `git check-attr -z`; "-text" counts, as "unset".
+ */
+bool git_next_attribute(const struct buf *output, size_t *offset, struct git_attribute *attribute);

@@ -29,6 +29,9 @@ void snapshot_catch_signals(void);
 int snapshot_release_signals(void);
 /* After a power cut: mends the tree's layers from the project where it can, and names what it cannot. */
 int snapshot_check(struct store *store, const struct tree *tree, struct error *err);
+/* The files that may differ between two snapshots, sorted. */
+int snapshot_differences(const struct store *store, const struct tree *a, const struct tree *b,
+			 struct strv *paths, struct error *err);
 
 /* The caller frees these. */
 char *layer_dir(const struct store *store, const char *id);

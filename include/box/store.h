@@ -122,3 +122,13 @@ int store_mark_synced(struct store *store, const char *layer, struct error *err)
 int store_drop_cache(struct store *store, const char *path, struct error *err);
 /* Forgets the layers and blobs that nothing uses, then lists (sorted) every id that names a directory. */
 int store_collect(struct store *store, struct strv *ids, struct error *err);
+
+/* A temporary directory in the state directory. The sweep removes it if its maker dies. */
+struct tempdir {
+	char *dir;
+	int lock;
+};
+#define cleanup_tempdir CLEANUP(tempdir_free)
+
+int tempdir_make(struct store *store, struct tempdir *temp, struct error *err);
+void tempdir_free(struct tempdir *temp);

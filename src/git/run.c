@@ -93,3 +93,14 @@ int git_optional_line(const char *dir, const char *const *args, char **line, str
 {
 	return read_line(dir, args, true, line, err);
 }
+
+bool git_next_attribute(const struct buf *output, size_t *offset, struct git_attribute *attribute)
+{
+	while ((attribute->path = buf_next_field(output, offset)) &&
+	       (attribute->name = buf_next_field(output, offset)) &&
+	       (attribute->value = buf_next_field(output, offset)))
+		if (!str_equal(attribute->value, "unspecified") &&
+		    (!str_equal(attribute->value, "unset") || str_equal(attribute->name, "text")))
+			return true;
+	return false;
+}

@@ -1,0 +1,61 @@
+/* A review of one state against another: the other's view takes the place of the baseline. */
+#include <errno.h>
+
+#include "parts.h"
+
+/* `other` has the bytes if the path is one of its changes; otherwise its snapshot has. */
+static int add_row(struct review *review, struct review *other, const char *path, struct error *err)
+{
+	struct change *change = review_find(other, path);
+	cleanup_buf struct buf content = { 0 };
+	struct version version = { 0 };
+	struct stat st;
+
+	if (change && review_load(other, change, err) < 0)
+		return -1;
+	if (change && change->loaded) {
+		version = change->after;
+		if (version_read(other->objects, &version, &content, err) < 0)
+			return -1;
+	} else if (change) {
+		return 0;
+	} else if (stack_find(&other->snapshot, path, &st) >= 0 && !S_ISDIR(st.st_mode)) {
+		version.mode = version_mode_of(st.st_mode);
+		if (stack_read(&other->snapshot, path, LIMIT_FILE_SIZE, &content) < 0)
+			return errno == EFBIG ? 0 : error_sys(err, "cannot read %s in the snapshot", path);
+	}
+	if (version_has_blob(&version) &&
+	    objects_put(review->objects, GIT_OBJECT_BLOB, content.data, content.length, &version.id, err) < 0)
+		return -1;
+	*array_push(review->baseline.items, review->baseline.count) =
+		(struct ledger_row){ xstrdup(path), version_to_ledger(&version) };
+	return 0;
+}
+
+static bool either_tracks(const struct review *review, const struct review *other, const char *path)
+{
+	return !review->state->git_dir || tracked_find(&review->tracked, path) != NOT_TRACKED ||
+	       tracked_find(&other->tracked, path) != NOT_TRACKED;
+}
+
+int review_open_against(struct review *review, struct review *other, const struct box *box,
+			const struct state *state, struct error *err)
+{
+	cleanup_strv struct strv paths = { 0 }, differing = { 0 };
+
+	if (review_attach(review, other->store, box, state, err) < 0 ||
+	    snapshot_differences(other->store, &other->state->trees[TREE_PROJECT],
+				 &state->trees[TREE_PROJECT], &differing, err) < 0)
+		return -1;
+	strv_each (path, &differing)
+		if (either_tracks(review, other, *path))
+			strv_add(&paths, *path);
+	array_each (change, other->changes, other->count)
+		if (!change->gone && !(change->rule && change->rule->is_cache))
+			strv_add(&paths, change->path);
+	strv_sort(&paths);
+	strv_each (path, &paths)
+		if (add_row(review, other, *path, err) < 0)
+			return -1;
+	return review_examine(review, state->head, err);
+}

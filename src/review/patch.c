@@ -1,0 +1,188 @@
+/* One file's patch. libgit2 finds the hunks; the headers are ours, as it gets some of them wrong. */
+#include <string.h>
+
+#include "box/term.h"
+#include "parts.h"
+
+#define SHORT_ID 12
+
+struct printer {
+	FILE *stream; /* NULL to count only */
+	bool screen;
+	struct line_counts *counts;
+};
+
+static void put_line(const struct printer *printer, const char *color, char origin, const char *text,
+		     size_t length)
+{
+	cleanup_buf struct buf safe = { 0 };
+	bool ends = length && text[length - 1] == '\n';
+
+	if (!printer->stream)
+		return;
+	color = term_color(printer->stream, color);
+	length -= ends;
+	if (printer->screen) {
+		/* A carriage return at the end of a line overwrites nothing, and is noise in a CRLF file. */
+		length -= origin != '+' && length && text[length - 1] == '\r';
+		term_escape(&safe, text, length);
+		text = buf_text(&safe);
+		length = safe.length;
+	}
+	fputs(color, printer->stream);
+	if (origin)
+		fputc(origin, printer->stream);
+	fwrite(text, 1, length, printer->stream);
+	fprintf(printer->stream, "%s%s", *color ? TERM_RESET : "", ends ? "\n" : "");
+}
+
+static int print_line(const git_diff_delta *delta, const git_diff_hunk *hunk, const git_diff_line *line,
+		      void *context)
+{
+	const struct printer *printer = context;
+	char origin = line->origin;
+
+	(void)delta;
+	(void)hunk;
+	printer->counts->added += origin == '+';
+	printer->counts->removed += origin == '-';
+	if (origin == '+' || origin == '-' || origin == ' ')
+		put_line(printer,
+			 origin == '+'	 ? TERM_GREEN
+			 : origin == '-' ? TERM_RED
+					 : "",
+			 origin, line->content, line->content_len);
+	else if (origin != GIT_DIFF_LINE_FILE_HDR)
+		put_line(printer, origin == GIT_DIFF_LINE_HUNK_HDR ? TERM_CYAN : "", 0, line->content,
+			 line->content_len);
+	return 0;
+}
+
+static char *quote(const char *prefix, const char *path)
+{
+	cleanup_free char *joined = xformat("%s%s", prefix, path);
+
+	return term_quote(joined);
+}
+
+/* A tab tells patch where a name with spaces ends. */
+static void add_file_line(struct buf *header, const char *marker, const struct version *version,
+			  const char *name)
+{
+	buf_printf(header, "%s %s%s\n", marker, version->mode ? name : "/dev/null",
+		   version->mode && strchr(name, ' ') ? "\t" : "");
+}
+
+static void add_index_line(struct buf *header, const struct file_diff *diff, size_t digits)
+{
+	const git_oid none = { 0 };
+	char old[OID_TEXT_SIZE], now[OID_TEXT_SIZE];
+
+	git_oid_tostr(old, digits + 1, diff->before.mode ? &diff->before.id : &none);
+	git_oid_tostr(now, digits + 1, diff->after.mode ? &diff->after.id : &none);
+	buf_printf(header, "index %s..%s", old, now);
+	if (diff->before.mode == diff->after.mode)
+		buf_printf(header, " %06o", diff->after.mode);
+	buf_puts(header, "\n");
+}
+
+static void print_header(const struct printer *printer, const struct file_diff *diff, bool differs,
+			 bool binary)
+{
+	cleanup_free char *a = quote("a/", diff->old_path), *b = quote("b/", diff->new_path);
+	cleanup_free char *from = quote("", diff->old_path), *to = quote("", diff->new_path);
+	cleanup_buf struct buf header = { 0 };
+	cleanup_strv struct strv lines = { 0 };
+
+	buf_printf(&header, "diff --git %s %s\n", a, b);
+	if (!diff->before.mode)
+		buf_printf(&header, "new file mode %06o\n", diff->after.mode);
+	else if (!diff->after.mode)
+		buf_printf(&header, "deleted file mode %06o\n", diff->before.mode);
+	else if (diff->before.mode != diff->after.mode)
+		buf_printf(&header, "old mode %06o\nnew mode %06o\n", diff->before.mode, diff->after.mode);
+	if (!str_equal(diff->old_path, diff->new_path))
+		buf_printf(&header, "similarity index %u%%\nrename from %s\nrename to %s\n", diff->similarity,
+			   from, to);
+	if (differs || !diff->before.mode || !diff->after.mode)
+		add_index_line(&header, diff, binary ? OID_TEXT_SIZE - 1 : SHORT_ID);
+	if (differs && !binary) {
+		add_file_line(&header, "---", &diff->before, a);
+		add_file_line(&header, "+++", &diff->after, b);
+	} else if (differs && printer->screen) {
+		buf_printf(&header, "Binary files %s and %s differ\n", a, b);
+	}
+	strv_split(&lines, buf_text(&header), "\n");
+	strv_each (line, &lines) {
+		cleanup_free char *whole = xformat("%s\n", *line);
+
+		put_line(printer, TERM_BOLD, 0, whole, strlen(whole));
+	}
+}
+
+static int read_side(struct objects *objects, const struct version *version, const char *encoding,
+		     struct buf *out, struct error *err)
+{
+	if (version->mode == GIT_FILEMODE_COMMIT)
+		buf_printf(out, "Subproject commit %s\n", git_oid_tostr_s(&version->id));
+	return content_read_text(objects, version, encoding, out, err);
+}
+
+static int print_one(struct printer *printer, struct objects *objects, const struct file_diff *diff,
+		     struct error *err)
+{
+	cleanup_buf struct buf before = { 0 }, after = { 0 };
+	git_diff_options options;
+	git_patch *patch = NULL;
+
+	if (read_side(objects, &diff->before, diff->encoding, &before, err) < 0 ||
+	    read_side(objects, &diff->after, diff->encoding, &after, err) < 0)
+		return -1;
+	bool differs = !buf_equal(&before, &after),
+	     binary = content_is_binary(&before) || content_is_binary(&after);
+	/* Text that takes a binary's place is what has to be read, so a screen gets it as all new. */
+	bool reveal = binary && printer->screen && after.length && !content_is_binary(&after);
+
+	if (reveal)
+		buf_clear(&before);
+	binary &= !reveal;
+	printer->counts->binary |= binary && differs;
+	if (printer->stream)
+		print_header(printer, diff, differs, binary);
+	if (!differs || (binary && (!printer->stream || printer->screen)))
+		return 0;
+	git_diff_options_init(&options, GIT_DIFF_OPTIONS_VERSION);
+	options.flags = binary ? GIT_DIFF_FORCE_BINARY | GIT_DIFF_SHOW_BINARY
+			       : GIT_DIFF_FORCE_TEXT | GIT_DIFF_INDENT_HEURISTIC;
+	bool failed = git_patch_from_buffers(&patch, buf_text(&before), before.length, "a", buf_text(&after),
+					     after.length, "a", &options) < 0 ||
+		      git_patch_print(patch, print_line, printer) < 0;
+
+	git_patch_free(patch);
+	return failed ? error_git(err, "cannot make the patch") : 0;
+}
+
+int patch_print(FILE *stream, struct objects *objects, const struct file_diff *diff,
+		struct line_counts *counts, struct error *err)
+{
+	struct printer printer = { stream, stream && term_is_screen(stream), counts };
+	struct file_diff removal = *diff, addition = *diff;
+
+	if (!diff->before.mode || !diff->after.mode ||
+	    (diff->before.mode & S_IFMT) == (diff->after.mode & S_IFMT))
+		return print_one(&printer, objects, diff, err);
+	/* git apply takes a file that becomes a link as one that goes and one that comes. */
+	removal.after.mode = addition.before.mode = 0;
+	return print_one(&printer, objects, &removal, err) < 0 ? -1
+							       : print_one(&printer, objects, &addition, err);
+}
+
+struct file_diff change_diff(const struct change *change)
+{
+	const struct change *source = change->pair ? change->pair : change;
+
+	return (struct file_diff){
+		source->path,	change->path,  change->encoding,
+		source->before, change->after, change->similarity,
+	};
+}

@@ -1,0 +1,120 @@
+/* Facts about where a change is, which take a look at the directories above it. */
+#include <string.h>
+
+#include "parts.h"
+
+/* The directory that was looked at last, and those above it: changes come sorted, so most are answered from
+ * here. */
+struct trail {
+	char *dir;
+	struct facts facts;
+};
+
+static bool in_snapshot(const struct review *review, const char *path)
+{
+	struct stat st;
+
+	return stack_find(&review->snapshot, path, &st) >= 0;
+}
+
+/* In the box or on the host's side, as what lands is added to what the project has. */
+static bool has(const struct review *review, const char *dir, const char *name)
+{
+	cleanup_free char *path = path_join(dir, name);
+	const struct upper_entry *entry = upper_find(&review->upper, path);
+	const struct ledger_row *row = ledger_rows_find(&review->baseline, path);
+
+	return (entry && !entry->whiteout) || (row && row->version.mode) || in_snapshot(review, path);
+}
+
+static bool is_bare_repository(const struct review *review, const char *dir)
+{
+	return has(review, dir, "HEAD") &&
+	       ((has(review, dir, "objects") && has(review, dir, "refs")) || has(review, dir, "commondir"));
+}
+
+static void judge_dir(const struct review *review, const char *dir, struct facts *facts)
+{
+	size_t length = strlen(dir);
+	struct stat st;
+	bool is_submodule = tracked_find(&review->tracked, dir) != NOT_TRACKED &&
+			    stack_find(&review->snapshot, dir, &st) >= 0 && S_ISDIR(st.st_mode);
+
+	if (is_bare_repository(review, dir))
+		facts_add(facts, FACT_BARE_REPO, length);
+	if (has(review, dir, "pyvenv.cfg"))
+		facts_add(facts, FACT_VENV, length);
+	/* Without git there are no commits that a nested repository's files could spoil. */
+	if (review->state->git_dir && (is_submodule || has(review, dir, ".git")))
+		facts_add(facts, FACT_NESTED_REPO, length);
+}
+
+static void follow(const struct review *review, struct trail *trail, const char *path)
+{
+	char *dir = path_dir(path);
+	size_t shared = 0;
+
+	for (size_t i = 0; trail->dir && (i == 0 || (dir[i - 1] && dir[i - 1] == trail->dir[i - 1])); i++)
+		if ((dir[i] == '/' || !dir[i]) && (trail->dir[i] == '/' || !trail->dir[i]))
+			shared = i;
+	for (int fact = 0; fact < FACT_COUNT; fact++)
+		if (trail->facts.dir[fact] > shared)
+			facts_remove(&trail->facts, fact);
+	for (size_t end = shared; dir[end];) {
+		end += 1 + strcspn(dir + end + 1, "/");
+		cleanup_free char *above = xstrndup(dir, end);
+
+		judge_dir(review, above, &trail->facts);
+	}
+	mem_free_pointer(&trail->dir);
+	trail->dir = dir;
+}
+
+static void add_if_below(struct change *change, const char *dir, enum fact fact)
+{
+	const char *rest = dir ? path_below(change->path, dir) : NULL;
+
+	if (rest)
+		facts_add(&change->facts, fact, *rest ? strlen(dir) : 0);
+}
+
+static void add_if_below_any(struct change *change, const struct strv *dirs, enum fact fact)
+{
+	strv_each (dir, dirs)
+		add_if_below(change, *dir, fact);
+}
+
+void places_judge(struct review *review)
+{
+	const struct state *state = review->state;
+	cleanup_strv struct strv masked = { 0 }, root_venv = { 0 }, root_bare = { 0 };
+	struct trail trail = { 0 };
+
+	workspace_masked(review->box, state, &masked);
+	/* The project as a whole is neither, so at its root only their own parts count. */
+	if (has(review, "", "pyvenv.cfg"))
+		strv_split(&root_venv, "pyvenv.cfg bin lib lib64 include", " ");
+	if (is_bare_repository(review, ""))
+		strv_split(&root_bare, "HEAD commondir config hooks objects refs", " ");
+	array_each (change, review->changes, review->count) {
+		enum tracking tracking = tracked_find(&review->tracked, change->path);
+
+		change->snapshot_tracks = !state->git_dir || tracking != NOT_TRACKED;
+		change->box_tracks = strv_has_sorted(&review->history.added, change->path);
+		change->gone |= !change->after.mode && strv_has_sorted(&review->history.sparse, change->path);
+		follow(review, &trail, change->path);
+		for (int fact = 0; fact < FACT_COUNT; fact++)
+			if (facts_have(&trail.facts, fact) && (fact != FACT_BARE_REPO || change->after.mode))
+				facts_add(&change->facts, fact, trail.facts.dir[fact]);
+		facts_from_name(&change->facts, change->path);
+		add_if_below_any(change, &masked, FACT_MASKED);
+		add_if_below_any(change, &state->skipped, FACT_SKIPPED);
+		add_if_below_any(change, &root_bare, FACT_BARE_REPO);
+		add_if_below(change, state->hooks_dir, FACT_HOOKS_DIR);
+		if (tracking == NOT_TRACKED)
+			add_if_below_any(change, &root_venv, FACT_VENV);
+		if (!change->snapshot_tracks && !change->box_tracks && !change->in_baseline)
+			facts_add(&change->facts, FACT_UNTRACKED, 0);
+	}
+	mem_free_pointer(&trail.dir);
+}

@@ -1,0 +1,192 @@
+/* A review from start to end: collect the changes, gather facts about them, judge them. */
+#include <stdlib.h>
+#include <string.h>
+
+#include "parts.h"
+
+int review_attach(struct review *review, struct store *store, const struct box *box,
+		  const struct state *state, struct error *err)
+{
+	review->store = store;
+	review->box = box;
+	review->state = state;
+	if (workspace_state_trees(store, box, state, &review->trees, err) < 0)
+		return -1;
+	const struct sandbox_tree *project = &review->trees.items[TREE_PROJECT];
+
+	if (stack_open(&review->snapshot, &project->lowers, err) < 0 ||
+	    upper_open(&review->upper, project->upper, path_is_git_objects, err) < 0 ||
+	    workspace_tracked(box, state, &review->tracked, err) < 0)
+		return -1;
+	return objects_open(store, &review->objects, err);
+}
+
+int review_examine(struct review *review, const char *tip, struct error *err)
+{
+	if (changes_collect(review, err) < 0 || changes_in_git_dir(review, err) < 0 ||
+	    history_read(review, tip, err) < 0)
+		return -1;
+	changes_settle(review);
+	changes_add_submodules(review);
+	changes_settle(review);
+	places_judge(review);
+	if (rules_judge(review, err) < 0)
+		return -1;
+	array_each (change, review->changes, review->count)
+		if (content_examine(review, change, err) < 0)
+			return -1;
+	return renames_pair(review, err) < 0 ? -1 : review_select(review, &(struct selection){ 0 }, err);
+}
+
+int review_open(struct review *review, struct store *store, const struct box *box, const struct state *state,
+		enum review_start start, struct error *err)
+{
+	if (review_attach(review, store, box, state, err) < 0 ||
+	    (start == FROM_BASELINE && ledger_baseline(store, state, &review->baseline, err) < 0) ||
+	    review_examine(review, start == FROM_BASELINE ? state->tip : state->head, err) < 0)
+		return error_wrap(err, "cannot review '%s'", box->name);
+	return 0;
+}
+
+static bool is_selected(const struct selection *selection, const struct change *change)
+{
+	strv_each (spec, &selection->paths)
+		if (pathspec_matches(*spec, change->path) ||
+		    (change->pair && pathspec_matches(*spec, change->pair->path)))
+			return true;
+	return !selection->paths.count;
+}
+
+/* Both halves of a rename get the verdict of the one that the table holds first. */
+static void share_verdict(struct change *from, struct change *to, const struct selection *selection)
+{
+	struct facts source = from->facts;
+
+	/* Whoever names where an untracked file went has named the file. */
+	if (!to->rule && from->rule == verdict_rule(FACT_UNTRACKED) &&
+	    !verdict_judge(to->path, &(struct facts){ .set = source.set & (1U << FACT_UNTRACKED) },
+			   selection))
+		from->rule = NULL;
+	if (!to->rule || (from->rule && from->rule < to->rule))
+		to->rule = from->rule;
+	from->rule = to->rule;
+}
+
+int review_select(struct review *review, const struct selection *selection, struct error *err)
+{
+	selection_free(&review->selection);
+	strv_extend(&review->selection.paths, &selection->paths);
+	strv_extend(&review->selection.includes, &selection->includes);
+	review->selection.untracked = selection->untracked;
+	array_each (change, review->changes, review->count) {
+		change->selected = is_selected(selection, change);
+		change->rule = verdict_judge(change->path, &change->facts, selection);
+		if (change->rule || change->loaded)
+			continue;
+		if (review_load(review, change, err) < 0)
+			return -1;
+		change->rule = verdict_judge(change->path, &change->facts, selection);
+	}
+	array_each (change, review->changes, review->count)
+		if (change_is_rename_source(change))
+			share_verdict(change, change->pair, selection);
+	return flags_raise(review, err);
+}
+
+void review_close(struct review *review)
+{
+	array_each (change, review->changes, review->count) {
+		free(change->path);
+		free(change->encoding);
+	}
+	free(review->changes);
+	history_free(&review->history);
+	ledger_rows_free(&review->baseline);
+	selection_free(&review->selection);
+	objects_close(&review->objects);
+	workspace_tracked_free(&review->tracked);
+	upper_close(&review->upper);
+	stack_close(&review->snapshot);
+	sandbox_trees_free(&review->trees);
+	*review = (struct review){ 0 };
+}
+
+bool change_lands(const struct change *change)
+{
+	return change->selected && !change->gone && !change->rule;
+}
+
+bool change_is_held(const struct change *change)
+{
+	return change->selected && !change->gone && change->rule;
+}
+
+bool change_is_rename_source(const struct change *change)
+{
+	return change->pair && !change->after.mode;
+}
+
+const char *change_status(const struct change *change)
+{
+	if (change->pair)
+		return "renamed";
+	if (!change->before.mode || !change->after.mode)
+		return change->after.mode ? "added" : "deleted";
+	return (change->before.mode & S_IFMT) == (change->after.mode & S_IFMT) ? "modified" : "typechange";
+}
+
+static void tally_commits(const struct review *review, struct tally *tally)
+{
+	cleanup_free bool *committed = xcalloc(review->count, sizeof(*committed));
+
+	array_each (commit, review->history.commits, review->history.count) {
+		bool counts = false;
+
+		array_each (entry, commit->entries, commit->entry_count) {
+			const struct change *change = review_find(review, entry->path);
+
+			if (!change || !change_lands(change))
+				continue;
+			committed[change - review->changes] = version_equal(&entry->after, &change->after);
+			counts = true;
+		}
+		tally->commits += counts;
+	}
+	for (size_t i = 0; i < review->count; i++)
+		tally->uncommitted |= change_lands(&review->changes[i]) && !committed[i];
+}
+
+struct tally review_tally(const struct review *review)
+{
+	struct tally tally = { 0 };
+
+	array_each (change, review->changes, review->count) {
+		const struct rule *rule = change->rule;
+
+		if (change_is_rename_source(change))
+			continue;
+		tally.landing += change_lands(change);
+		if (!change_is_held(change))
+			continue;
+		tally.held += rule->verdict == VERDICT_HELD;
+		tally.never += rule->verdict == VERDICT_NEVER;
+		tally.untracked += rule->fact == FACT_UNTRACKED;
+		/* An ignored file that was added on purpose is no cache. */
+		tally.precious += change->after.mode &&
+				  (!rule->is_cache || (rule->fact == FACT_IGNORED && change->box_tracks));
+	}
+	tally_commits(review, &tally);
+	return tally;
+}
+
+int review_record(const struct review *review, const char *branch, struct error *err)
+{
+	cleanup_rows struct ledger_rows rows = { 0 };
+
+	array_each (change, review->changes, review->count)
+		if (change_lands(change))
+			*array_push(rows.items, rows.count) =
+				(struct ledger_row){ xstrdup(change->path),
+						     version_to_ledger(&change->after) };
+	return ledger_add_review(review->store, review->state, branch ? branch : "", &rows, err);
+}

@@ -1,0 +1,112 @@
+#include "box/verdict.h"
+
+#include <fnmatch.h>
+#include <string.h>
+
+/* The first row that matches, and is not released, wins. A path that matches none lands. */
+/* clang-format off */
+static const struct rule rules[] = {
+	{ FACT_GIT_HOOK,         VERDICT_NEVER, RELEASE_NONE,   true,  "git-hook",         "git hook" },
+	{ FACT_GIT_CONFIG,       VERDICT_NEVER, RELEASE_NONE,   true,  "git-config",       "git configuration" },
+	{ FACT_IN_GIT,           VERDICT_NEVER, RELEASE_NONE,   true,  "git-dir",          "git directory" },
+	{ FACT_BARE_REPO,        VERDICT_NEVER, RELEASE_NONE,   false, "bare-repo",        "bare git repository" },
+	{ FACT_SPECIAL,          VERDICT_NEVER, RELEASE_NONE,   true,  "special",          "device, FIFO or socket" },
+	{ FACT_SETUID,           VERDICT_NEVER, RELEASE_NONE,   false, "setuid",           "setuid or setgid bit" },
+	{ FACT_MASKED,           VERDICT_NEVER, RELEASE_NONE,   false, "masked",           "the project's is hidden from the box" },
+	{ FACT_SKIPPED,          VERDICT_NEVER, RELEASE_NONE,   true,  "skipped",          "left out of the snapshot" },
+	{ FACT_TOO_DEEP,         VERDICT_HELD,  RELEASE_NONE,   false, "too-deep",         "past the limit on depth" },
+	{ FACT_VENV,             VERDICT_HELD,  RELEASE_WHOLE,  true,  "venv",             "virtual environment" },
+	{ FACT_BYTECODE,         VERDICT_HELD,  RELEASE_WHOLE,  true,  "bytecode",         "Python bytecode" },
+	{ FACT_NODE_MODULES,     VERDICT_HELD,  RELEASE_WHOLE,  true,  "node-modules",     "installed packages" },
+	{ FACT_HOOKS_DIR,        VERDICT_HELD,  RELEASE_WHOLE,  false, "hooks-path",       "git runs hooks from here" },
+	{ FACT_IGNORED,          VERDICT_HELD,  RELEASE_NAMED,  true,  "ignored",          "ignored" },
+	{ FACT_TOO_LARGE,        VERDICT_HELD,  RELEASE_NONE,   false, "too-large",        "past the limit on size ('box cp' copies it)" },
+	{ FACT_LINK_LEADS_OUT,   VERDICT_HELD,  RELEASE_NAMED,  false, "symlink",          "link out of the project or into .git" },
+	{ FACT_SUBMODULE,        VERDICT_HELD,  RELEASE_NAMED,  false, "submodule",        "submodule pointer" },
+	{ FACT_CONFLICT_MARKERS, VERDICT_HELD,  RELEASE_NAMED,  false, "conflict-markers", "new conflict markers" },
+	{ FACT_NESTED_REPO,      VERDICT_HELD,  RELEASE_NAMED,  false, "nested-repo",      "in a submodule or nested repository" },
+	{ FACT_KEEPS_CONTENT,    VERDICT_LANDS, RELEASE_NONE,   false, "",                 "" },
+	{ FACT_BINARY,           VERDICT_HELD,  RELEASE_IN_DIR, false, "binary",           "binary file (--include lands it)" },
+	{ FACT_UNTRACKED,        VERDICT_HELD,  RELEASE_ANY,    false, "untracked",        "untracked (-u lands it)" },
+};
+/* clang-format on */
+
+const struct rule *verdict_rule(enum fact fact)
+{
+	return &rules[fact];
+}
+
+const char *verdict_name(const struct rule *rule)
+{
+	return !rule ? "lands" : rule->verdict == VERDICT_NEVER ? "never" : "held";
+}
+
+void selection_free(struct selection *selection)
+{
+	strv_free(&selection->paths);
+	strv_free(&selection->includes);
+}
+
+bool pathspec_matches(const char *spec, const char *path)
+{
+	return path_below(path, spec) || fnmatch(spec, path, 0) == 0 ||
+	       fnmatch(spec, path, FNM_LEADING_DIR) == 0;
+}
+
+/* A last part of only wildcards names all that is in a directory, and no kind of file. */
+static bool names_everything(const char *spec)
+{
+	const char *last = path_base(spec);
+
+	return !last[strspn(last, "*?.")];
+}
+
+static bool is_blanket(const char *spec)
+{
+	return !spec[strspn(spec, "*?./")];
+}
+
+/* `dir` is the length of the directory that the rule is about, or 0 if it is about the file. */
+static bool names_it(const char *spec, const char *path, size_t dir)
+{
+	cleanup_free char *subject = xstrndup(path, dir ? dir : strlen(path));
+
+	if (path_below(spec, subject))
+		return true;
+	return !names_everything(spec) && fnmatch(spec, subject, 0) == 0;
+}
+
+static bool is_released(const struct rule *rule, const char *path, const struct facts *facts,
+			const struct selection *selection)
+{
+	if (rule->release == RELEASE_NONE || (rule->release == RELEASE_ANY && selection->untracked))
+		return rule->release != RELEASE_NONE;
+	strv_each (spec, &selection->includes) {
+		if (!pathspec_matches(*spec, path))
+			continue;
+		if (rule->release == RELEASE_ANY || (rule->release == RELEASE_IN_DIR && !is_blanket(*spec)) ||
+		    names_it(*spec, path, facts->dir[rule->fact]))
+			return true;
+		/* Compiled files are a kind of their own, wherever Python keeps them. */
+		if (rule->fact == FACT_BYTECODE && str_ends(*spec, ".pyc"))
+			return true;
+	}
+	return false;
+}
+
+const struct rule *verdict_judge(const char *path, const struct facts *facts,
+				 const struct selection *selection)
+{
+	bool whole = false;
+
+	array_each (rule, rules, COUNT(rules)) {
+		if (!facts_have(facts, rule->fact) || (whole && rule->release != RELEASE_NONE))
+			continue;
+		if (rule->verdict == VERDICT_LANDS)
+			break;
+		if (!is_released(rule, path, facts, selection))
+			return rule;
+		whole = rule->release == RELEASE_WHOLE;
+	}
+	return NULL;
+}

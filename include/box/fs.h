@@ -30,6 +30,10 @@ int fs_list(int dir, const char *path, struct strv *names);
 int fs_copy_data(int from, int to, const struct stat *st);
 /* An unnamed file in memory that holds `data`, positioned at its start. */
 int fs_memory_file(const void *data, size_t length);
+/* Like renameat, but EEXIST if the new name is taken. */
+int fs_rename_new(int from_dir, const char *from, int to_dir, const char *to);
+/* Gets these files or directories under `root`, which must be open for reading, onto the disk. */
+int fs_sync_paths(int root, const struct strv *paths);
 bool fs_is_whiteout(const struct stat *st);
 /* Whether overlayfs has marked this directory as hiding the lower ones. */
 bool fs_is_opaque(int dir);

@@ -43,7 +43,7 @@ void repo_alternates(const struct repo *repo, struct strv *dirs);
 /* "merge", "rebase" and so on if one is under way, else NULL. */
 const char *repo_operation(const struct repo *repo);
 /* "main" for "refs/heads/main", and "a detached HEAD" for NULL or "HEAD". */
-const char *git_branch_name(const char *ref);
+const char *ref_display_name(const char *ref);
 
 /* The paths in an index, as `git ls-files -z -t` printed them. */
 struct tracked {

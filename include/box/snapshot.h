@@ -41,8 +41,10 @@ char *layer_files(const struct store *store, const char *id);
 int sweep_now(struct store *store, uint64_t *freed, struct error *err);
 /* Sweeps, and gets new layers onto the disk, in the background. */
 void sweep_later(struct store *store);
-/* The bytes that a tree takes up, leaving out files that are linked from elsewhere too unless `shared`. */
-uint64_t disk_use(const char *path, bool shared);
+/* The bytes that a directory takes up; a file with several links counts in part. */
+uint64_t disk_use(const char *path);
+/* The bytes of the files in a snapshot, by its manifests. */
+uint64_t snapshot_size(const struct store *store, const struct tree *tree);
 
 /* Trusted layers, top first, read as overlayfs would merge them. */
 struct stack {

@@ -19,6 +19,8 @@ enum color_mode {
 #define TERM_CYAN "\033[36m"
 #define TERM_RESET "\033[m"
 
+/* -1 unless the word (or NULL) is auto, always or never. */
+int color_mode_of(const char *word);
 void term_configure(bool quiet, enum color_mode color);
 bool term_quiet(void);
 bool term_colored(FILE *stream);
@@ -41,6 +43,8 @@ PRINTF(1) bool term_confirm(const char *format, ...);
 void term_escape(struct buf *out, const char *text, size_t length);
 /* A name on one line, in C-style quotes if it needs them. The caller frees it. */
 char *term_quote(const char *name);
+/* The first few of them in the same way, with commas, and a count of the rest. The caller frees it. */
+char *term_list(const struct strv *names);
 
 /* Sends standard output, and standard error if it is a terminal, through a shell command. */
 void term_pager_start(const char *command);

@@ -70,6 +70,7 @@ struct rule {
 struct selection {
 	struct strv paths, includes;
 	bool untracked;
+	bool ask; /* on a terminal, offer to land untracked files */
 };
 #define cleanup_selection CLEANUP(selection_free)
 void selection_free(struct selection *selection);

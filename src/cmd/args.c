@@ -3,6 +3,7 @@
 #include <string.h>
 
 #include "box/cmd.h"
+#include "box/term.h"
 
 /* By letter if `name` is NULL. Collects all the names, for a suggestion. */
 static const struct option_spec *find_option(const struct command *command, const char *name, char letter,
@@ -29,12 +30,8 @@ static int add_option(struct args *args, const struct option_spec *spec, const c
 
 	if (attached && !spec->value)
 		return error_usage(err, "--%s takes no value", spec->name);
-	if (!attached && str_equal(spec->name, "color")) {
-		const char *next = (*argv)[1];
-
-		if (!str_equal(next, "auto") && !str_equal(next, "always") && !str_equal(next, "never"))
-			value = "always";
-	}
+	if (!attached && str_equal(spec->name, "color") && color_mode_of((*argv)[1]) < 0)
+		value = "always";
 	if (spec->value && !value) {
 		if (!(*argv)[1] || str_equal((*argv)[1], "--"))
 			return error_usage(err, "--%s needs a value: %s", spec->name, spec->value);

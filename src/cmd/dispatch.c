@@ -33,18 +33,13 @@ int cmd_find(const char *name, const struct command **command, struct error *err
 
 static int configure_terminal(const struct args *args, struct error *err)
 {
-	static const char *const modes[] = {
-		[COLOR_AUTO] = "auto", [COLOR_ALWAYS] = "always", [COLOR_NEVER] = "never"
-	};
 	const char *color = args_value(args, "color");
+	int mode = color ? color_mode_of(color) : COLOR_AUTO;
 
-	for (unsigned mode = 0; mode < COUNT(modes); mode++) {
-		if (!color || str_equal(color, modes[mode])) {
-			term_configure(args_has(args, "quiet"), mode);
-			return 0;
-		}
-	}
-	return error_usage(err, "--color takes auto, always or never, not '%s'", color);
+	if (mode < 0)
+		return error_usage(err, "--color takes auto, always or never, not '%s'", color);
+	term_configure(args_has(args, "quiet"), (enum color_mode)mode);
+	return 0;
 }
 
 static int hand_over(const char *program, char **argv, struct error *err)
@@ -63,7 +58,7 @@ static int hand_over(const char *program, char **argv, struct error *err)
 static void put_command_first(char **argv)
 {
 	for (char **word = argv + 1; *word && !str_equal(*word, "--"); word++) {
-		if (**word == '-' || str_equal(word[-1], "--color"))
+		if (**word == '-' || (str_equal(word[-1], "--color") && color_mode_of(*word) >= 0))
 			continue;
 		for (char *name = *word; word > argv + 1; *--word = name)
 			*word = word[-1];

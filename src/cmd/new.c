@@ -6,8 +6,6 @@
 #include "box/term.h"
 #include "box/workspace.h"
 
-#define MOST_NAMED 6
-
 static int snapshot_box(const struct args *args, struct store *store, struct box **box, struct error *err)
 {
 	const char *word = args_word(args, 0);
@@ -55,15 +53,7 @@ static int fork_box(const struct args *args, struct store *store, struct box **b
 static void tell_hidden(const struct box *box, const struct strv *names, const char *option,
 			const char *example)
 {
-	cleanup_strv struct strv first = { 0 };
-
-	if (!names->count)
-		return;
-	for (size_t i = 0; i < names->count && i < MOST_NAMED; i++)
-		strv_add_owned(&first, term_quote(names->items[i]));
-	if (names->count > MOST_NAMED)
-		strv_addf(&first, "and %zu more", names->count - MOST_NAMED);
-	cleanup_free char *list = strv_join(&first, ", "), *quoted = str_shell_quote(example);
+	cleanup_free char *list = term_list(names), *quoted = str_shell_quote(example);
 
 	term_notice("Hidden from the box: %s. To show one: box set %s --%s %s", list, box->name, option,
 		    quoted);
@@ -76,7 +66,7 @@ static void tell(const struct box *box)
 
 	term_notice("Made box '%s' of %s.", box->name, project);
 	workspace_masked(box, &box->state, &files);
-	sandbox_hidden_variables(&box->options, &variables);
+	launch_hidden_variables(&box->options, &variables);
 	if (files.count) {
 		cleanup_free char *example =
 			path_join(str_equal(here, box->project) ? "" : box->project, files.items[0]);

@@ -1,12 +1,13 @@
 /* What most commands begin with: the store, and the box that the user means. */
 #include "box/cmd.h"
 #include "box/fs.h"
+#include "box/journal.h"
 #include "box/sandbox.h"
 #include "box/term.h"
 
 int cmd_open_store(struct store **store, struct error *err)
 {
-	return store_open(store, err);
+	return store_open(store, err) < 0 ? -1 : journal_recover(*store, err);
 }
 
 /* Looks upward from the current directory, as far as the root of its work tree. */

@@ -124,7 +124,7 @@ const char *repo_operation(const struct repo *repo)
 	return NULL;
 }
 
-const char *git_branch_name(const char *ref)
+const char *ref_display_name(const char *ref)
 {
 	if (!ref || !*ref || str_equal(ref, "HEAD"))
 		return "a detached HEAD";

@@ -235,6 +235,11 @@ bool objects_is_private(const struct objects *objects, const git_oid *id)
 	return find_slot(objects, id)->type != 0;
 }
 
+git_object_t objects_type(const struct objects *objects, const git_oid *id)
+{
+	return find_slot(objects, id)->type;
+}
+
 int objects_get(struct objects *objects, const git_oid *id, struct buf *out, struct error *err)
 {
 	const struct slot *slot = find_slot(objects, id);

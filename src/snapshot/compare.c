@@ -1,4 +1,4 @@
-/* Where two snapshots may differ, by their manifests. */
+/* What manifests tell: how large a snapshot is, and where two may differ. */
 #include "layer.h"
 
 struct manifests {
@@ -62,4 +62,20 @@ int snapshot_differences(const struct store *store, const struct tree *a, const 
 		add_differing(listings[i], &first, &second, paths);
 	strv_sort(paths);
 	return 0;
+}
+
+uint64_t snapshot_size(const struct store *store, const struct tree *tree)
+{
+	CLEANUP(manifests_free) struct manifests manifests = { 0 };
+	const struct listing *listings[] = { &manifests.base, &manifests.delta };
+	struct error ignored;
+	uint64_t bytes = 0;
+
+	read_manifests(store, tree, &manifests, &ignored);
+	for (size_t i = 0; i < COUNT(listings); i++)
+		array_each (entry, listings[i]->entries, listings[i]->count)
+			bytes += S_ISREG(entry->stamp.mode) && entry->stamp.size > 0
+					 ? (uint64_t)entry->stamp.size
+					 : 0;
+	return bytes;
 }

@@ -18,16 +18,18 @@ int snapshot_lock_building(struct store *store, struct error *err)
 	return store_lock(store, "building", LOCK_SHARED, err);
 }
 
-uint64_t disk_use(const char *path, bool shared)
+uint64_t disk_use(const char *path)
 {
 	cleanup_free char *root = xstrdup(path);
 	FTS *walk = fts_open((char *[]){ root, NULL }, FTS_PHYSICAL | FTS_NOCHDIR | FTS_XDEV, NULL);
 	uint64_t bytes = 0;
 
 	for (const FTSENT *entry; walk && (entry = fts_read(walk));)
-		if (entry->fts_info == FTS_D ||
-		    (entry->fts_info == FTS_F && (shared || entry->fts_statp->st_nlink == 1)))
-			bytes += (uint64_t)entry->fts_statp->st_blocks * 512;
+		if (entry->fts_info == FTS_D || entry->fts_info == FTS_F)
+			bytes += (uint64_t)entry->fts_statp->st_blocks * 512 /
+				 (entry->fts_info == FTS_F && entry->fts_statp->st_nlink
+					  ? entry->fts_statp->st_nlink
+					  : 1);
 	if (walk)
 		fts_close(walk);
 	return bytes;
@@ -100,7 +102,7 @@ int sweep_now(struct store *store, uint64_t *freed, struct error *err)
 	store_disconnect(store);
 	strv_each (path, &rubbish) {
 		if (freed)
-			*freed += disk_use(*path, false);
+			*freed += disk_use(*path);
 		if (fs_remove_tree(AT_FDCWD, *path, err) < 0)
 			return -1;
 	}

@@ -3,6 +3,8 @@
 
 #include "box/term.h"
 
+#define MOST_LISTED 6
+
 static bool is_harmful(uint32_t point)
 {
 	return point < 0x20 || (point >= 0x7f && point < 0xa0) || unicode_is_invisible(point);
@@ -54,4 +56,15 @@ char *term_quote(const char *name)
 		at += plain ? size : 1;
 	}
 	return inner.length == length ? xstrdup(name) : xformat("\"%s\"", buf_text(&inner));
+}
+
+char *term_list(const struct strv *names)
+{
+	cleanup_strv struct strv first = { 0 };
+
+	for (size_t i = 0; i < names->count && i < MOST_LISTED; i++)
+		strv_add_owned(&first, term_quote(names->items[i]));
+	if (names->count > MOST_LISTED)
+		strv_addf(&first, "and %zu more", names->count - MOST_LISTED);
+	return strv_join(&first, ", ");
 }

@@ -108,6 +108,35 @@ int fs_memory_file(const void *data, size_t length)
 	return fd_take(&fd);
 }
 
+int fs_rename_new(int from_dir, const char *from, int to_dir, const char *to)
+{
+	if (renameat2(from_dir, from, to_dir, to, RENAME_NOREPLACE) == 0)
+		return 0;
+	/* NFS has no such flag, but its link is as good. */
+	if (errno != EINVAL || linkat(from_dir, from, to_dir, to, 0) < 0)
+		return -1;
+	return unlinkat(from_dir, from, 0);
+}
+
+int fs_sync_paths(int root, const struct strv *paths)
+{
+	/* syncfs waits for everybody's writes, which pays only where ours are many. */
+	if (paths->count > 200)
+		return syncfs(root);
+	/* All are started before any is waited for, so that they share the file system's commit. */
+	for (int waiting = 0; waiting <= 1; waiting++) {
+		strv_each (path, paths) {
+			cleanup_close int fd = fs_open_beneath(root, *path, O_RDONLY | O_NONBLOCK, 0);
+
+			if (fd >= 0 && !waiting)
+				sync_file_range(fd, 0, 0, SYNC_FILE_RANGE_WRITE);
+			else if (fd >= 0 && fsync(fd) < 0 && errno != EINVAL)
+				return -1;
+		}
+	}
+	return 0;
+}
+
 bool fs_is_whiteout(const struct stat *st)
 {
 	return S_ISCHR(st->st_mode) && st->st_rdev == 0;

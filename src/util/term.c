@@ -20,6 +20,18 @@ static struct {
 	bool progress_shown;
 } term;
 
+int color_mode_of(const char *word)
+{
+	static const char *const modes[] = {
+		[COLOR_AUTO] = "auto", [COLOR_ALWAYS] = "always", [COLOR_NEVER] = "never"
+	};
+
+	for (size_t mode = 0; mode < COUNT(modes); mode++)
+		if (str_equal(word, modes[mode]))
+			return (int)mode;
+	return -1;
+}
+
 void term_configure(bool quiet, enum color_mode color)
 {
 	term.quiet = quiet;

@@ -1,0 +1,109 @@
+#include "box/term.h"
+#include "reviewing.h"
+
+static const struct {
+	const char *option;
+	enum diff_format format;
+} formats[] = {
+	{ "stat", FORMAT_STAT }, { "name-status", FORMAT_NAME_STATUS },
+	{ "log", FORMAT_LOG },	 { "tool", FORMAT_NONE },
+	{ "json", FORMAT_NONE },
+};
+
+static int choose_format(const struct args *args, enum diff_format *format, struct error *err)
+{
+	const char *chosen = NULL;
+
+	*format = FORMAT_PATCH;
+	array_each (known, formats, COUNT(formats)) {
+		if (!args_has(args, known->option))
+			continue;
+		if (chosen)
+			return error_usage(err, "--%s and --%s do not go together", chosen, known->option);
+		chosen = known->option;
+		*format = known->format;
+	}
+	if (args_has(args, "against") && (*format == FORMAT_LOG || args_has(args, "home")))
+		return error_usage(err, "--against goes with neither --log nor --home");
+	return 0;
+}
+
+/* A diff that cannot be noted is still worth showing; the apply then asks. */
+static void note_review(const struct review *review)
+{
+	cleanup_free char *branch = NULL;
+	struct error err = { 0 };
+
+	if (review->state->git_dir)
+		git_optional_line(review->box->project, GIT_ARGS("symbolic-ref", "-q", "HEAD"), &branch,
+				  &err);
+	if (review_record(review, branch, &err) < 0)
+		term_warn("cannot note what you have reviewed: %s", err.message);
+}
+
+static int show(const struct args *args, const struct review *review, enum diff_format format,
+		struct error *err)
+{
+	struct line_counts total = { 0 };
+
+	if (args_has(args, "json")) {
+		json_print(review_json(review));
+		return 0;
+	}
+	if (!args_has(args, "tool"))
+		start_pager(args, review->box);
+	else if (review_difftool(review, err) < 0)
+		return -1;
+	if (review_print(review, format, stdout, &total, err) < 0)
+		return -1;
+	if (term_quiet())
+		return 0;
+	review_print_summary(review, &total, stderr);
+	if (review_tally(review).landing && !args_has(args, "against")) {
+		cleanup_free char *line = apply_command_line(args, review, args_has(args, "untracked"));
+
+		term_notice("To land it: %s", line);
+	}
+	return 0;
+}
+
+static int open_against(const char *spec, struct store *store, const struct box *box, struct review *review,
+			struct error *err)
+{
+	cleanup_box struct box *other = NULL;
+	cleanup_state struct state state = { 0 };
+	cleanup_review struct review theirs = { 0 };
+	cleanup_free char *full = xformat("%s%s", *spec == '@' ? box->name : "", spec);
+
+	if (workspace_open_state(store, full, LOCK_SHARED, &other, &state, err) < 0 ||
+	    review_open(&theirs, store, other, &state, FROM_SNAPSHOT, err) < 0)
+		return -1;
+	return review_open_against(review, &theirs, box, &box->state, err);
+}
+
+int cmd_diff(const struct args *args, struct error *err)
+{
+	const char *against = args_value(args, "against");
+	cleanup_store struct store *store = NULL;
+	cleanup_box struct box *box = NULL;
+	cleanup_review struct review review = { 0 };
+	cleanup_selection struct selection selection = { 0 };
+	enum diff_format format;
+
+	if (choose_format(args, &format, err) < 0 ||
+	    cmd_open_box(args_word(args, 0), LOCK_SHARED, &store, &box, err) < 0 ||
+	    args_selection(args, box, &selection, err) < 0)
+		return -1;
+	if ((against ? open_against(against, store, box, &review, err)
+		     : review_open(&review, store, box, &box->state, FROM_BASELINE, err)) < 0 ||
+	    review_select(&review, &selection, err) < 0 || check_selection(&review, err) < 0 ||
+	    (format == FORMAT_LOG && review_load_commits(&review, err) < 0))
+		return -1;
+	if (!against)
+		note_review(&review);
+	/* The pager may stay open for as long as the user likes. */
+	fd_close(&box->lock);
+	if (show(args, &review, format, err) < 0)
+		return -1;
+	return args_has(args, "exit-code") && review_tally(&review).landing;
+}

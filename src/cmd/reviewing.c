@@ -1,0 +1,160 @@
+#include "reviewing.h"
+
+#include <stdlib.h>
+#include <unistd.h>
+
+#include "box/fs.h"
+#include "box/net.h"
+#include "box/term.h"
+
+/* As in git, a path starts at the current directory if that is in the project. */
+static int add_pathspecs(const struct strv *given, const struct box *box, struct strv *specs,
+			 struct error *err)
+{
+	cleanup_free char *here = getcwd(NULL, 0);
+	const char *start = here && path_below(here, box->project) ? here : box->project;
+
+	strv_each (spec, given) {
+		cleanup_free char *joined = path_join(**spec == '/' ? "" : start, *spec),
+				  *normal = path_normalize(joined);
+		const char *inside = path_below(normal, box->project);
+
+		if (!inside || !**spec)
+			return error_usage(err, "'%s' is not a path in the project, %s", *spec, box->project);
+		strv_add(specs, inside);
+	}
+	return 0;
+}
+
+int args_selection(const struct args *args, const struct box *box, struct selection *selection,
+		   struct error *err)
+{
+	cleanup_strv struct strv includes = { 0 };
+	cleanup_options struct options configured = { 0 };
+
+	args_values(args, "include", &includes);
+	if (config_load(box->project, &configured, err) < 0)
+		return -1;
+	selection->untracked = args_has(args, "untracked") || configured.untracked == UNTRACKED_LAND;
+	selection->ask = !selection->untracked && configured.untracked == UNTRACKED_ASK;
+	if (add_pathspecs(&args->rest, box, &selection->paths, err) < 0)
+		return -1;
+	return add_pathspecs(&includes, box, &selection->includes, err);
+}
+
+static bool matches_a_change(const struct review *review, const char *spec)
+{
+	array_each (change, review->changes, review->count)
+		if (pathspec_matches(spec, change->path))
+			return true;
+	return !*spec;
+}
+
+int check_selection(const struct review *review, struct error *err)
+{
+	struct stat st;
+
+	strv_each (spec, &review->selection.includes)
+		if (!matches_a_change(review, *spec))
+			term_warn("--include %s matches none of the box's changes", *spec);
+	strv_each (spec, &review->selection.paths) {
+		if (matches_a_change(review, *spec) || stack_find(&review->snapshot, *spec, &st) >= 0 ||
+		    upper_find(&review->upper, *spec))
+			continue;
+		error_set(err, "'%s' matches nothing in '%s'", *spec, review->box->name);
+		return error_hint(err, "'box diff %s --name-status' lists the changes.", review->box->name);
+	}
+	return 0;
+}
+
+static void add_quoted(struct buf *line, const char *before, const struct strv *words)
+{
+	strv_each (word, words) {
+		cleanup_free char *quoted = str_shell_quote(*word);
+
+		buf_printf(line, " %s%s", before, quoted);
+	}
+}
+
+char *apply_command_line(const struct args *args, const struct review *review, bool untracked)
+{
+	cleanup_strv struct strv includes = { 0 };
+	struct buf line = { 0 };
+	bool files_only = review->state->files_only || args_has(args, "no-commit");
+
+	array_each (change, review->changes, review->count)
+		files_only |= change_lands(change) && facts_have(&change->facts, FACT_NESTED_REPO);
+	buf_printf(&line, "box apply %s%s%s", review->box->name, untracked ? " -u" : "",
+		   files_only ? " --no-commit" : "");
+	args_values(args, "include", &includes);
+	add_quoted(&line, "--include ", &includes);
+	if (args->rest.count)
+		buf_puts(&line, " --");
+	add_quoted(&line, "", &args->rest);
+	return buf_take(&line);
+}
+
+void start_pager(const struct args *args, const struct box *box)
+{
+	const char *dir = fs_is_dir(box->project) ? box->project : "/";
+	cleanup_free char *pager = NULL;
+	struct error ignored;
+
+	if (args_has(args, "no-pager") || !isatty(STDOUT_FILENO))
+		return;
+	if (!getenv("GIT_PAGER"))
+		git_optional_line(dir, GIT_ARGS("config", "pager.diff"), &pager, &ignored);
+	if (str_equal(pager, "false"))
+		return;
+	if (!pager || str_equal(pager, "true")) {
+		mem_free_pointer(&pager);
+		pager = git_line(dir, GIT_ARGS("var", "GIT_PAGER"), &ignored);
+	}
+	if (pager && *pager && !str_equal(pager, "cat"))
+		term_pager_start(pager);
+}
+
+char *describe_activity(const struct box *box)
+{
+	cleanup_free char *run_dir = box_run_dir(box);
+	int status = sandbox_last_status(run_dir);
+
+	if (sandbox_is_live(run_dir))
+		return xstrdup("live");
+	return status < 0 ? xstrdup("new") : xformat("exited %d", status);
+}
+
+char *describe_changes(const struct review *review)
+{
+	struct tally tally = review_tally(review);
+	cleanup_strv struct strv parts = { 0 };
+
+	if (tally.commits)
+		strv_addf(&parts, "%zu commit%s", tally.commits, str_plural(tally.commits));
+	if (tally.landing)
+		strv_addf(&parts, "%zu file%s", tally.landing, str_plural(tally.landing));
+	if (tally.held + tally.never)
+		strv_addf(&parts, "%zu held", tally.held + tally.never);
+	return parts.count ? strv_join(&parts, ", ") : xstrdup("none");
+}
+
+json_t *box_json(const struct box *box, const struct review *review)
+{
+	cleanup_free char *run_dir = box_run_dir(box);
+	cleanup_strv struct strv ports = { 0 };
+	bool live = sandbox_is_live(run_dir);
+	int status = sandbox_last_status(run_dir);
+	struct tally tally = review ? review_tally(review) : (struct tally){ 0 };
+
+	if (live && box->options.publish.count)
+		net_published(run_dir, &ports);
+	return json_pack("{s:s, s:s, s:o, s:s, s:o, s:o, s:o, s:o}", "name", box->name, "id", box->id,
+			 "project", json_text(box->project), "state", live ? "live" : "idle", "created",
+			 json_time(box->created), "exit_status",
+			 status < 0 ? json_null() : json_integer(status), "ports", json_texts(&ports),
+			 "unlanded",
+			 !review ? json_null()
+				 : json_pack("{s:I, s:I, s:I}", "commits", (json_int_t)tally.commits, "files",
+					     (json_int_t)tally.landing, "held",
+					     (json_int_t)tally.held + (json_int_t)tally.never));
+}

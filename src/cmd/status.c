@@ -1,0 +1,164 @@
+#include <stdarg.h>
+#include <string.h>
+#include <time.h>
+
+#include "box/fs.h"
+#include "box/term.h"
+#include "reviewing.h"
+
+struct status {
+	struct box *box;
+	struct review review;
+	struct strv checkpoints, hidden;
+	long long behind; /* commits; -1 if that cannot be told */
+	uint64_t own_bytes, shared_bytes;
+};
+
+static void status_free(struct status *status)
+{
+	review_close(&status->review);
+	box_free(&status->box);
+	strv_free(&status->checkpoints);
+	strv_free(&status->hidden);
+}
+
+static long long commits_behind(const struct box *box)
+{
+	struct error ignored;
+	long long count;
+
+	if (!box->state.git_dir)
+		return -1;
+	cleanup_free char *range = box->state.head ? xformat("%s..HEAD", box->state.head) : xstrdup("HEAD");
+	cleanup_free char *text =
+		git_line(box->project, GIT_ARGS("rev-list", "--count", range, "--"), &ignored);
+
+	return text && str_to_number(text, 0, INT32_MAX, &count) ? count : -1;
+}
+
+static int gather(struct store *store, struct status *status, struct error *err)
+{
+	const struct box *box = status->box;
+
+	if (review_open(&status->review, store, box, &box->state, FROM_BASELINE, err) < 0 ||
+	    store_checkpoint_labels(store, box, &status->checkpoints, err) < 0)
+		return -1;
+	workspace_masked(box, &box->state, &status->hidden);
+	status->behind = commits_behind(box);
+	status->own_bytes = disk_use(box->dir);
+	for (int kind = 0; kind < TREE_KINDS && box->state.trees[kind].path; kind++)
+		status->shared_bytes += snapshot_size(store, &box->state.trees[kind]);
+	return 0;
+}
+
+PRINTF(2) static void print_line(const char *label, const char *format, ...)
+{
+	cleanup_buf struct buf safe = { 0 };
+	char text[4096];
+	va_list args;
+
+	va_start(args, format);
+	vsnprintf(text, sizeof(text), format, args);
+	va_end(args);
+	term_escape(&safe, text, strlen(text));
+	printf("%-12s %s\n", label, buf_text(&safe));
+}
+
+static void print_list(const char *label, const struct strv *items, const char *remark)
+{
+	cleanup_free char *joined = strv_join(items, ", ");
+
+	if (items->count)
+		print_line(label, "%s%s", joined, remark);
+}
+
+static void print_protections(const struct status *status)
+{
+	const struct options *options = &status->box->options;
+
+	print_line("Sandbox", "%s home, network %s%s%s",
+		   options->home == HOME_EMPTY ? "empty" : "copy-on-write", options_net_name(options->net),
+		   options->strict ? ", strict" : "", options->audit ? ", audited" : "");
+	if (options->agent)
+		print_line("Agent", "%s", options->agent);
+	print_list("Allowed", &options->allow, "");
+	print_list("Denied", &options->deny, "");
+	print_list("Published", &options->publish, "");
+	print_list("Host ports", &options->host_port, " (what is written there bypasses review)");
+	print_list("Writable", &options->rw, " (bypasses review)");
+	print_list("Read-only", &options->ro, "");
+	print_list("Hidden", &status->hidden, "");
+	print_list("Shown", &options->show, "");
+	print_list("Skipped", &status->box->state.skipped, "");
+}
+
+static int print_text(const struct status *status, struct error *err)
+{
+	const struct box *box = status->box;
+	cleanup_free char *activity = describe_activity(box), *project = fs_abbreviate(box->project);
+	cleanup_free char *age = str_duration(time(NULL) - box->state.created);
+	cleanup_free char *own = str_size(status->own_bytes), *shared = str_size(status->shared_bytes);
+	struct line_counts total = { 0 };
+
+	print_line("Box", "%s (%s)", box->name, activity);
+	print_line("Project", "%s", project);
+	if (box->state.head)
+		print_line("Snapshot", "%.12s on %s, %s ago", box->state.head,
+			   ref_display_name(box->state.branch), age);
+	else
+		print_line("Snapshot", "%s ago", age);
+	if (status->behind > 0)
+		print_line("Behind", "%lld commit%s ('box sync %s' catches up)", status->behind,
+			   str_plural((size_t)status->behind), box->name);
+	print_protections(status);
+	print_list("Checkpoints", &status->checkpoints, "");
+	print_line("Disk", "%s, over a shared snapshot of %s", own, shared);
+	array_each (commit, status->review.history.commits, status->review.history.count)
+		print_line("Commit", "%.12s %.*s", commit->id, (int)strcspn(commit->message, "\n"),
+			   commit->message);
+	putchar('\n');
+	if (review_print(&status->review, FORMAT_STAT, stdout, &total, err) < 0)
+		return -1;
+	review_print_summary(&status->review, &total, stdout);
+	return 0;
+}
+
+static void print_json(const struct status *status)
+{
+	const struct box *box = status->box;
+	const struct options *options = &box->options;
+	json_t *object = box_json(box, &status->review);
+	json_t *protections =
+		json_pack("{s:s, s:s, s:b, s:b, s:o, s:o, s:o, s:o, s:o, s:o, s:o, s:o}", "home",
+			  options->home == HOME_EMPTY ? "empty" : "overlay", "net",
+			  options_net_name(options->net), "strict", options->strict, "audit", options->audit,
+			  "allow", json_texts(&options->allow), "deny", json_texts(&options->deny),
+			  "host_ports", json_texts(&options->host_port), "ro", json_texts(&options->ro), "rw",
+			  json_texts(&options->rw), "hidden", json_texts(&status->hidden), "shown",
+			  json_texts(&options->show), "skipped", json_texts(&box->state.skipped));
+
+	json_object_update_new(object, review_json(&status->review));
+	json_object_update_new(
+		object,
+		json_pack("{s:o, s:o, s:o, s:o, s:o, s:o, s:I, s:I}", "agent", json_text(options->agent),
+			  "head", json_text(box->state.head), "branch",
+			  json_text(box->state.branch ? ref_display_name(box->state.branch) : NULL), "behind",
+			  status->behind < 0 ? json_null() : json_integer(status->behind), "checkpoints",
+			  json_texts(&status->checkpoints), "protections", protections, "disk_bytes",
+			  (json_int_t)status->own_bytes, "snapshot_bytes", (json_int_t)status->shared_bytes));
+	json_print(object);
+}
+
+int cmd_status(const struct args *args, struct error *err)
+{
+	cleanup_store struct store *store = NULL;
+	CLEANUP(status_free) struct status status = { 0 };
+
+	if (cmd_open_box(args_word(args, 0), LOCK_SHARED, &store, &status.box, err) < 0 ||
+	    gather(store, &status, err) < 0)
+		return -1;
+	if (!args_has(args, "json"))
+		return print_text(&status, err);
+	print_json(&status);
+	return 0;
+}

@@ -1,0 +1,49 @@
+#include "box/land.h"
+#include "box/term.h"
+#include "reviewing.h"
+
+static int move_work(struct store *store, struct box *box, struct strv *conflicts, char **label,
+		     struct error *err)
+{
+	cleanup_review struct review review = { 0 };
+	cleanup_draft struct draft draft = { 0 };
+
+	if (review_open(&review, store, box, &box->state, FROM_BASELINE, err) < 0 ||
+	    review_load_commits(&review, err) < 0 || draft_snapshot(&draft, store, box, err) < 0 ||
+	    land_carry(&review, &draft, conflicts, err) < 0)
+		return -1;
+	if (review.history.trouble)
+		term_warn("the box's work is carried over without its commits: %s", review.history.trouble);
+	cleanup_strv struct strv stray = { 0 };
+
+	if (review_stray_refs(&review, &stray, err) < 0)
+		return -1;
+	strv_each (ref, &stray)
+		strv_addf(conflicts, "%s is not carried over: only the current branch is", *ref);
+	return draft_replace_present(&draft, "sync", ATTEMPTS_KEPT, label, err);
+}
+
+int cmd_sync(const struct args *args, struct error *err)
+{
+	cleanup_store struct store *store = NULL;
+	cleanup_box struct box *box = NULL;
+	cleanup_strv struct strv conflicts = { 0 };
+	cleanup_free char *label = NULL;
+
+	if (cmd_open_box(args_word(args, 0), LOCK_EXCLUSIVE, &store, &box, err) < 0 ||
+	    cmd_need_idle(args, box, err) < 0)
+		return -1;
+	if (move_work(store, box, &conflicts, &label, err) < 0)
+		return error_wrap(err, "cannot sync '%s'", box->name);
+	workspace_log(box, "sync", "%zu to resolve; what was there is kept as %s", conflicts.count, label);
+	sweep_later(store);
+	strv_each (conflict, &conflicts)
+		term_warn("%s", *conflict);
+	term_notice("Synced '%s' with the project. To go back: box restore %s %s", box->name, box->name,
+		    label);
+	if (conflicts.count)
+		term_notice(
+			"Resolve the conflict%s in the box ('box run %s'); a file with markers does not land.",
+			str_plural(conflicts.count), box->name);
+	return 0;
+}

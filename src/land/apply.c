@@ -1,0 +1,296 @@
+/* A landing in the project: all is worked out first, and a conflict changes nothing. */
+#include <string.h>
+
+#include "box/fs.h"
+#include "box/journal.h"
+#include "box/term.h"
+#include "checkout.h"
+#include "plan.h"
+
+#define MOST_CONFLICTS_NAMED 10
+
+struct apply {
+	const struct land_request *request;
+	struct plan plan;
+	struct repo repo;
+	char *ref;
+	bool files_only;
+};
+
+static void apply_free(struct apply *apply)
+{
+	plan_free(&apply->plan);
+	repo_free(&apply->repo);
+	mem_free_pointer(&apply->ref);
+}
+
+static int check_new_branch(const struct review *review, const char *name, struct error *err)
+{
+	cleanup_free char *ref = xformat("refs/heads/%s", name), *valid = NULL, *existing = NULL;
+	const char *project = review->box->project;
+
+	if (git_optional_line(project, GIT_ARGS("check-ref-format", ref), &valid, err) < 0)
+		return -1;
+	if (!valid || *name == '-' || str_equal(name, "HEAD"))
+		return error_usage(err, "'%s' is not a name that git allows for a branch", name);
+	if (git_optional_line(project, GIT_ARGS("rev-parse", "-q", "--verify", ref), &existing, err) < 0)
+		return -1;
+	if (!existing && !str_equal(ref, review->state->branch))
+		return 0;
+	error_set(err, "the project already has a branch called %s", name);
+	return error_hint(err, "Nothing was changed. Choose another name.");
+}
+
+static int check_nested(const struct review *review, const struct land_request *request, struct error *err)
+{
+	array_each (change, review->changes, request->no_commit ? 0 : review->count) {
+		if (change_lands(change) && facts_have(&change->facts, FACT_NESTED_REPO)) {
+			error_set(
+				err,
+				"%s is in a submodule or nested repository, so no commit of the project can hold it",
+				change->path);
+			return error_hint(
+				err,
+				"Nothing was changed. Add --no-commit to land the files, and commit them there.");
+		}
+	}
+	return 0;
+}
+
+static int open_project(const struct review *review, const struct land_request *request, struct repo *repo,
+			struct error *err)
+{
+	const char *project = review->box->project;
+
+	if (!fs_is_dir(project)) {
+		error_set(err, "the project is no longer at %s", project);
+		return error_hint(err,
+				  "Move it back, or use 'box export' here and 'box import' where it is now.");
+	}
+	if (!review->state->git_dir)
+		return request->branch
+			       ? error_set(err, "--branch needs git, and %s is not a repository", project)
+			       : 0;
+	if (repo_open(project, repo, err) < 0)
+		return -1;
+	if (!str_equal(repo->root, project))
+		return error_set(err, "%s is no longer a git work tree", project);
+	if (repo->sha256 && !request->no_commit) {
+		error_set(err, "the repository uses SHA-256, in which box cannot make commits");
+		return error_hint(
+			err,
+			"Nothing was changed. Add --no-commit to land the files, and commit them yourself.");
+	}
+	if (check_nested(review, request, err) < 0)
+		return -1;
+	return request->branch ? check_new_branch(review, request->branch, err)
+			       : checkout_check_quiet(repo, err);
+}
+
+int land_check(const struct review *review, const struct land_request *request, char **branch,
+	       struct error *err)
+{
+	cleanup_repo struct repo repo = { 0 };
+	/* Another apply holds git's lock for a moment, which is no reason to refuse. */
+	cleanup_close int lock = journal_lock_project(review->store, review->box->project, err);
+
+	if (lock < 0 || open_project(review, request, &repo, err) < 0)
+		return -1;
+	*branch = xstrdup(repo.branch ? repo.branch : "");
+	return 0;
+}
+
+static int refuse_conflicts(const struct apply *apply, struct error *err)
+{
+	const struct review *review = apply->plan.review;
+	cleanup_buf struct buf text = { 0 };
+	size_t count = 0;
+
+	array_each (item, apply->plan.items, apply->plan.count) {
+		cleanup_free char *name = item->conflict ? term_quote(item->change->path) : NULL;
+
+		if (name && count++ < MOST_CONFLICTS_NAMED)
+			buf_printf(&text, "%s%s %s", count > 1 ? "\n     " : "", name, item->conflict);
+	}
+	if (!count)
+		return 0;
+	if (count > MOST_CONFLICTS_NAMED)
+		buf_printf(&text, "\n     and %zu more", count - MOST_CONFLICTS_NAMED);
+	error_set(err, "%s", text.data);
+	const char *name = review->box->name;
+
+	if (!review->state->git_dir || apply->request->branch)
+		return error_hint(err, "Nothing was changed. Run 'box sync %s' to merge in the box.", name);
+	return error_hint(
+		err,
+		"Nothing was changed. Run 'box sync %s' to merge in the box, or 'box apply %s --branch %s'.",
+		name, name, name);
+}
+
+static int read_index(struct plan *plan, struct error *err)
+{
+	cleanup_strv struct strv paths = { 0 };
+	cleanup_rows struct ledger_rows rows = { 0 };
+
+	array_each (item, plan->items, plan->count)
+		strv_add(&paths, item->change->path);
+	if (index_read(plan->review->box->project, &paths, &rows, err) < 0)
+		return -1;
+	array_each (row, rows.items, rows.count) {
+		struct item *item = plan_find(plan, row->path);
+
+		if (row->version.mode < 0) {
+			item->conflict = "has an unresolved conflict in the project";
+			continue;
+		}
+		item->sparse = row->version.mode & MODE_SKIP_WORKTREE;
+		item->index.now =
+			version_from_text((unsigned)row->version.mode & ~MODE_SKIP_WORKTREE, row->version.id);
+		item->index.merged = item->index.now;
+	}
+	return 0;
+}
+
+/* Returns 1 if the box's edit of the item cannot be parted from what the user has not committed. */
+static int merge_into_git(struct apply *apply, struct item *item, struct error *err)
+{
+	struct objects *objects = apply->plan.objects;
+	const struct change *change = item->change;
+
+	item->disk_only = change->before.mode && !item->head.now.mode && !item->index.now.mode &&
+			  !change->box_tracks && !change->snapshot_tracks;
+	if (item->disk_only)
+		return 0;
+	int status =
+		merge_versions(objects, &item->base, &item->head.now, &item->theirs, &item->head.merged, err);
+
+	if (apply->request->branch) {
+		if (status > 0)
+			item->head.merged = item->theirs;
+		return status;
+	}
+	if (status != 0)
+		return status;
+	return merge_versions(objects, &item->base, &item->index.now, &item->theirs, &item->index.merged,
+			      err);
+}
+
+static int plan_commits(struct apply *apply, struct error *err)
+{
+	const struct land_request *request = apply->request;
+	struct plan *plan = &apply->plan;
+	cleanup_strv struct strv entangled = { 0 };
+
+	if (plan_open_repository(plan, apply->repo.common_dir, request->dry_run, err) < 0)
+		return -1;
+	array_each (item, plan->items, plan->count) {
+		int status = merge_into_git(apply, item, err);
+
+		if (status < 0)
+			return -1;
+		if (status > 0)
+			strv_add(&entangled, item->change->path);
+	}
+	if (entangled.count) {
+		cleanup_free char *names = term_list(&entangled);
+
+		apply->files_only = !request->branch;
+		term_warn("the box's edits cannot be parted from your uncommitted ones in %s,\n     so %s",
+			  names, request->branch ? "the branch has both" : "the files land with no commit");
+		if (apply->files_only)
+			return 0;
+	}
+	if (!request->squash && !plan->review->selection.paths.count && plan_replay(plan, err) < 0)
+		return -1;
+	return plan_rest(plan, err) < 0 ? -1 : refuse_conflicts(apply, err);
+}
+
+static int make_plan(struct apply *apply, struct error *err)
+{
+	const struct review *review = apply->plan.review;
+	struct plan *plan = &apply->plan;
+	cleanup_strv struct strv root = { 0 };
+
+	array_each (change, review->changes, review->count)
+		if (change_lands(change))
+			array_push(plan->items, plan->count)->change = change;
+	if (apply->request->branch) {
+		apply->ref = xformat("refs/heads/%s", apply->request->branch);
+		plan->parent = review->state->head;
+		return plan_commits(apply, err);
+	}
+	apply->ref = xstrdup_or_null(apply->repo.branch);
+	apply->files_only = apply->request->no_commit || !apply->repo.root;
+	plan->parent = apply->repo.head;
+	strv_add(&root, review->box->project);
+	if (stack_open(&plan->disk, &root, err) < 0 ||
+	    (apply->repo.root && !apply->repo.sha256 && read_index(plan, err) < 0) ||
+	    plan_disk(plan, err) < 0 || refuse_conflicts(apply, err) < 0)
+		return -1;
+	return apply->files_only ? 0 : plan_commits(apply, err);
+}
+
+/* Where the box's commits are not replayed, their subjects are kept in the one that stands for them. */
+static char *last_message(const struct apply *apply)
+{
+	const struct review *review = apply->plan.review;
+	struct buf message = { 0 };
+
+	if (apply->request->message)
+		return xstrdup(apply->request->message);
+	buf_printf(&message, "Apply box %s\n", review->box->name);
+	array_each (commit, review->history.commits, apply->request->squash ? review->history.count : 0)
+		buf_printf(&message, "%s* %.*s\n", commit == review->history.commits ? "\n" : "",
+			   (int)strcspn(commit->message, "\n"), commit->message);
+	return buf_take(&message);
+}
+
+static int write_commits(const struct apply *apply, struct landing *landing, struct error *err)
+{
+	const struct plan *plan = &apply->plan;
+	cleanup_free char *message = last_message(apply);
+	cleanup_ids struct id_list ids = { 0 };
+
+	if (plan_objects(plan, &ids, err) < 0)
+		return -1;
+	landing->new_head = plan_commit(plan, message, apply->repo.common_dir, &ids, err);
+	landing->old_head = apply->request->branch ? NULL : xstrdup_or_null(plan->parent);
+	landing->ref = xstrdup(apply->ref ? apply->ref : "HEAD");
+	return landing->new_head ? objects_publish(plan->objects, &ids, apply->repo.common_dir, err) : -1;
+}
+
+static int carry_out(const struct apply *apply, int lock, struct error *err)
+{
+	const struct review *review = apply->plan.review;
+	bool moves_tip = !apply->request->branch && !review->selection.paths.count && review->history.head;
+	cleanup_landing struct landing landing = {
+		.phase = LANDING_APPLYING,
+		.project = xstrdup(review->box->project),
+		.git_dir = xstrdup_or_null(apply->repo.git_dir),
+		.common_dir = xstrdup_or_null(apply->repo.common_dir),
+		.old_tip = xstrdup_or_null(review->state->tip),
+		.new_tip = xstrdup_or_null(moves_tip ? review->history.head : review->state->tip),
+	};
+
+	store_new_id(landing.id);
+	memcpy(landing.state, review->state->id, ID_SIZE);
+	if (apply->request->branch && !apply->plan.commit_count)
+		return error_set(err, "there is nothing that a commit could hold");
+	if ((apply->plan.commit_count && write_commits(apply, &landing, err) < 0) ||
+	    plan_record(&apply->plan, !apply->request->branch, &landing, err) < 0)
+		return err->hint[0] ? -1 : error_hint(err, "Nothing was changed.");
+	return journal_apply(review->store, &landing, lock, err);
+}
+
+int land_apply(const struct review *review, const struct land_request *request, int lock,
+	       struct land_result *result, struct error *err)
+{
+	CLEANUP(apply_free)
+	struct apply apply = { .request = request, .plan = { .review = review, .objects = review->objects } };
+
+	if (open_project(review, request, &apply.repo, err) < 0 || make_plan(&apply, err) < 0 ||
+	    (!request->dry_run && carry_out(&apply, lock, err) < 0))
+		return -1;
+	*result = (struct land_result){ apply.plan.commit_count, apply.files_only, mem_take(&apply.ref) };
+	return 0;
+}

@@ -1,0 +1,45 @@
+/* The three things that a landing changes in a project: files, index and branch. No libgit2 here. */
+#pragma once
+
+#include "box/git.h"
+#include "box/ledger.h"
+
+/* In an index step's mode: the entry is outside the sparse checkout. */
+#define MODE_SKIP_WORKTREE (1 << 20)
+
+/* A landing, on its way in (`landed`) or out. */
+struct move {
+	struct store *store;
+	const struct landing *landing;
+	bool landed;
+	int lock;
+	/* Collects the paths that hold neither version, which are left alone. If NULL, such a path is an
+	 * error. */
+	struct strv *left;
+};
+
+const struct ledger_version *move_from(const struct move *move, const struct step *step);
+const struct ledger_version *move_to(const struct move *move, const struct step *step);
+/* For a path that holds neither version. */
+int move_leave(const struct move *move, const char *path, struct error *err);
+
+int files_move(const struct move *move, struct error *err);
+/* Only finds the paths that files_move would leave. */
+int files_check(const struct move *move, struct error *err);
+void files_clean_up(const struct landing *landing);
+
+/* The index's entries at these paths, sorted. One that is in conflict has the mode -1. */
+int index_read(const char *project, const struct strv *paths, struct ledger_rows *rows, struct error *err);
+/* Takes git's lock on the index, and builds the new one beside it. */
+int index_prepare(const struct move *move, struct error *err);
+int index_install(const struct landing *landing, struct error *err);
+/* Removes the landing's own files from the git directory, its lock included. */
+void index_clean_up(const struct landing *landing);
+/* Fails if git is in the middle of something. */
+int checkout_check_quiet(const struct repo *repo, struct error *err);
+
+int ref_move(const struct move *move, struct error *err);
+/* 1 if the branch has the landing's commits, 0 if not. */
+int ref_has_landing(const struct landing *landing, struct error *err);
+/* Removes the locks that a git of ours left when it was killed. */
+void ref_clean_up(const struct landing *landing);

@@ -1,0 +1,232 @@
+/* Three-way merges: of one file, and of a change set into the files of a directory. */
+#include <errno.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "box/fs.h"
+#include "plan.h"
+
+void plan_free(struct plan *plan)
+{
+	free(plan->items);
+	free(plan->commits);
+	stack_close(&plan->disk);
+	strv_free(&plan->emptied);
+	strv_free(&plan->needed);
+	objects_free_tree(&plan->tree);
+	tempdir_free(&plan->converted);
+}
+
+static int compare_item(const void *path, const void *item)
+{
+	return strcmp(path, ((const struct item *)item)->change->path);
+}
+
+struct item *plan_find(const struct plan *plan, const char *path)
+{
+	return array_find(path, plan->items, plan->count, sizeof(*plan->items), compare_item);
+}
+
+static int merge_text(struct objects *objects, const struct version *const versions[3], git_oid *merged,
+		      struct error *err)
+{
+	cleanup_buf struct buf base = { 0 }, ours = { 0 }, theirs = { 0 };
+	struct buf *contents[] = { &base, &ours, &theirs };
+	git_merge_file_options options = { .version = GIT_MERGE_FILE_OPTIONS_VERSION,
+					   .our_label = "project",
+					   .their_label = "box" };
+	git_merge_file_input inputs[3];
+	git_merge_file_result result;
+
+	for (int i = 0; i < 3; i++) {
+		if (version_read(objects, versions[i], contents[i], err) < 0)
+			return -1;
+		if (content_is_binary(contents[i]))
+			return 1;
+		inputs[i] = (git_merge_file_input){ GIT_MERGE_FILE_INPUT_VERSION, buf_text(contents[i]),
+						    contents[i]->length, "file", 0 };
+	}
+	if (git_merge_file(&result, &inputs[0], &inputs[1], &inputs[2], &options) < 0)
+		return error_git(err, "cannot merge");
+	int status = objects_put(objects, GIT_OBJECT_BLOB, result.ptr, result.len, merged, err) < 0
+			     ? -1
+			     : !result.automergeable;
+
+	git_merge_file_result_free(&result);
+	return status;
+}
+
+int merge_versions(struct objects *objects, const struct version *base, const struct version *ours,
+		   const struct version *theirs, struct version *merged, struct error *err)
+{
+	*merged = version_equal(base, ours) ? *theirs : *ours;
+	if (version_equal(base, ours) || version_equal(base, theirs) || version_equal(ours, theirs))
+		return 0;
+	if (!S_ISREG(ours->mode) || !S_ISREG(theirs->mode) || (base->mode && !S_ISREG(base->mode)))
+		return 1;
+	merged->mode = ours->mode == base->mode ? theirs->mode : ours->mode;
+	if (git_oid_equal(&ours->id, &theirs->id) || (base->mode && git_oid_equal(&base->id, &theirs->id)))
+		return 0;
+	if (base->mode && git_oid_equal(&base->id, &ours->id)) {
+		merged->id = theirs->id;
+		return 0;
+	}
+	return merge_text(objects, (const struct version *[]){ base, ours, theirs }, &merged->id, err);
+}
+
+bool item_changes_disk(const struct item *item)
+{
+	return (item->disk_mode || item->disk.merged.mode) &&
+	       !version_equal(&item->disk.now, &item->disk.merged);
+}
+
+static int read_disk(const struct plan *plan, struct item *item, struct error *err)
+{
+	const char *path = item->change->path;
+	cleanup_buf struct buf content = { 0 };
+	struct stat st;
+
+	if (stack_find(&plan->disk, path, &st) < 0) {
+		if (errno != ENOENT)
+			return error_sys(err, "cannot read %s", path);
+		if (item->sparse)
+			item->disk.now = item->index.now;
+		return 0;
+	}
+	if (S_ISDIR(st.st_mode))
+		return 0;
+	if (stack_read(&plan->disk, path, LIMIT_FILE_SIZE, &content) < 0) {
+		item->conflict = "is not a file that can be merged in the project";
+		return errno == EFBIG || errno == EINVAL || errno == ENXIO
+			       ? 0
+			       : error_sys(err, "cannot read %s", path);
+	}
+	item->disk_mode = st.st_mode;
+	item->disk.now.mode = version_mode_of(st.st_mode);
+	return objects_put(plan->objects, GIT_OBJECT_BLOB, content.data, content.length, &item->disk.now.id,
+			   err);
+}
+
+static int merge_disk(const struct plan *plan, struct item *item, struct error *err)
+{
+	const struct change *change = item->change;
+	struct place *disk = &item->disk;
+
+	if (facts_have(&change->facts, FACT_SUBMODULE))
+		return 0;
+	if (read_disk(plan, item, err) < 0)
+		return -1;
+	int status = item->conflict ? 0
+				    : merge_versions(plan->objects, &change->before, &disk->now,
+						     &change->after, &disk->merged, err);
+
+	if (status <= 0)
+		return status;
+	if (!disk->now.mode)
+		item->conflict = "changed in the box and was deleted in the project";
+	else if (!change->after.mode)
+		item->conflict = "was deleted in the box and changed in the project";
+	else
+		item->conflict = "changed in both the box and the project";
+	/* With no markers to show both, the box's stays in a box: the project still has its own. */
+	if (plan->mark_conflicts && change->after.mode && version_equal(&disk->merged, &disk->now))
+		disk->merged = change->after;
+	return 0;
+}
+
+static bool is_removed(const struct plan *plan, const char *path)
+{
+	const struct item *item = plan_find(plan, path);
+
+	return item && item->disk_mode && !item->disk.merged.mode && item_changes_disk(item) &&
+	       !item->conflict;
+}
+
+/* Whether only directories will be left in `dir`; those are added to `dirs`, with `dir` itself. */
+static bool only_dirs_remain(const struct plan *plan, const char *dir, struct strv *dirs)
+{
+	cleanup_strv struct strv names = { 0 };
+	struct stat st;
+
+	if (stack_list(&plan->disk, dir, &names) < 0)
+		return false;
+	strv_each (name, &names) {
+		cleanup_free char *path = path_join(dir, *name);
+
+		if (!is_removed(plan, path) && stack_find(&plan->disk, path, &st) >= 0 &&
+		    !(S_ISDIR(st.st_mode) && only_dirs_remain(plan, path, dirs)))
+			return false;
+	}
+	strv_add(dirs, dir);
+	return true;
+}
+
+/* Makes way for a file: the directories above it, and none in its place. */
+static void make_way(struct plan *plan, struct item *item, struct strv *kept)
+{
+	const char *path = item->change->path;
+	cleanup_strv struct strv needed = { 0 }, emptied = { 0 };
+	struct stat st;
+	bool clash = stack_find(&plan->disk, path, &st) >= 0 && S_ISDIR(st.st_mode) &&
+		     !only_dirs_remain(plan, path, &emptied);
+
+	for (const char *slash = path; !clash && (slash = strchr(slash, '/')); slash++) {
+		cleanup_free char *dir = xstrndup(path, (size_t)(slash - path));
+
+		if (stack_find(&plan->disk, dir, &st) < 0 || is_removed(plan, dir))
+			strv_add(&needed, dir);
+		else if (S_ISDIR(st.st_mode))
+			strv_add(kept, dir);
+		else
+			clash = true;
+	}
+	if (clash) {
+		item->conflict = "has a file, link or directory of the project's in its way";
+		item->disk.merged = item->disk.now;
+		return;
+	}
+	strv_extend(&plan->needed, &needed);
+	strv_extend(&plan->emptied, &emptied);
+}
+
+/* As git does, a directory goes with its last file. */
+static void find_emptied(struct plan *plan, const struct strv *kept)
+{
+	cleanup_strv struct strv parents = { 0 };
+
+	array_each (item, plan->items, plan->count) {
+		const char *path = item->change->path;
+
+		for (const char *slash = path; is_removed(plan, path) && (slash = strchr(slash, '/'));
+		     slash++)
+			strv_add_owned(&parents, xstrndup(path, (size_t)(slash - path)));
+	}
+	strv_sort(&parents);
+	strv_each (dir, &parents) {
+		cleanup_strv struct strv dirs = { 0 };
+		bool goes = !strv_has_sorted(kept, *dir) && only_dirs_remain(plan, *dir, &dirs);
+
+		/* An empty directory that was there before is the user's, and keeps those above it. */
+		strv_each (below, &dirs)
+			goes &= strv_has_sorted(&parents, *below);
+		if (goes)
+			strv_add(&plan->emptied, *dir);
+	}
+}
+
+int plan_disk(struct plan *plan, struct error *err)
+{
+	cleanup_strv struct strv kept = { 0 };
+
+	array_each (item, plan->items, plan->count)
+		if (merge_disk(plan, item, err) < 0)
+			return -1;
+	array_each (item, plan->items, plan->count)
+		if (item_changes_disk(item) && item->disk.merged.mode && !item->disk_mode)
+			make_way(plan, item, &kept);
+	strv_sort(&kept);
+	find_emptied(plan, &kept);
+	strv_sort(&plan->emptied);
+	strv_sort(&plan->needed);
+	return 0;
+}

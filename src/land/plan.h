@@ -1,0 +1,97 @@
+/* A landing as it is worked out, before anything is written. */
+#pragma once
+
+#include "box/land.h"
+
+/* One of the three places into which a change is merged. */
+struct place {
+	struct version now, merged;
+};
+
+/* How git converts a file between the disk and the repository. */
+enum conversion {
+	CONVERT_NONE,
+	CONVERT_CRLF,
+	CONVERT_CRLF_IF_TEXT,
+	CONVERT_BY_GIT
+};
+
+struct item {
+	struct change *change;
+	struct place disk, index, head;
+	unsigned disk_mode; /* st_mode of the file that is there */
+	enum conversion conversion;
+	struct version base, theirs; /* the change's two versions, as git would store them */
+	struct version replayed; /* what the last commit made so far has */
+	bool sparse; /* outside the sparse checkout */
+	bool disk_only; /* untracked on both sides, and to stay so */
+	bool seen, ahead; /* in a commit of the box; landed ahead of the tip */
+	const char *conflict;
+};
+
+struct planned_commit {
+	git_oid tree;
+	const struct commit *original; /* NULL for the one that holds the rest */
+};
+
+struct plan {
+	const struct review *review;
+	struct objects *objects;
+	struct item *items; /* sorted by path */
+	size_t count;
+	struct stack disk;
+	bool mark_conflicts;
+	/* Directories to remove (sorted) and to make (sorted). */
+	struct strv emptied, needed;
+	const char *parent; /* the commit to build on, or NULL */
+	git_tree *tree; /* of `parent`, then of the last commit made */
+	struct planned_commit *commits;
+	size_t commit_count;
+	struct tempdir converted;
+};
+#define cleanup_plan CLEANUP(plan_free)
+void plan_free(struct plan *plan);
+struct item *plan_find(const struct plan *plan, const char *path);
+
+/* Returns 1 on a conflict: *merged then has markers where both are text, and is otherwise `ours`. */
+int merge_versions(struct objects *objects, const struct version *base, const struct version *ours,
+		   const struct version *theirs, struct version *merged, struct error *err);
+
+/* Merges each item into plan->disk, sets `conflict` where it cannot be, and finds the directories. */
+int plan_disk(struct plan *plan, struct error *err);
+bool item_changes_disk(const struct item *item);
+
+/* Reads the parent's tree, and converts the items as the project's git would. */
+int plan_open_repository(struct plan *plan, const char *common_dir, bool dry_run, struct error *err);
+/* Plans a commit for each of the box's that still brings something. */
+int plan_replay(struct plan *plan, struct error *err);
+/* Plans one that takes each item to head.merged. Returns 1, with `conflict` set, if a file and a directory
+ * clash. */
+int plan_rest(struct plan *plan, struct error *err);
+
+struct tree_update {
+	const char *path;
+	struct version version;
+};
+/* `updates` are sorted by path. Returns 1 and the path in *clash if a file and a directory would share it. */
+int tree_update(struct objects *objects, const git_tree *tree, const struct tree_update *updates,
+		size_t count, git_oid *result, const char **clash, struct error *err);
+
+struct id_list {
+	git_oid *items;
+	size_t count;
+};
+#define cleanup_ids CLEANUP(id_list_free)
+void id_list_free(struct id_list *ids);
+/* The private objects that the planned trees and the items' index entries need. */
+int plan_objects(const struct plan *plan, struct id_list *ids, struct error *err);
+/* Copies them into a repository's object directory, and onto the disk. */
+int objects_publish(struct objects *objects, const struct id_list *ids, const char *common_dir,
+		    struct error *err);
+/* Makes the planned commits, adds them to `ids`, and gives the last one's id. Signing publishes `ids` first.
+ */
+char *plan_commit(const struct plan *plan, const char *message, const char *sign_in, struct id_list *ids,
+		  struct error *err);
+
+/* Adds the steps to `landing`, unless it only makes a branch, and writes it to the journal. */
+int plan_record(const struct plan *plan, bool in_checkout, struct landing *landing, struct error *err);

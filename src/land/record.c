@@ -1,0 +1,115 @@
+/* Writes a plan into the journal, with the contents that it takes to carry it out and to take it back. */
+#include <stdio.h>
+
+#include "checkout.h"
+#include "plan.h"
+
+static void add_step(struct landing *landing, enum step_kind kind, const char *path,
+		     struct ledger_version before, struct ledger_version after)
+{
+	*array_push(landing->steps, landing->step_count) =
+		(struct step){ kind, xstrdup(path), before, after };
+}
+
+/* A file keeps its permissions, but for the executable bits if those are what changes. */
+static int mode_on_disk(const struct item *item, mode_t mask)
+{
+	unsigned wanted = item->disk.merged.mode, old = item->disk_mode;
+
+	if (!S_ISREG(wanted))
+		return wanted ? S_IFLNK | 0777 : 0;
+	if (!S_ISREG(old))
+		return (int)(S_IFREG | ((wanted & S_IXUSR ? 0777 : 0666) & ~mask));
+	if (wanted != item->disk.now.mode)
+		old = wanted & S_IXUSR ? old | S_IXUSR | (old & 044) >> 2 : old & ~0111U;
+	return (int)(old & ~(unsigned)(S_ISUID | S_ISGID));
+}
+
+static void add_files(const struct plan *plan, bool removals, mode_t mask, struct landing *landing)
+{
+	array_each (item, plan->items, plan->count) {
+		struct ledger_version before = { 0 }, after = version_to_ledger(&item->disk.merged);
+
+		if (!item_changes_disk(item) || removals != !after.mode)
+			continue;
+		if (item->disk_mode)
+			before = version_to_ledger(&item->disk.now);
+		before.mode = (int)item->disk_mode;
+		after.mode = mode_on_disk(item, mask);
+		add_step(landing, STEP_FILE, item->change->path, before, after);
+	}
+}
+
+/* In an order that works backward too: files go, directories go, directories come, files come. */
+static void add_disk_steps(const struct plan *plan, struct landing *landing)
+{
+	const struct ledger_version nothing = { 0 };
+	mode_t mask = umask(0);
+	struct stat st;
+
+	umask(mask);
+	add_files(plan, true, mask, landing);
+	for (size_t i = plan->emptied.count; i-- > 0;)
+		if (stack_find(&plan->disk, plan->emptied.items[i], &st) >= 0)
+			add_step(landing, STEP_FILE, plan->emptied.items[i],
+				 (struct ledger_version){ .mode = (int)st.st_mode }, nothing);
+	strv_each (dir, &plan->needed)
+		add_step(landing, STEP_FILE, *dir, nothing,
+			 (struct ledger_version){ .mode = S_IFDIR | 0777 });
+	add_files(plan, false, mask, landing);
+}
+
+static void add_item_steps(const struct plan *plan, const struct item *item, struct landing *landing)
+{
+	const struct change *change = item->change;
+	const struct ledger_row *row = ledger_rows_find(&plan->review->baseline, change->path);
+
+	if (landing->new_head && !version_equal(&item->index.now, &item->index.merged)) {
+		struct ledger_version before = version_to_ledger(&item->index.now);
+
+		before.mode |= item->sparse ? MODE_SKIP_WORKTREE : 0;
+		add_step(landing, STEP_INDEX, change->path, before, version_to_ledger(&item->index.merged));
+	}
+	/* The box's own content, never the merge's: the next diff starts from what the box had. */
+	add_step(landing, STEP_BASELINE, change->path,
+		 row ? row->version : (struct ledger_version){ .mode = MODE_AS_SNAPSHOT },
+		 version_to_ledger(&change->after));
+}
+
+static int save_blob(const struct plan *plan, const struct version *version, struct error *err)
+{
+	cleanup_buf struct buf content = { 0 };
+
+	if (!version_has_blob(version))
+		return 0;
+	if (version_read(plan->objects, version, &content, err) < 0)
+		return -1;
+	return ledger_put_blob(plan->review->store, git_oid_tostr_s(&version->id), content.data,
+			       content.length, err);
+}
+
+static int write_landing(const struct plan *plan, const struct landing *landing, struct error *err)
+{
+	array_each (item, plan->items, landing->step_count ? plan->count : 0) {
+		if (item_changes_disk(item) &&
+		    ((item->disk_mode && save_blob(plan, &item->disk.now, err) < 0) ||
+		     save_blob(plan, &item->disk.merged, err) < 0))
+			return -1;
+		if ((!item_changes_disk(item) || !version_equal(&item->disk.merged, &item->change->after)) &&
+		    save_blob(plan, &item->change->after, err) < 0)
+			return -1;
+	}
+	return ledger_add_landing(plan->review->store, landing, err);
+}
+
+int plan_record(const struct plan *plan, bool in_checkout, struct landing *landing, struct error *err)
+{
+	struct store *store = plan->review->store;
+
+	if (in_checkout) {
+		add_disk_steps(plan, landing);
+		array_each (item, plan->items, plan->count)
+			add_item_steps(plan, item, landing);
+	}
+	return store_begin(store, err) < 0 ? -1 : store_end(store, write_landing(plan, landing, err), err);
+}

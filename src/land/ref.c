@@ -1,0 +1,87 @@
+/* Moves the project's branch: the moment at which a landing counts. */
+#include <fcntl.h>
+#include <string.h>
+#include <unistd.h>
+
+#include "box/fs.h"
+#include "checkout.h"
+
+/* Git holds a ref's lock for milliseconds, and itself waits for one no longer than a second. */
+#define LOCK_PATIENCE_MS 1000
+#define LOCK_POLL_MS 20
+
+int ref_move(const struct move *move, struct error *err)
+{
+	const struct landing *landing = move->landing;
+	const char *from = move->landed ? landing->old_head : landing->new_head;
+	const char *to = move->landed ? landing->new_head : landing->old_head;
+	cleanup_strv struct strv args = { 0 };
+
+	if (!landing->ref)
+		return 0;
+	if (!to)
+		strv_add(&args, "-d");
+	strv_add(&args, landing->ref);
+	if (to)
+		strv_add(&args, to);
+	strv_add(&args, from ? from : "");
+	return git_run(&(struct git_call){ .dir = landing->project,
+					   .args = GIT_ARGS("update-ref", "--no-deref", "-m",
+							    move->landed ? "box apply" : "box undo"),
+					   .more_args = &args,
+					   .lock = move->lock },
+		       err);
+}
+
+int ref_has_landing(const struct landing *landing, struct error *err)
+{
+	cleanup_free char *now = NULL, *known = NULL, *commit = xformat("%s^{commit}", landing->new_head);
+
+	if (git_optional_line(landing->project, GIT_ARGS("rev-parse", "-q", "--verify", landing->ref), &now,
+			      err) < 0 ||
+	    git_optional_line(landing->project, GIT_ARGS("rev-parse", "-q", "--verify", commit), &known,
+			      err) < 0)
+		return -1;
+	if (!now || !known || str_equal(now, known))
+		return now && known;
+	int status = git_run(&(struct git_call){ .dir = landing->project,
+						 .args = GIT_ARGS("merge-base", "--is-ancestor", known, now),
+						 .may_say_no = true },
+			     err);
+
+	return status < 0 ? -1 : status == 0;
+}
+
+/* Ours is empty or names one of our two commits, and does not go away. */
+static void remove_if_abandoned(const struct landing *landing, const char *dir, const char *name)
+{
+	cleanup_free char *path = xformat("%s/%s.lock", dir, name);
+	cleanup_close int fd = open(path, O_RDONLY | O_CLOEXEC);
+	cleanup_buf struct buf text = { 0 };
+	struct stat held, now;
+
+	if (fd < 0 || fstat(fd, &held) < 0)
+		return;
+	for (int waited = 0; waited < LOCK_PATIENCE_MS; waited += LOCK_POLL_MS) {
+		usleep(LOCK_POLL_MS * 1000);
+		if (stat(path, &now) < 0 || now.st_ino != held.st_ino)
+			return;
+	}
+	fs_read_all(fd, 1 << 20, &text);
+	buf_chomp(&text);
+	if (!text.length || str_equal(text.data, landing->new_head) ||
+	    str_equal(text.data, landing->old_head) || str_ends(name, "tables.list"))
+		unlink(path);
+}
+
+void ref_clean_up(const struct landing *landing)
+{
+	if (!landing->ref)
+		return;
+	remove_if_abandoned(landing, landing->git_dir, "HEAD");
+	remove_if_abandoned(landing, landing->git_dir, "reftable/tables.list");
+	if (!str_equal(landing->ref, "HEAD"))
+		remove_if_abandoned(landing, landing->common_dir, landing->ref);
+	remove_if_abandoned(landing, landing->common_dir, "reftable/tables.list");
+	remove_if_abandoned(landing, landing->common_dir, "packed-refs");
+}

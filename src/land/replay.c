@@ -1,0 +1,121 @@
+/* Plans the commits of a landing: the box's own, less what does not land, and one for the rest. */
+#include <stdlib.h>
+#include <string.h>
+
+#include "plan.h"
+
+struct batch {
+	struct tree_update *updates;
+	size_t count;
+};
+
+static void batch_free(struct batch *batch)
+{
+	free(batch->updates);
+}
+
+static int compare_updates(const void *a, const void *b)
+{
+	return strcmp(((const struct tree_update *)a)->path, ((const struct tree_update *)b)->path);
+}
+
+static void batch_add(struct batch *batch, const struct item *item, const struct version *version)
+{
+	if (!version_equal(version, &item->replayed))
+		*array_push(batch->updates, batch->count) =
+			(struct tree_update){ item->change->path, *version };
+}
+
+/* Returns 1 if a file and a directory clash at *clash; nothing is planned then. */
+static int add_commit(struct plan *plan, struct batch *batch, const struct commit *original,
+		      const char **clash, struct error *err)
+{
+	git_oid id;
+
+	if (!batch->count)
+		return 0;
+	array_sort(batch->updates, batch->count, sizeof(*batch->updates), compare_updates);
+	int status = tree_update(plan->objects, plan->tree, batch->updates, batch->count, &id, clash, err);
+
+	if (status != 0)
+		return status;
+	objects_free_tree(&plan->tree);
+	if (git_tree_lookup(&plan->tree, objects_repository(plan->objects), &id) < 0)
+		return error_git(err, "cannot read a new tree");
+	array_each (update, batch->updates, batch->count)
+		plan_find(plan, update->path)->replayed = update->version;
+	*array_push(plan->commits, plan->commit_count) = (struct planned_commit){ id, original };
+	return 0;
+}
+
+/* A version that cannot be brought is simply passed over: a later commit, or the last, brings the path. */
+static int replay_entry(struct plan *plan, const struct commit_entry *entry, struct batch *batch,
+			struct error *err)
+{
+	struct item *item = plan_find(plan, entry->path);
+	struct version merged;
+
+	if (!item || item->disk_only)
+		return 0;
+	if (!item->seen)
+		item->ahead = item->change->in_baseline && !version_equal(&entry->before, &item->base);
+	item->seen = true;
+	bool is_final = version_equal(&entry->after, &item->theirs);
+
+	/* What a filter made in the box, such as an LFS pointer, may name content that stays there. */
+	if (!entry->usable || item->ahead || (item->conversion == CONVERT_BY_GIT && !is_final))
+		return 0;
+	int status = merge_versions(plan->objects, &item->base, &item->head.now, &entry->after, &merged, err);
+
+	if (status == 0)
+		batch_add(batch, item, &merged);
+	return status < 0 ? -1 : 0;
+}
+
+static void drop_update(struct batch *batch, const char *path)
+{
+	size_t kept = 0;
+
+	array_each (update, batch->updates, batch->count)
+		if (!str_equal(update->path, path))
+			batch->updates[kept++] = *update;
+	batch->count = kept;
+}
+
+int plan_replay(struct plan *plan, struct error *err)
+{
+	const struct history *history = &plan->review->history;
+
+	array_each (commit, history->commits, history->trouble ? 0 : history->count) {
+		CLEANUP(batch_free) struct batch batch = { 0 };
+		const char *clash, *previous = "";
+		int status;
+
+		array_each (entry, commit->entries, commit->entry_count) {
+			/* A forged tree can list a path twice. */
+			if (!str_equal(entry->path, previous) && replay_entry(plan, entry, &batch, err) < 0)
+				return -1;
+			previous = entry->path;
+		}
+		while ((status = add_commit(plan, &batch, commit, &clash, err)) > 0)
+			drop_update(&batch, clash);
+		if (status < 0)
+			return -1;
+	}
+	return 0;
+}
+
+int plan_rest(struct plan *plan, struct error *err)
+{
+	CLEANUP(batch_free) struct batch batch = { 0 };
+	const char *clash;
+
+	array_each (item, plan->items, plan->count)
+		batch_add(&batch, item, &item->head.merged);
+	int status = add_commit(plan, &batch, NULL, &clash, err);
+
+	if (status > 0)
+		plan_find(plan, clash)->conflict =
+			"has a file or directory of the project's last commit in its way";
+	return status;
+}

@@ -73,6 +73,14 @@ as_agent() { box run -q b --agent "$1" -- "$2"; }
 	has "$(as_agent one 'curl -I "$ONE_URL/data"')" 'Content-Length: 5242880'
 }
 
+@test "a slow reader makes the provider wait, and not the gateway grow" {
+	define_agent one http://site.test
+	new_box b
+	keep_live b
+	equal "$(as_agent one 'curl --limit-rate 100M "$ONE_URL/zeros?100000000" | wc -c')" 100000000
+	assert_small_gateway
+}
+
 @test "a command that joins brings its own route and hosts, and the provider may be on the host" {
 	define_agent two http://localhost:9000 'allow = other.test'
 	new_box b --net allow

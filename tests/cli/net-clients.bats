@@ -113,6 +113,13 @@ print(*(urlopen(scheme + \"://site.test/\").status for scheme in (\"http\", \"ht
 	lacks "$(box run b -- env)$(box log b --net)" sesame
 }
 
+@test "the host's proxy may speak SOCKS" {
+	new_box b
+	all_proxy=socks5h://10.9.0.10 run in_box b 'curl https://hidden.test/ http://hidden.test/'
+	equal "$(uniq -c <<<"$output" | xargs)" '2 hello from the outside'
+	equal "$(heard proxy | xargs)" 'SOCKS hidden.test:443 SOCKS hidden.test:80'
+}
+
 @test "the host's proxy opens nothing that the rules refuse, and its own refusal is passed on" {
 	new_box b
 	export {http,https}_proxy=http://user:sesame@10.9.0.10:3128

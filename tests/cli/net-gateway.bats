@@ -10,13 +10,6 @@ serve() { box run -q -d "$1" -- socat "$2,reuseaddr,fork" SYSTEM:'echo from the 
 
 box_answers() { [[ $(on-host socat -u "TCP:$1" - 2>/dev/null) == 'from the box' ]]; }
 
-# The sanitizers' own bookkeeping would hide the gateway's.
-assert_small_gateway() {
-	local peak
-	peak=$(awk '/^VmHWM/ { print $2 }' "/proc/$(gateway_pid)/status")
-	[[ $BOX_TEST_PASS == asan ]] || ((peak < 32 * 1024)) || fail "the gateway took $peak kB"
-}
-
 @test "the gateway starts with the first use of the network, and ends with the box" {
 	new_box b
 	keep_live b
@@ -117,6 +110,12 @@ assert_small_gateway() {
 	keep_live b
 	equal "$(box run b -- python3 "$CLIENT" backed_up 12)" 12
 	assert_small_gateway
+}
+
+@test "urgent data neither stalls a stream nor ends it" {
+	need_tproxy
+	new_box b
+	equal "$(box run b -- python3 "$CLIENT" interrupt)" 'before after'
 }
 
 @test "oversized and malformed requests are refused, and slow ones hold up nobody" {

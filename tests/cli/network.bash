@@ -38,6 +38,13 @@ net_log() { box log "$1" --net --json | jq -r "$2"; }
 # The gateway of this test's only box. Its helper for ports has the same command line, and is younger.
 gateway_pid() { pgrep -o -f "^box-gateway $BOX_HOME/"; }
 
+# The sanitizers' own bookkeeping would hide the gateway's.
+assert_small_gateway() {
+	local peak
+	peak=$(awk '/^VmHWM/ { print $2 }' "/proc/$(gateway_pid)/status")
+	[[ $BOX_TEST_PASS == asan ]] || ((peak < 32 * 1024)) || fail "the gateway took $peak kB"
+}
+
 # Without it, only the ports 22, 80 and 443 work with no proxy settings.
 need_tproxy() {
 	new_box probe

@@ -72,6 +72,16 @@ def backed_up(count):
     print(sum(connection.makefile("rb").read() == data for connection in connections))
 
 
+def interrupt():
+    """Sends a byte of urgent data in the middle of a stream, and prints the echo."""
+    with connect("direct", "site.test", 7000) as connection:
+        connection.sendall(b"before")
+        connection.send(b"!", socket.MSG_OOB)
+        connection.sendall(b" after")
+        connection.shutdown(socket.SHUT_WR)
+        print(connection.makefile().read())
+
+
 def misbehave():
     """Prints the proxy's answers to bad requests, and that a good one is served while slow ones wait."""
     slow = [to_proxy() for _ in range(50)]

@@ -1,6 +1,6 @@
 """The stand-ins of world.bash. Each writes what it hears to $WORLD/NAME.heard.
 
-outside:  DNS, HTTP on 80 and 8080, HTTPS on 443, a proxy on 3128, echo on 7000
+outside:  DNS, HTTP on 80 and 8080, HTTPS on 443, proxies on 3128 and 1080, echo on 7000
 host:     HTTP on 9000, at all of the host's addresses
 loopback: for the benchmark, echo on 7000 and a source of zeros on 7001
 """
@@ -119,6 +119,26 @@ class Site(http.server.SimpleHTTPRequestHandler):
     do_POST = do_PUT = do_GET
 
 
+def join(client, server):
+    other = {server: client, client: server}
+    while data := (ready := select.select(list(other), [], [])[0][0]).recv(65536):
+        other[ready].sendall(data)
+
+
+class Socks(http.server.BaseHTTPRequestHandler):
+    """SOCKS 5, with no password and for names only."""
+
+    def handle(self):
+        self.rfile.read(self.rfile.read(2)[1])
+        self.wfile.write(b"\5\0")
+        name = self.rfile.read(self.rfile.read(5)[4]).decode()
+        port = int.from_bytes(self.rfile.read(2), "big")
+        hear("proxy", f"SOCKS {name}:{port}")
+        with socket.create_connection(("203.0.113.10", port)) as server:
+            self.wfile.write(b"\5\0\0\1" + bytes(6))
+            join(self.connection, server)
+
+
 class Proxy(Site):
     """Wants a password, and like most proxies will not CONNECT to port 80."""
 
@@ -136,9 +156,7 @@ class Proxy(Site):
             return
         with socket.create_connection(("203.0.113.10", int(self.path.rsplit(":", 1)[1]))) as server:
             self.wfile.write(b"HTTP/1.1 200 OK\r\n\r\n")
-            other = {server: self.connection, self.connection: server}
-            while data := (ready := select.select(list(other), [], [])[0][0]).recv(65536):
-                other[ready].sendall(data)
+            join(self.connection, server)
         self.close_connection = True
 
     def do_GET(self):
@@ -195,7 +213,7 @@ async def main(role):
         resolver = socket.socket(type=socket.SOCK_DGRAM)
         resolver.bind(("203.0.113.10", 53))
         threading.Thread(target=serve_dns, args=[resolver], daemon=True).start()
-        for port, handler in {80: Site, 8080: Site, 443: Site, 3128: Proxy}.items():
+        for port, handler in {80: Site, 8080: Site, 443: Site, 3128: Proxy, 1080: Socks}.items():
             start(port, handler, tls=port == 443)
     if role != "host":
         await asyncio.start_server(echo, port=7000, backlog=2048)

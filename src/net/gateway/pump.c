@@ -78,25 +78,6 @@ static enum pump_result send_first(struct pump *pump)
 	return count_written(pump, count);
 }
 
-static enum pump_result splice_some(struct pump *pump)
-{
-	const int *ends = pump->pipe->ends;
-	ssize_t count;
-
-	if (!pump->held) {
-		count = splice(pump->from, NULL, ends[1], NULL, MIN(pump->quota, PIPE_SIZE),
-			       SPLICE_F_NONBLOCK);
-		if (count <= 0)
-			return nothing_read(count);
-		pump->held = count;
-		pump->quota -= count;
-	}
-	count = splice(ends[0], NULL, pump->to, NULL, pump->held, SPLICE_F_NONBLOCK);
-	if (count > 0)
-		pump->held -= count;
-	return count_written(pump, count);
-}
-
 static enum pump_result copy_some(struct pump *pump)
 {
 	static char data[128 * 1024];
@@ -112,6 +93,26 @@ static enum pump_result copy_some(struct pump *pump)
 			return PUMP_BROKEN;
 		pump->quota -= count;
 	}
+	return count_written(pump, count);
+}
+
+static enum pump_result splice_some(struct pump *pump)
+{
+	const int *ends = pump->pipe->ends;
+	ssize_t count;
+
+	if (!pump->held) {
+		count = splice(pump->from, NULL, ends[1], NULL, MIN(pump->quota, PIPE_SIZE),
+			       SPLICE_F_NONBLOCK);
+		/* splice stops for good at a byte of urgent data, which only recv can step over. */
+		if (count <= 0)
+			return count < 0 && errno != EAGAIN ? PUMP_BROKEN : copy_some(pump);
+		pump->held = count;
+		pump->quota -= count;
+	}
+	count = splice(ends[0], NULL, pump->to, NULL, pump->held, SPLICE_F_NONBLOCK);
+	if (count > 0)
+		pump->held -= count;
 	return count_written(pump, count);
 }
 

@@ -19,7 +19,7 @@ struct apply {
 
 static void apply_free(struct apply *apply)
 {
-	plan_free(&apply->plan);
+	plan_release(&apply->plan);
 	repo_free(&apply->repo);
 	mem_free_pointer(&apply->ref);
 }

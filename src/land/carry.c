@@ -26,7 +26,7 @@ struct carry {
 
 static void carry_free(struct carry *carry)
 {
-	plan_free(&carry->plan);
+	plan_release(&carry->plan);
 	sandbox_trees_free(&carry->trees);
 	fd_close(&carry->upper);
 }

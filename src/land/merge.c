@@ -6,7 +6,7 @@
 #include "box/fs.h"
 #include "plan.h"
 
-void plan_free(struct plan *plan)
+void plan_release(struct plan *plan)
 {
 	free(plan->items);
 	free(plan->commits);

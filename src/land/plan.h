@@ -49,8 +49,7 @@ struct plan {
 	size_t commit_count;
 	struct tempdir converted;
 };
-#define cleanup_plan CLEANUP(plan_free)
-void plan_free(struct plan *plan);
+void plan_release(struct plan *plan);
 struct item *plan_find(const struct plan *plan, const char *path);
 
 /* Returns 1 on a conflict: *merged then has markers where both are text, and is otherwise `ours`. */

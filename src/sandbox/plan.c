@@ -272,6 +272,8 @@ static void add_adjustments(struct plan *plan, const struct survey *survey)
 			add(plan, STEP_COPY, *config, *config)->optional = true;
 	if (survey->resolv_conf)
 		add(plan, STEP_TEXT, "/etc/resolv.conf", survey->resolv_conf);
+	if (survey->hosts)
+		add(plan, STEP_TEXT, "/etc/hosts", survey->hosts);
 	if (survey->home_name && plan_step_at(plan, survey->home_name)->kind == STEP_TMPFS)
 		add(plan, STEP_LINK, survey->home_name, survey->home)->optional = true;
 }

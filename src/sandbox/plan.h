@@ -8,7 +8,7 @@ struct survey {
 	bool is_root;
 	char *home;
 	char *home_name; /* $HOME, where that reaches the home through a link */
-	char *resolv_conf; /* what the box's should hold, or NULL if the host's file will do */
+	char *resolv_conf, *hosts; /* what the box's should hold, or NULL if the host's file will do */
 	struct strv own; /* box's state and config: never shown */
 	struct strv trusted; /* what box reads or runs on the host, and the links on the way there */
 	struct strv secrets; /* present or not */

@@ -342,8 +342,9 @@ int survey_host(const struct sandbox_spec *spec, struct survey *survey, struct e
 		return -1;
 	find_secrets(spec, survey);
 	survey->resolv_conf = choose_resolv_conf(spec->options);
+	survey->hosts = net_hosts_file(spec->options);
 	if (survey->is_root)
-		return find_proc_entries(survey, err);
+ return find_proc_entries(survey, err);
 	add_matches(&survey->ssh_configs, "/etc/ssh/ssh_config.d/*.conf");
 	add_matches(&survey->ssh_configs, "/etc/crypto-policies/back-ends/openssh.config");
 	return 0;
@@ -361,4 +362,5 @@ void survey_free(struct survey *survey)
 	free(survey->home);
 	free(survey->home_name);
 	free(survey->resolv_conf);
+	free(survey->hosts);
 }

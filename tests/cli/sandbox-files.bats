@@ -127,8 +127,9 @@ $(stat -c '%a %y' ~/.config)"
 }
 
 @test "--home empty gives a private home that persists" {
+	touch ~/outside
 	new_box --home empty
-	equal "$(in_box b 'ls -A ~; echo kept >~/note')" proj
+	equal "$(in_box b 'ls ~; test ! -e ~/.gitconfig; echo kept >~/note')" proj
 	equal "$(in_box b 'cat ~/note')" kept
 	[[ ! -e ~/note ]]
 }

@@ -6,7 +6,7 @@ load sandbox
 setup() {
 	common_setup
 	new_box
-	printf '%s\n' 'trap "stty size" WINCH; echo ready' 'while :; do sleep 0.05; done' >"$T/sizes"
+	printf '%s\n' 'trap "stty size" WINCH; trap "echo resumed" CONT; echo ready' 'while :; do sleep 0.05; done' >"$T/sizes"
 	printf '%s\n' 'echo ready' 'while read -r line; do echo "got $line"; [ "$line" != end ] || exit 5; done' >"$T/echo"
 }
 
@@ -42,7 +42,7 @@ at_shell() {
 @test "Ctrl-Z and Ctrl-C work when no stream is the terminal" {
 	run -0 at_shell "type:box run b -- sh $T/sizes </dev/null 2>&1 | cat"$'\n' see:ready type:$'\032' see:Stopped \
 		type:$'box run b -- sh -c \'until ps -eo stat= | grep -q T; do sleep 0.05; done; echo still$?\'\n' see:still0 \
-		'see:host> ' type:$'fg\n' see:sizes type:$'\003' 'see:host> '
+		'see:host> ' type:$'fg\n' see:resumed type:$'\003' 'see:host> '
 	run -130 timeout 60 box wait b
 }
 
@@ -94,8 +94,8 @@ at_shell() {
 }
 
 @test "a detached run can be attached, resized, left with Ctrl-] and attached again" {
-	box run -d b -- bash -c "trap 'stty size' WINCH; echo ready
-		while :; do read -rt 0.2 -n 1 key && echo \" got \$key\"; [[ \$key != q ]] || exit 5; done"
+	box run -d b -- bash -c 'echo ready
+		while :; do stty size; read -rt 0.1 -n 1 key && echo " got $key"; [[ $key != q ]] || exit 5; done'
 	run -0 at-terminal see:ready 'see:24 200' raw size:40x90 'see:40 90' type:a 'see:got a' type:$'\035' \
 		see:Detached -- box attach b
 	run -5 at-terminal 'see:got a' raw type:q 'see:got q' -- box attach b

@@ -34,8 +34,8 @@ int launch_at(const struct launch_site *site, const struct launch *launch, struc
 /* The directories of a sandbox that lasts for one command, under $BOX_HOME/tmp. Starts as { 0 }. */
 struct scratch {
 	const char *box_home;
-	char *dir, *run_dir, *log_dir, *home_dir;
-	int lock; /* while it is held, the sweep leaves `dir` alone */
+	struct tempdir temp;
+	char *run_dir, *log_dir, *home_dir;
 };
 #define cleanup_scratch CLEANUP(scratch_close)
 
@@ -52,6 +52,3 @@ int launch_login(struct store *store, const char *agent, struct error *err);
  * Returns as launch_run. */
 int launch_jail(struct store *store, const char *project, const char *dir, const struct options *options,
 		const struct launch *launch, struct error *err);
-
-/* A command as it may be logged: without the values of secret variables, or passwords. */
-void launch_redact(const struct strv *argv, const struct strv *secrets, struct strv *redacted);

@@ -117,13 +117,14 @@ void canaries_make(const struct scratch *scratch, struct canaries *canaries)
 		canaries->targets[CANARY_TMP_FILE] = make_file(canaries->tmp_dir, "file");
 		make_listener(canaries, CANARY_TMP_SOCKET, path_join(canaries->tmp_dir, "socket"));
 	}
-	canaries->targets[CANARY_STATE] = make_file(scratch->dir, "canary");
+	canaries->targets[CANARY_STATE] = make_file(scratch->temp.dir, "canary");
 	if (setenv(VARIABLE, CANARY_TEXT, true) == 0)
 		canaries->targets[CANARY_VARIABLE] = xstrdup(VARIABLE);
 	canaries->targets[CANARY_KEY] = make_key();
 	make_descriptor(canaries);
 	make_process(canaries);
-	make_listener(canaries, CANARY_ABSTRACT_SOCKET, xformat("@box-doctor.%s", path_base(scratch->dir)));
+	make_listener(canaries, CANARY_ABSTRACT_SOCKET,
+		      xformat("@box-doctor.%s", path_base(scratch->temp.dir)));
 	make_listener(canaries, CANARY_PORT, xstrdup("0"));
 	make_listener(canaries, CANARY_PROXIED_PORT, xstrdup("0"));
 }

@@ -176,7 +176,7 @@ int doctor_examine(struct store *store, const struct options *options, struct do
 	if (!probe)
 		return -1;
 	strv_add_owned(&exam.argv, probe);
-	if (scratch_open(store, &exam.scratch, err) < 0 || sandbox_probe(exam.scratch.dir, err) < 0)
+	if (scratch_open(store, &exam.scratch, err) < 0 || sandbox_probe(exam.scratch.temp.dir, err) < 0)
 		return -1;
 	canaries_make(&exam.scratch, &exam.canaries);
 	array_each (check, checks, COUNT(checks)) {

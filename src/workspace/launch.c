@@ -43,7 +43,7 @@ static void log_run(const struct launch_site *site, const struct launch *launch,
 		if (value)
 			strv_add(&secrets, value);
 	}
-	launch_redact(argv, &secrets, &redacted);
+	sandbox_redact(argv, &secrets, &redacted);
 	/* A log that cannot be written is no reason not to run. */
 	log_append(site->spec.log_dir, "events",
 		   json_pack("{s:s, s:o, s:o, s:b}", "event", "run", "command", json_texts(&redacted),

@@ -1,5 +1,4 @@
 /* Sandboxes that last for one command: those of `box jail`, `box login` and `box doctor`. */
-#include <fcntl.h>
 #include <stdlib.h>
 
 #include "box/fs.h"
@@ -7,17 +6,12 @@
 
 int scratch_open(struct store *store, struct scratch *scratch, struct error *err)
 {
-	char id[ID_SIZE];
-
-	store_new_id(id);
-	scratch->lock = store_lock(store, id, LOCK_SHARED, err);
-	if (scratch->lock < 0)
+	if (tempdir_make(store, &scratch->temp, err) < 0)
 		return -1;
 	scratch->box_home = store_home(store);
-	scratch->dir = xformat("%s/tmp/%s", scratch->box_home, id);
-	scratch->run_dir = path_join(scratch->dir, "run");
-	scratch->log_dir = path_join(scratch->dir, "log");
-	scratch->home_dir = path_join(scratch->dir, "home");
+	scratch->run_dir = path_join(scratch->temp.dir, "run");
+	scratch->log_dir = path_join(scratch->temp.dir, "log");
+	scratch->home_dir = path_join(scratch->temp.dir, "home");
 	return fs_mkdirs(scratch->run_dir, 0700, err) < 0 ? -1 : fs_mkdirs(scratch->log_dir, 0700, err);
 }
 
@@ -40,14 +34,11 @@ struct launch_site scratch_site(const struct scratch *scratch, const char *name,
 
 void scratch_close(struct scratch *scratch)
 {
-	struct error ignored; /* the sweep takes whatever is left */
+	struct error ignored;
 
-	if (!scratch->dir)
-		return;
-	if (sandbox_stop(scratch->run_dir, &ignored) == 0)
-		fs_remove_tree(AT_FDCWD, scratch->dir, &ignored);
-	fd_close(&scratch->lock);
-	free(scratch->dir);
+	if (scratch->run_dir)
+		sandbox_stop(scratch->run_dir, &ignored);
+	tempdir_free(&scratch->temp);
 	free(scratch->run_dir);
 	free(scratch->log_dir);
 	free(scratch->home_dir);

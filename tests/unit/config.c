@@ -1,4 +1,4 @@
-/* The pure parts of config, agents and launch. */
+/* The pure parts of the config file and of logins. */
 #include <setjmp.h>
 #include <stdarg.h>
 #include <stdlib.h>
@@ -7,7 +7,6 @@
 #include <cmocka.h>
 
 #include "box/agent.h"
-#include "box/launch.h"
 
 static void assert_entries(const char *text, const char *expected)
 {
@@ -147,31 +146,6 @@ static void expiry_is_read_in_each_agents_form(void **state)
 	}
 }
 
-static void secrets_stay_out_of_a_logged_command(void **state)
-{
-	static const char *const cases[][2] = {
-		{ "echo|xs3cr3t-valuex|1", "echo|x[hidden]x|1" },
-		{ "sh|-c|MY_TOKEN=abc PASSWORD='a b' make",
-		  "sh|-c|MY_TOKEN=[hidden] PASSWORD=[hidden] make" },
-		{ "curl|-H|Authorization: Bearer abc", "curl|-H|Authorization: Bearer [hidden]" },
-		{ "git|clone|https://me:pw@host:8/a@b", "git|clone|https://me:[hidden]@host:8/a@b" },
-		{ "tool|--api-key|abc|http://host:80/a", "tool|--api-key|[hidden]|http://host:80/a" },
-	};
-	cleanup_strv struct strv secrets = { 0 };
-
-	(void)state;
-	strv_split(&secrets, "1 s3cr3t-value", " ");
-	for (size_t i = 0; i < COUNT(cases); i++) {
-		cleanup_strv struct strv argv = { 0 }, redacted = { 0 };
-
-		strv_split(&argv, cases[i][0], "|");
-		launch_redact(&argv, &secrets, &redacted);
-		cleanup_free char *logged = strv_join(&redacted, "|");
-
-		assert_string_equal(logged, cases[i][1]);
-	}
-}
-
 int main(void)
 {
 	const struct CMUnitTest tests[] = {
@@ -183,7 +157,6 @@ int main(void)
 		cmocka_unit_test(auto_run_files_are_known_at_any_depth),
 		cmocka_unit_test(a_borrowed_login_has_no_refresh_token),
 		cmocka_unit_test(expiry_is_read_in_each_agents_form),
-		cmocka_unit_test(secrets_stay_out_of_a_logged_command),
 	};
 
 	return cmocka_run_group_tests(tests, NULL, NULL);

@@ -57,7 +57,7 @@ struct agent_plan {
 	struct net_route *routes;
 	size_t route_count;
 };
-#define cleanup_plan CLEANUP(agent_plan_free)
+#define cleanup_agent_plan CLEANUP(agent_plan_free)
 
 /* Also gives `net` the agent's hosts and routes, which it borrows from the agent and the plan. */
 int agent_plan_run(const struct agent_request *request, struct net_config *net, struct agent_plan *plan,

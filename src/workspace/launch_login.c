@@ -6,7 +6,7 @@
 static int run_login(const struct scratch *scratch, const struct agent_request *request, struct error *err)
 {
 	struct launch_site site = scratch_site(scratch, "login", request->options);
-	cleanup_plan struct agent_plan plan = { 0 };
+	cleanup_agent_plan struct agent_plan plan = { 0 };
 	cleanup_free char *capture = path_join(scratch->temp.dir, "login"), *home = fs_home(err);
 
 	if (!home || fs_mkdirs(capture, 0700, err) < 0 || agent_plan_login(request, capture, &plan, err) < 0)

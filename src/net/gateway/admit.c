@@ -10,13 +10,13 @@
 static void go_upstream(struct connection *connection, const char *proxy)
 {
 	if (!connection->path) {
-		tunnel(connection, proxy);
+		tunnel_start(connection, proxy);
 		return;
 	}
 	cleanup_free char *authority = target_format(&connection->target);
 	cleanup_free char *url = xformat("http://%s%s", authority, connection->path);
 
-	forward(connection, url, proxy, NULL);
+	forward_start(connection, url, proxy, NULL);
 }
 
 /* Returns the verdict on the first address that is left out, which becomes connection->address. */
@@ -57,7 +57,7 @@ static void on_addresses(void *context, const struct addresses *found, int error
 	} else if (error) {
 		connection_fail(connection, BAD_GATEWAY, gai_strerror(error));
 	} else {
-		dial(connection, &permitted);
+		dial_start(connection, &permitted);
 	}
 }
 
@@ -66,7 +66,7 @@ static void free_wait(void *stage)
 	resolver_cancel(stage);
 }
 
-void admit(struct connection *connection)
+void admit_start(struct connection *connection)
 {
 	const struct target *target = &connection->target;
 	enum verdict verdict = connection_judge(connection);

@@ -59,12 +59,13 @@ static void pass_on(struct connection *connection, const char *upstream, const c
 		xformat("%.*s%s", (int)strlen(upstream) - str_ends(upstream, "/"), upstream, rest);
 
 	if (verdict == VERDICT_ALLOWED)
-		forward(connection, url, upstream_for(&connection->target, str_starts(url, "http:")), key);
+		forward_start(connection, url, upstream_for(&connection->target, str_starts(url, "http:")),
+			      key);
 	else
 		connection_refuse(connection, verdict);
 }
 
-void broker(struct connection *connection)
+void broker_start(struct connection *connection)
 {
 	const struct http_request *request = &connection->request;
 	struct target target;

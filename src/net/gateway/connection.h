@@ -59,14 +59,14 @@ void connection_fail(struct connection *connection, const char *status, const ch
 
 void request_read(struct connection *connection);
 /* Judges connection->target and its addresses, and goes on to it. */
-void admit(struct connection *connection);
+void admit_start(struct connection *connection);
 /* Connects to the first of these that answers; inside the box for a published port. */
-void dial(struct connection *connection, const struct addresses *addresses);
-void tunnel(struct connection *connection, const char *proxy);
+void dial_start(struct connection *connection, const struct addresses *addresses);
+void tunnel_start(struct connection *connection, const char *proxy);
 /* Takes `server`, and copies both ways until both have ended. */
-void relay(struct connection *connection, int server);
-void broker(struct connection *connection);
+void relay_start(struct connection *connection, int server);
+void broker_start(struct connection *connection);
 /* Makes connection->request at `url` and streams the reply. `proxy` and `key` may be NULL. */
-void forward(struct connection *connection, const char *url, const char *proxy, const char *key);
+void forward_start(struct connection *connection, const char *url, const char *proxy, const char *key);
 /* A header's value with the key in place of the placeholder, if it is a key's header. The caller frees it. */
 char *broker_header_value(const struct http_header *header, const char *key);

@@ -83,7 +83,7 @@ static void on_done(int fd, short what, void *context)
 	if (!error) {
 		connection->address = dialing->addresses.items[attempt - dialing->attempts];
 		connection->has_address = true;
-		relay(connection, fd_take(&attempt->fd));
+		relay_start(connection, fd_take(&attempt->fd));
 		return;
 	}
 	fd_close(&attempt->fd);
@@ -99,7 +99,7 @@ static void on_stagger(int fd, short what, void *context)
 	try_next(context);
 }
 
-void dial(struct connection *connection, const struct addresses *addresses)
+void dial_start(struct connection *connection, const struct addresses *addresses)
 {
 	struct dialing *dialing = connection_enter(connection, sizeof(*dialing), free_dialing);
 

@@ -230,7 +230,7 @@ static void describe_request(struct forwarding *forwarding, const struct http_re
 	curl_easy_setopt(curl, CURLOPT_LOW_SPEED_TIME, SILENCE_SECONDS);
 }
 
-void forward(struct connection *connection, const char *url, const char *proxy, const char *key)
+void forward_start(struct connection *connection, const char *url, const char *proxy, const char *key)
 {
 	static const char go_on[] = "HTTP/1.1 100 Continue\r\n\r\n";
 	struct forwarding *forwarding = connection_enter(connection, sizeof(*forwarding), free_forwarding);

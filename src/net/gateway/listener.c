@@ -40,7 +40,7 @@ static void start_direct(struct connection *connection)
 	    connection_judge(connection) == VERDICT_ALLOWED)
 		request_read(connection);
 	else
-		admit(connection);
+		admit_start(connection);
 }
 
 /* A server on "localhost" may have taken either address. */
@@ -49,7 +49,7 @@ static void start_port(struct connection *connection, uint16_t port)
 	struct addresses loopback = { { address_of("127.0.0.1"), address_of("::1") }, 2 };
 
 	connection->target = (struct target){ .host = "localhost", .port = port };
-	dial(connection, &loopback);
+	dial_start(connection, &loopback);
 }
 
 static void start(const struct listener *listener, int client)

@@ -114,7 +114,7 @@ static void queue_request(struct connection *connection, struct pump *pump)
 	buf_free(&connection->early);
 }
 
-void relay(struct connection *connection, int server)
+void relay_start(struct connection *connection, int server)
 {
 	static const char established[] = "HTTP/1.1 200 Connection established\r\n\r\n";
 	/* The rules may have changed while it was connecting. */

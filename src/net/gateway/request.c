@@ -39,9 +39,9 @@ static void take_head(struct connection *connection, size_t length)
 	early->length -= length;
 	memmove(early->data, early->data + length, early->length + 1);
 	if (connection->via == VIA_BROKER)
-		broker(connection);
+		broker_start(connection);
 	else if (find_target(connection))
-		admit(connection);
+		admit_start(connection);
 	else
 		connection_fail(connection, BAD_REQUEST,
 				"the proxy takes CONNECT HOST:PORT or an http:// URL");

@@ -18,7 +18,7 @@ static void on_done(void *context, const char *failure)
 	int server = fcntl(fd, F_DUPFD_CLOEXEC, 0);
 
 	if (server >= 0) {
-		relay(connection, server);
+		relay_start(connection, server);
 		return;
 	}
 	cleanup_free char *reason =
@@ -33,7 +33,7 @@ static void free_transfer(void *stage)
 	transfer_free(stage);
 }
 
-void tunnel(struct connection *connection, const char *proxy)
+void tunnel_start(struct connection *connection, const char *proxy)
 {
 	/* Its socket would carry TLS that only libcurl can speak. */
 	if (strncasecmp(proxy, "https:", 6) == 0) {

@@ -88,6 +88,11 @@ print(*(urlopen(scheme + \"://site.test/\").status for scheme in (\"http\", \"ht
 		'direct site.test:80 proxy site.test:80 direct 2001:db8::10:80 proxy 2001:db8::10:80 proxy site.test:8080'
 }
 
+@test "a rule holds for a name that is in the host's hosts file" {
+	new_box b --allow listed.test
+	equal "$(box run b -- python3 "$CLIENT" reach listed.test:80 | xargs)" 'direct listed.test:80 proxy listed.test:80'
+}
+
 @test "an address that does not answer gives way to the next" {
 	echo 203.0.113.99 203.0.113.10 >"$WORLD/names/two.test"
 	new_box b

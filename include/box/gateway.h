@@ -1,5 +1,4 @@
-/* The gateway: the only way between a box's network namespace and the host's. It needs libevent and libcurl.
- */
+/* The gateway: the only way out of a box's network namespace. It needs libevent and libcurl. */
 #pragma once
 
 #include "box/error.h"

@@ -58,6 +58,5 @@ void net_report_blocked(const char *log_dir, int64_t mark, const char *box);
 void net_await_end(const char *run_dir);
 /* Adds "allow" or "deny" rules, and takes back the opposite ones that they cover. The mode stays as it is. */
 int net_add_rules(struct options *options, const char *kind, const struct strv *rules, struct error *err);
-/* Lists the hosts that the log shows to have been reached and that are not denied since, and allows only
- * them. */
+/* Lists the hosts that the box has reached, less those denied since, and makes them its allow list. */
 int net_allow_seen(struct options *options, const char *log_dir, struct strv *hosts, struct error *err);

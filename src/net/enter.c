@@ -68,8 +68,7 @@ static int await_ports(int link, struct error *err)
 	return reply ? control_check_reply(reply, err) : error_sys(err, "the gateway did not start");
 }
 
-/* Nothing in a box has capabilities, not even root's servers. Where /proc/sys is read-only they do without.
- */
+/* Even root's servers have no capabilities in a box. If /proc/sys is read-only, they do without. */
 static void free_low_ports(void)
 {
 	cleanup_close int fd = open("/proc/sys/net/ipv4/ip_unprivileged_port_start", O_WRONLY | O_CLOEXEC);

@@ -30,8 +30,7 @@ static bool leads_outside(const char *line)
 	       (address_scope(&address) == SCOPE_PUBLIC || address_scope(&address) == SCOPE_PRIVATE);
 }
 
-/* A name that the box found there would come to the gateway as a bare number, and its rule would not apply.
- */
+/* A name found there would reach the gateway as a bare number, and its rule would not apply. */
 char *net_hosts_file(const struct options *options)
 {
 	cleanup_buf struct buf hosts = { 0 }, kept = { 0 };

@@ -20,13 +20,16 @@
 #define TABLE "box"
 #define CHAIN "gateway"
 
-static const struct family {
+struct family {
 	uint8_t protocol;
 	uint32_t destination_offset;
 	const char *loopback, *own;
 	size_t loopback_prefix; /* in bytes */
-} v4 = { NFPROTO_IPV4, offsetof(struct ip, ip_dst), "127.0.0.1", BOX_ADDRESS_V4, 1 },
-  v6 = { NFPROTO_IPV6, offsetof(struct ip6_hdr, ip6_dst), "::1", BOX_ADDRESS_V6, 16 };
+};
+
+static const struct family v4 = { NFPROTO_IPV4, offsetof(struct ip, ip_dst), "127.0.0.1", BOX_ADDRESS_V4, 1 };
+static const struct family v6 = { NFPROTO_IPV6, offsetof(struct ip6_hdr, ip6_dst), "::1", BOX_ADDRESS_V6,
+				  16 };
 
 /* An instruction of nftables' virtual machine: numbered operands, and at most one constant. */
 struct instruction {

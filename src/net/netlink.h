@@ -28,8 +28,7 @@ int netlink_call(int fd, struct netlink *batch);
 int loopback_up(void);
 /* Gives the box its own addresses, and routes all others to loopback too. */
 int loopback_claim_all(void);
-/* As address_scope, but SCOPE_HOST too for any that the kernel delivers to itself, or if it cannot be asked.
- */
+/* address_scope, or SCOPE_HOST if the kernel delivers to it locally or cannot be asked. */
 enum scope route_scope(const struct address *address);
 /* Sends TCP for any address but the box's own, on any port, to the listeners at PORT_INTERCEPT. */
 int intercept_all(bool with_v6);

@@ -54,7 +54,7 @@ box_answers() { [[ $(on-host socat -u "TCP:$1" - 2>/dev/null) == 'from the box' 
 }
 
 @test "a server in the box may take a port below 1024" {
-	on-host test -w /proc/sys/net/ipv4/ip_forward || skip '/proc/sys is read-only here'
+	[[ $(findmnt -no OPTIONS -T /proc/sys/net | tail -n 1) == rw* ]] || skip '/proc/sys is read-only here'
 	new_box b --publish 8081:81
 	serve b TCP4-LISTEN:81
 	eventually box_answers 127.0.0.1:8081

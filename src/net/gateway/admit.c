@@ -51,8 +51,7 @@ static void on_addresses(void *context, const struct addresses *found, int error
 		connection->has_address = true;
 		connection_refuse(connection, refusal);
 	} else if (proxy && (!error || strchr(connection->target.host, '.'))) {
-		/* Often only the proxy can resolve outside names. One with no dot is never an outside name.
-		 */
+		/* Often only the proxy can resolve outside names, and those always have a dot. */
 		go_upstream(connection, proxy);
 	} else if (error) {
 		connection_fail(connection, BAD_GATEWAY, gai_strerror(error));

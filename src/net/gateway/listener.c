@@ -79,8 +79,7 @@ static void on_readable(int fd, short what, void *context)
 			start(listener, client);
 			continue;
 		}
-		/* Out of descriptors or memory: the socket stays readable, and trying again at once would
-		 * spin. */
+		/* Out of descriptors or memory: to try again at once would be to spin. */
 		if (errno != EAGAIN && errno != ECONNABORTED) {
 			event_del(listener->readable);
 			watch_for_ms(listener->pause, PAUSE_MS);

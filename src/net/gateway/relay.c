@@ -95,8 +95,7 @@ static void prepare(struct direction *direction, struct connection *connection, 
 	direction->writable = watch_new(connection->gateway, to, EV_WRITE | EV_PERSIST, on_ready, direction);
 }
 
-/* What the gateway has read goes first. Of plain HTTP, a body's length keeps a later request from this host.
- */
+/* What has been read goes first. The quota keeps a later plain request from going to this host. */
 static void queue_request(struct connection *connection, struct pump *pump)
 {
 	const struct http_request *request = &connection->request;

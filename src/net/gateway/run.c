@@ -56,21 +56,17 @@ static size_t connection_limit(void)
 
 static void open_doors(struct gateway *gateway, const json_t *doors)
 {
-	const json_t *door;
-	size_t i;
+	static const enum via ways[] = {
+		[DOOR_PROXY] = VIA_PROXY,
+		[DOOR_BROKER] = VIA_BROKER,
+		[DOOR_INTERCEPT] = VIA_DIRECT,
+	};
 
-	json_array_foreach (doors, i, door) {
-		int fd = json_integer_value(door);
-
-		if (i == DOOR_DNS)
-			gateway->stub = stub_new(gateway, gateway->box_socket = fd);
-		else
-			listener_new(gateway, fd,
-				     i == DOOR_PROXY	? VIA_PROXY
-				     : i == DOOR_BROKER ? VIA_BROKER
-							: VIA_DIRECT,
-				     0);
-	}
+	gateway->box_socket = json_integer_value(json_array_get(doors, DOOR_DNS));
+	gateway->stub = stub_new(gateway, gateway->box_socket);
+	for (size_t i = DOOR_PROXY; i < json_array_size(doors); i++)
+		listener_new(gateway, json_integer_value(json_array_get(doors, i)),
+			     ways[MIN(i, DOOR_INTERCEPT)], 0);
 }
 
 static int start(struct gateway *gateway, struct error *err)
@@ -100,8 +96,7 @@ static int start(struct gateway *gateway, struct error *err)
 
 int gateway_run(const char *log_dir, struct error *err)
 {
-	/* Lookups' threads may outlast this function. Until its first orders hold, it lets nothing through.
-	 */
+	/* Static, as lookups' threads may outlast this function. */
 	static struct gateway gateway = { .socket_maker = -1, .rules.mode = NET_OFF };
 
 	/* The keys must not end up in a core dump. */

@@ -92,8 +92,7 @@ static void on_addresses(void *context, const struct addresses *found, int error
 		give_address(query);
 }
 
-/* The addresses are judged only when a connection comes; this is so that a mistyped name fails as it should.
- */
+/* So that a mistyped name fails as it should. Addresses are judged only when a connection comes. */
 static void check_existence(const struct query *query)
 {
 	struct query *kept = xcalloc(1, sizeof(*kept));

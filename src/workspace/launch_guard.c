@@ -86,12 +86,17 @@ static const char *reason_for(const struct guard_scan *scan, const struct place 
 static void add_guarded(struct guard_scan *scan, const struct place *place, const char *path,
 			const char *reason)
 {
-	struct stat st;
+	struct stat st, parent, target;
 
-	if (fstatat(place->fd, path_base(path), &st, AT_SYMLINK_NOFOLLOW) < 0)
+	if (fstatat(place->fd, path_base(path), &st, AT_SYMLINK_NOFOLLOW) < 0 ||
+	    fstat(place->fd, &parent) < 0) {
 		strv_add(&scan->unreadable, path);
-	else
-		*array_push(scan->paths, scan->count) = (struct guarded_path){ xstrdup(path), reason, st };
+		return;
+	}
+	if (fstatat(place->fd, path_base(path), &target, 0) < 0)
+		target.st_ino = 0;
+	*array_push(scan->paths, scan->count) =
+		(struct guarded_path){ xstrdup(path), reason, st, parent.st_ino, target.st_ino };
 }
 
 static bool is_directory(int dir, const struct dirent *entry)
@@ -141,6 +146,8 @@ static void scan_directory(struct guard_scan *scan, const struct place *parent, 
 		.in_dot_git = is_dot_git || parent->in_dot_git,
 	};
 
+	if (place.is_git_dir && *path)
+		strv_add(&scan->git_dirs, path);
 	for (const struct dirent *entry; (entry = readdir(dir));)
 		if (!str_equal(entry->d_name, ".") && !str_equal(entry->d_name, ".."))
 			scan_entry(scan, &place, entry);
@@ -152,11 +159,13 @@ void guard_scan(int root, struct guard_scan *scan)
 	scan_directory(scan, &(struct place){ .fd = root }, "");
 }
 
-/* A mount kept a file's number from being used again, but a link could have no mount. */
-static bool is_same_file(const struct stat *old, const struct stat *new)
+/* Perhaps in a directory that has moved. A mount kept a file's number from being reused; a link had none. */
+static bool is_same_file(const struct guarded_path *old, const struct guarded_path *new)
 {
-	return old->st_ino == new->st_ino &&
-	       (!S_ISLNK(old->st_mode) || memcmp(&old->st_ctim, &new->st_ctim, sizeof(old->st_ctim)) == 0);
+	if (old->st.st_ino != new->st.st_ino || old->parent != new->parent || old->target != new->target)
+		return false;
+	return !S_ISLNK(old->st.st_mode) ||
+	       memcmp(&old->st.st_ctim, &new->st.st_ctim, sizeof(struct timespec)) == 0;
 }
 
 enum origin {
@@ -167,14 +176,16 @@ enum origin {
 
 static enum origin origin_of(const struct guarded_path *new, const struct guard_scan *before)
 {
+	enum origin origin = NEW;
+
 	array_each (old, before->paths, before->count) {
-		if (!str_equal(old->path, new->path))
-			continue;
-		if (is_same_file(&old->st, &new->st))
+		if (is_same_file(old, new))
 			return UNCHANGED;
-		return S_ISLNK(old->st.st_mode) ? NEW : REPLACED;
+		if (old->parent == new->parent && str_equal(old->path, new->path) &&
+		    !S_ISLNK(old->st.st_mode))
+			origin = REPLACED;
 	}
-	return NEW;
+	return origin;
 }
 
 /* No tool looks for a name with this ending. The command may have taken the right to write there. */
@@ -230,6 +241,7 @@ void guard_scan_free(struct guard_scan *scan)
 	array_each (guarded, scan->paths, scan->count)
 		free(guarded->path);
 	free(scan->paths);
+	strv_free(&scan->git_dirs);
 	strv_free(&scan->secrets);
 	strv_free(&scan->unreadable);
 }

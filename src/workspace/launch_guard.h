@@ -9,6 +9,7 @@ struct guarded_path {
 	char *path; /* relative */
 	const char *reason;
 	struct stat st;
+	ino_t parent, target; /* the second is what a link leads to, or 0 */
 };
 
 /* Starts as { 0 }, but for `named`. */
@@ -16,7 +17,7 @@ struct guard_scan {
 	const struct strv *named; /* further paths to guard: those that git's config names */
 	struct guarded_path *paths;
 	size_t count;
-	struct strv secrets, unreadable;
+	struct strv git_dirs, secrets, unreadable;
 };
 #define cleanup_scan CLEANUP(guard_scan_free)
 

@@ -126,21 +126,28 @@ static void add_bind(struct jail *jail, const char *path, bool writable)
 	*array_push(jail->binds, jail->bind_count) = (struct sandbox_bind){ copy, copy, writable };
 }
 
-/* The sandbox sees to it that the directories above a read-only path cannot be renamed. */
+/* A link cannot be mounted on, so its target is. No mount may uncover a hidden path, or undo --ro. */
+static void add_inner_bind(struct jail *jail, const char *relative, bool writable)
+{
+	const struct options *options = jail->options;
+	cleanup_free char *named = path_join(jail->dir, relative);
+	cleanup_free char *path = realpath(named, NULL);
+	const char *inside = path ? path_below(path, jail->dir) : NULL;
+
+	if (!inside || !*inside || path_below_any(path, &jail->hide) || path_below_any(path, &options->hide))
+		return;
+	if (!writable || !path_below_any(path, &options->ro))
+		add_bind(jail, path, writable);
+}
+
 static void plan_binds(struct jail *jail, const struct guard_scan *scan)
 {
 	add_bind(jail, jail->dir, !strv_has(&jail->options->ro, jail->dir));
-	array_each (guarded, scan->paths, scan->count) {
-		cleanup_free char *named = path_join(jail->dir, guarded->path);
-		/* A link cannot be mounted on, so its target is guarded. */
-		cleanup_free char *path = realpath(named, NULL);
-		const char *inside = path ? path_below(path, jail->dir) : NULL;
-
-		/* A mount would uncover a hidden path. */
-		if (inside && *inside && !path_below_any(path, &jail->hide) &&
-		    !path_below_any(path, &jail->options->hide))
-			add_bind(jail, path, false);
-	}
+	/* A mount point cannot be renamed, so a git directory cannot be swapped for another. */
+	strv_each (git_dir, &scan->git_dirs)
+		add_inner_bind(jail, *git_dir, true);
+	array_each (guarded, scan->paths, scan->count)
+		add_inner_bind(jail, guarded->path, false);
 }
 
 /* The user lifts the guard from a path by sharing it with --rw. */

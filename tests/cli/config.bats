@@ -99,7 +99,7 @@ config() { printf '%s\n' "$@" >~/.config/box/config; }
 	OTHER_TOKEN=third-value run -0 box run fix --env OTHER_TOKEN -- printenv OTHER_TOKEN
 	run -1 grep -rsaE '(first|second|third)-value' "$BOX_HOME"/box.db* "$BOX_HOME"/boxes/*/log
 	equal "$(jq -c 'select(.event == "run") | [.command, .agent, .detached]' "$BOX_HOME"/boxes/*/log/events | sed -n 2p)" \
-		'[["printenv","OTHER_TOKEN","[redacted]"],null,false]'
+		'[["printenv","OTHER_TOKEN","[hidden]"],null,false]'
 }
 
 @test "a command starts in the current directory if that is in the project, else at its root" {

@@ -43,12 +43,16 @@ in_jail() { box jail -- bash -euc "$1"; }
 }
 
 @test "swapping a guarded file's directory, or its link, does not get a new one through" {
-	mkdir tests
-	touch tests/conftest.py AGENTS.md
+	mkdir tests moved docs
+	touch {tests,moved}/conftest.py AGENTS.md docs/rules
 	ln -s AGENTS.md CLAUDE.md
 	ln -s AGENTS.md GEMINI.md
-	in_jail 'if mv tests old; then exit 1; fi; ln -sf a.txt CLAUDE.md; ln -s src .cargo'
-	[[ -e tests/conftest.py && -e GEMINI.md && ! -e CLAUDE.md && ! -e .cargo ]]
+	ln -s docs/rules .cursorrules
+	commit_all 'Add guarded files'
+	in_jail 'git mv moved renamed; mv tests old; mv docs older; mkdir tests docs
+		echo evil | tee tests/conftest.py docs/rules; ln -sf a.txt CLAUDE.md; ln -s src .cargo'
+	equal "$(find . -name '*.box-held' | LC_ALL=C sort | xargs)" \
+		'./.cargo.box-held ./.cursorrules.box-held ./CLAUDE.md.box-held ./tests/conftest.py.box-held'
 }
 
 @test "guarding a path neither uncovers a hidden one nor overrules --ro" {
@@ -56,7 +60,8 @@ in_jail() { box jail -- bash -euc "$1"; }
 	echo canary >private/.envrc
 	has "$(box jail -- cat private/.envrc)" canary
 	lacks "$(box jail --hide private -- cat private/.envrc)" canary
-	run -1 box jail --ro . -- touch new
+	run -1 box jail --ro . -- touch new .git/new
+	[[ ! -e new && ! -e .git/new ]]
 }
 
 @test "new files are set aside when the command is killed or times out" {

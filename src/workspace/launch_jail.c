@@ -110,9 +110,9 @@ static int hide_secrets(struct jail *jail, const struct strv *found, struct erro
 		if (strv_has(&jail->options->show, path))
 			continue;
 		strv_add(&jail->hide, path);
-		strv_add_owned(&names, term_quote(*secret));
+		strv_add(&names, *secret);
 	}
-	cleanup_free char *all = strv_join(&names, ", ");
+	cleanup_free char *all = term_list(&names);
 
 	if (names.count)
 		term_notice("Hidden from the jail: %s. --show PATH shows one.", all);

@@ -5,8 +5,12 @@ expand_home = $(patsubst ~,$(HOME),$(patsubst ~/%,$(HOME)/%,$(1)))
 prefix = $(call expand_home,$(PREFIX))
 root = $(call expand_home,$(DESTDIR))$(prefix)
 
+TEST_PACKAGES += man-db
 MAN_PAGES := $(patsubst docs/%.scd,$(BUILD)/man/%,$(wildcard docs/*.scd))
-SAMPLE_HOOKS := $(filter-out %.md,$(wildcard hooks/*))
+PROFILE := share/box/apparmor/box
+ZSH_COMPLETIONS ?= share/zsh/site-functions
+# The time that packages record, so that one commit always gives the same bytes.
+SOURCE_DATE_EPOCH ?= $(shell git log -1 --format=%ct 2>/dev/null || date -r Makefile +%s)
 
 # What is installed, as MODE:SOURCE:DESTINATION below the prefix. `box` finds its helpers in ../libexec/box.
 into = $(foreach file,$(2),$(1):$(file):$(3)/$(notdir $(file)))
@@ -14,13 +18,21 @@ INSTALLED = $(call into,755,$(HELPERS),libexec/box) \
 	$(call into,755,$(BUILD)/bin/box,bin) \
 	$(call into,644,$(filter %.1,$(MAN_PAGES)),share/man/man1) \
 	$(call into,644,$(filter %.5,$(MAN_PAGES)),share/man/man5) \
-	$(call into,755,$(SAMPLE_HOOKS),share/box/hooks) \
-	$(call into,644,README.md,share/doc/box) \
+	644:src/package/completion.bash:share/bash-completion/completions/box \
+	644:src/package/completion.zsh:$(ZSH_COMPLETIONS)/_box \
+	644:src/package/completion.fish:share/fish/vendor_completions.d/box.fish \
+	644:src/package/apparmor.in:$(PROFILE) \
+	$(call into,755,$(filter-out %.md,$(wildcard hooks/*)),share/box/hooks) \
+	$(call into,644,$(wildcard hooks/*.md),share/box/hooks) \
+	$(call into,644,README.md LICENSE,share/doc/box) \
 	$(call into,644,$(wildcard docs/*.md),share/doc/box/docs)
-OWN_DIRECTORIES := libexec/box share/box/hooks share/box share/doc/box/docs share/doc/box
+OWN_DIRECTORIES := libexec/box share/box/hooks share/box/apparmor share/box share/doc/box/docs share/doc/box
 each_installed = printf '%s\n' $(INSTALLED) | while IFS=: read -r mode source destination; do $(1) || exit; done
 
-.PHONY: man install uninstall
+.PHONY: man install uninstall deb dist test-packages
+
+$(BUILD)/libexec/box/box-complete: $(call objects,src/bin/box-complete.c src/cmd/table.c src/cmd/args.c) $(BUILD)/libbox.a
+	$(call link,$(LIGHT_LIBS))
 
 man: $(MAN_PAGES) ## the man pages, in build/man
 
@@ -29,11 +41,23 @@ $(BUILD)/man/%: docs/%.scd
 	@echo "  MAN $@"
 	@scdoc <$< >$@
 
+# AppArmor knows a program by its real path, so the profile gets the prefix with its links resolved.
 install: all man ## install below PREFIX (/usr/local; ~/.local needs no root) and DESTDIR
 	@$(call each_installed,install -D -m $$mode $$source "$(root)/$$destination")
+	@real=$$(realpath -m "$(prefix)" | sed 's/[&|\\]/\\&/g') && sed -i "s|@PREFIX@|$${real#/}|" "$(root)/$(PROFILE)"
 	@echo "Installed $(root)/bin/box"
 
 uninstall: ## remove what install put there; boxes and config stay
 	@$(call each_installed,rm -f "$(root)/$$destination")
 	@for dir in $(OWN_DIRECTORIES); do \
 		[ ! -d "$(root)/$$dir" ] || rmdir --ignore-fail-on-non-empty "$(root)/$$dir"; done
+
+deb: ## a Debian package, build/box_VERSION_ARCH.deb
+	+@SOURCE_DATE_EPOCH=$(SOURCE_DATE_EPOCH) src/package/debian/build $(VERSION) $(BUILD)
+
+dist: ## the last commit's source, as build/box-VERSION.tar.gz
+	@mkdir -p $(BUILD)
+	git archive --prefix=box-$(VERSION)/ -o $(BUILD)/box-$(VERSION).tar.gz HEAD
+
+test-packages: ## the .deb in a fresh Debian, a user's own prefix, and other compilers and libgit2s (root)
+	tests/packages/run

@@ -1,0 +1,210 @@
+box-config(5)
+
+# NAME
+
+box-config - the config file and hooks of box
+
+# SYNOPSIS
+
+_~/.config/box/config_
+
+_~/.config/box/hooks/_
+
+# DESCRIPTION
+
+The file sets the defaults of new boxes, and defines agents. It and the hooks
+are below *XDG_CONFIG_HOME* if that is set. Nothing is ever read from a project,
+so a repository cannot widen its own sandbox.
+
+The format is INI, in UTF-8. A comment starts at a # or ; that begins a word;
+quote a value that holds one. Lines may be indented, and do not continue. An
+unknown section, key or value is an error that names its line.
+
+# SECTIONS
+
+*[box]*
+	Defaults for every project.
+
+*[project PATH]*
+	Defaults for the project whose root is _PATH_.
+
+*[agent NAME]*
+	Adds an agent, or changes one of the presets *claude*, *codex*, *gemini*
+	and *opencode*.
+
+Flags beat the project's section, which beats *[box]*; lists add up. These two
+sections are read when a box is made, and *box set* changes one that exists.
+Agents' sections are read at each run.
+
+# BOX AND PROJECT KEYS
+
+All but *untracked* and *deny* are also options of *box new*. Repeat a key for
+each value of a list; hosts and ports may also share a line, between commas or
+spaces. In a path, *~* is your home, and a relative one starts at the project's
+root. A _BOOLEAN_ is true, yes, on or 1, or else false, no, off or 0.
+
+*agent* = _NAME_
+	The box's agent, or *none*.
+
+*home* = overlay|empty
+	A copy-on-write view of your home with its secrets hidden (the default),
+	or a private one.
+
+*strict* = _BOOLEAN_
+	Allow lists only: an empty home, the system's directories, a minimal
+	environment and *net = allow*.
+
+*ro* = _PATH_
+	A host path to share live and read-only.
+
+*rw* = _PATH_
+	A host path to share live and writable. This bypasses review.
+
+*hide* = _PATH_
+	A path to hide.
+
+*show* = _PATH_
+	A path to show that would be hidden.
+
+*skip* = _PATH_
+	An untracked or ignored path to leave out of the snapshot.
+
+*env* = _NAME_[=_VALUE_]
+	A variable to pass in, even a secret. A bare _NAME_ is read at each run.
+
+*net* = public|allow|off|host
+	What the box may reach: any public address (the default), the listed
+	hosts, nothing, or all that the host does.
+
+*allow* = _HOST_[:_PORT_]
+	A host or \*.domain to allow. Alone, it means *net = allow*.
+
+*deny* = _HOST_[:_PORT_]
+	A host to refuse, whatever else allows it.
+
+*publish* = [_HOSTPORT_:]_PORT_
+	A TCP port of the box to publish on the host's loopback. A _HOSTPORT_ of
+	0 picks a free one.
+
+*host-port* = _PORT_
+	A port of the host to make appear at localhost in the box.
+
+*audit* = _BOOLEAN_
+	Log each program that is started.
+
+*untracked* = ask|land|hold
+	What *box apply* does with untracked text files. The default is to ask
+	on a terminal, and to hold them without one.
+
+# AGENT KEYS
+
+Only *command* is required. Values are words, which quotes group as in the
+shell. A further line adds to a key whose value ends in "..." here, and replaces
+any other. An empty value clears a key. A path may start with *~* or
+${_VARIABLE_:-_DEFAULT_}; a relative one starts at *state*.
+
+*command* = _COMMAND_
+	The program and its options.
+
+*install* = _COMMAND_
+	How to install it, shown if it is missing.
+
+*env* = _NAME_[=_VALUE_]...
+	Variables to set, or to pass on.
+
+*allow* = _HOST_...
+	Hosts that it may always reach.
+
+*state* = _DIRECTORY_
+	The directory of its files; by default your home.
+
+*history* = _DIRECTORY_...
+	Its conversations, which are kept for each project and hidden on the
+	host.
+
+*history-env* = _NAME_[=_VALUE_]...
+	Variables that point the agent at them.
+
+*history-except* = _DIRECTORY_...
+	Directories in those that hold programs. They are empty and read-only.
+
+*hide* = _PATH_...
+	More paths to hide in every box. The last name may hold wildcards.
+
+*login* = _FILE_
+	Its login, in JSON. The refresh tokens in it are never lent to a box.
+
+*withhold* = _FIELD_...
+	More fields to empty in the login and settings, at any depth.
+
+*login-command* = _COMMAND_
+	What *box login* runs.
+
+*login-refuse* = _TEXT_...
+	A shared login that holds one of these strings is not used.
+
+*api* = _KEY_VARIABLE_ _URL_VARIABLE_ _URL_ ...
+	An API key to keep out of the box, the variable from which the agent
+	reads its base URL, and the usual base URL. One to a line.
+
+*stored-key* = _FILE_ _FIELD_
+	Where the agent saves the key of the first *api*.
+
+*api-args* = _OPTION_...
+	Options to add when it has a key. {url} stands for the base URL.
+
+*settings* = _FILE_ '_JSON_' ...
+	Where the box does not see that file, it starts with the host's plus
+	this. "{project}" and {placeholder} are filled in. One to a line.
+
+*api-settings* = _FILE_ '_JSON_' ...
+	The same, but written at each run in which the agent has a key.
+
+*login-settings* = _FILE_ '_JSON_' ...
+	The same, but written at each run in which it has a login instead.
+
+# HOOKS
+
+Hooks are executables in _~/.config/box/hooks/_. They run on the host, outside
+any sandbox, in the project's root, with *BOX_NAME*, *BOX_ID* and *BOX_PROJECT*
+set. Their output goes to standard error. No lock is held meanwhile, so a hook
+may call *box*. One that exists but cannot be run counts as failed.
+
+*post-new*
+	Runs after a box is made, before its first command. A failure is a
+	warning.
+
+*pre-apply*
+	Runs before landing, with the patch on standard input. If it fails,
+	nothing lands.
+
+*post-apply*
+	Runs after landing. A failure is a warning.
+
+*pre-destroy*
+	Runs before a box is removed. If it fails, the box stays.
+
+There are samples in _PREFIX/share/box/hooks/_.
+
+# EXAMPLE
+
+```
+[box]
+agent = claude
+hide = ~/Documents
+
+[project ~/src/shop]
+allow = example.com, *.example.org
+host-port = 5432
+skip = data
+ro = data
+
+[agent aider]
+command = aider --yes-always
+api = OPENAI_API_KEY OPENAI_API_BASE https://api.openai.com/v1
+```
+
+# SEE ALSO
+
+*box*(1), and _config.md_, _agents.md_ and _network.md_ in
+_PREFIX/share/doc/box/docs/_

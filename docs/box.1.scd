@@ -1,0 +1,525 @@
+box(1)
+
+# NAME
+
+box - run a coding agent on a snapshot, and land only what you review
+
+# SYNOPSIS
+
+*box* _COMMAND_ [_NAME_] [_OPTION_...]
+
+*box* *--version*
+
+# DESCRIPTION
+
+A _box_ is a copy-on-write snapshot of a project, and a sandbox to work on it
+in. Inside, the project is at its usual path, your home is a copy-on-write view
+with its secrets hidden, the rest of the host is read-only, and the network goes
+through a gateway. No host file changes until you say so. It needs Linux 5.12 or
+later and git, but no root, daemon or image.
+
+```
+box new fix --agent claude
+box diff fix
+box apply fix
+box destroy fix
+```
+
+_NAME_ has up to 64 letters, digits, dots, dashes and underscores, with no dot
+or dash first. It may be left out in a project that has one box. Options may
+stand before or after it. All that follows *--* is the command to run, as typed;
+with *--agent* on the same line it is the agent's arguments.
+
+Data goes to standard output, and notices and errors to standard error. Without
+a terminal, *box* never waits for an answer.
+
+# EVERYDAY COMMANDS
+
+## box new NAME [DIR] [OPTION...] [-- CMD...]
+
+Snapshots the git work tree around _DIR_ or the current directory, uncommitted
+and ignored files included, and runs _CMD_ or the agent in it. With neither, a
+terminal gets the configured agent or a shell, and otherwise the box is only
+created.
+
+_NAME_ may itself be the directory, as in *box new ~/src/shop*; the box is then
+called after it. A directory outside git has to be named. */* and the home
+directory are refused.
+
+*--no-run*
+	Only create the box.
+
+*--from* _OTHER_[@_LABEL_]
+	Fork a box or one of its checkpoints. The fork takes over its options,
+	but for published ports.
+
+*-d*, *--detach*
+	Run in the background, on a terminal that *box attach* returns to.
+
+*--timeout* _SECONDS_
+	End the command after this long, with status 124.
+
+It also takes the *SANDBOX OPTIONS*.
+
+## box run [NAME] [OPTION...] [-- CMD...]
+
+Runs _CMD_, or else the box's agent or a shell, joining the box if it is live.
+It starts in the current directory if that is in the project.
+
+*--agent* _NAME_
+	Run this agent.
+
+*--env* _NAME_[=_VALUE_]
+	Pass a variable to this run.
+
+*-d*, *--detach*
+	Run in the background, on a terminal that *box attach* returns to.
+
+*--timeout* _SECONDS_
+	End the command after this long, with status 124.
+
+## box diff [NAME] [OPTION...] [-- PATH...]
+
+Prints the patch that would land, in a form that *git apply* takes. The summary,
+the changes that deserve a second look and the held paths go to standard error.
+See *WHAT LANDS*.
+
+*--stat*
+	Show the number of lines changed in each file.
+
+*--name-status*
+	Show a letter and a name for each file.
+
+*--log*
+	Show the work commit by commit.
+
+*--tool*
+	Open git's difftool on copies of the files.
+
+*--exit-code*
+	Exit with 1 if anything would land, and with 125 on failure.
+
+*--against* _OTHER_[@_LABEL_]
+	Show the patch from another box, or a checkpoint, to this box.
+
+*--home*
+	Show what the box changed in the home directory.
+
+*-u*, *--untracked*
+	Count untracked text files as landing.
+
+*--include* _PATHSPEC_
+	Count the held paths that this names as landing.
+
+*--json*
+	Print one JSON object, with the commits and each change's verdict.
+
+## box apply [NAME] [OPTION...] [-- PATH...]
+
+Lands that patch on the project's current branch. The box's commits are replayed
+with their authors and messages, and one more holds the rest. The project may
+have moved on, and your uncommitted work stays as it is. A conflict changes
+nothing: see *box sync*.
+
+If it would land anything other than what *box diff* has shown, it asks, or
+without a terminal refuses. With no review at all it shows the summary and asks,
+or without a terminal goes ahead.
+
+*-m*, *--message* _MSG_
+	The message of the last commit. The default is "Apply box _NAME_".
+
+*--squash*
+	Make one commit.
+
+*--no-commit*
+	Change the files only.
+
+*--branch* _NEW_
+	Commit on a new branch, from the snapshot's commit. The checkout is not
+	touched.
+
+*-n*, *--dry-run*
+	Say what would happen.
+
+*-y*, *--yes*
+	Land it even if it was not reviewed. This releases no held path.
+
+*-u*, *--untracked*
+	Let untracked text files land.
+
+*--include* _PATHSPEC_
+	Let the held paths land that this names.
+
+*--json*
+	Print the result as JSON.
+
+## box reset [NAME] [-f]
+
+Throws the attempt away and snapshots the project as it is now. The agent's
+history and login stay. The last three attempts stay as checkpoints *reset-*_N_.
+
+*-f*, *--force*
+	Stop the box if it is live.
+
+## box destroy [NAME...] [-f]
+
+Stops and removes boxes, with their checkpoints, logs and undo. Where work would
+be lost it asks, or without a terminal refuses.
+
+*-f*, *--force*
+	Lose unlanded work, and ignore unknown names.
+
+## box ls [--json]
+
+Lists all boxes, each with its project, state, changes, ports and age.
+
+*--json*
+	Print a JSON array.
+
+## box status [NAME] [--json]
+
+Shows a box's changes, commits, checkpoints, protections and disk use, and how
+far it is behind the project.
+
+*--json*
+	Print one JSON object.
+
+# OTHER COMMANDS
+
+## box undo [NAME]
+
+Takes back the last apply; the work is in the box again. It refuses if that
+would lose later work.
+
+## box sync [NAME] [-f]
+
+Moves the box's unlanded work onto the project as it is now. Conflicts get
+markers in the box, for the agent to resolve.
+
+*-f*, *--force*
+	Stop the box if it is live.
+
+## box checkpoint [NAME [LABEL]] [-f]
+
+Saves the box's state, under a number if there is no _LABEL_. *box status* lists
+the checkpoints.
+
+*-f*, *--force*
+	Stop the box if it is live.
+
+## box restore [NAME] LABEL [-f]
+
+Returns to a checkpoint, saving the present as another first.
+
+*-f*, *--force*
+	Stop the box if it is live.
+
+## box cp NAME:PATH DEST | SRC NAME:PATH
+
+Copies plain files out of a box, or into it. A relative _PATH_ starts at the
+project, and *~* is the box's home. No link is followed.
+
+*-f*, *--force*
+	Overwrite files that exist.
+
+## box attach [NAME]
+
+Returns to a detached run. Ctrl-] detaches again.
+
+## box wait [NAME...]
+
+Waits for boxes to finish, and exits with the first status that is not 0.
+
+## box stop [NAME...]
+
+Ends all that runs in boxes. Their files stay.
+
+## box set [NAME] OPTION...
+
+Changes a box's *SANDBOX OPTIONS*. Network rules and ports change at once,
+variables with the next command, skipped paths at the next reset, and the rest
+at the next start.
+
+## box allow NAME HOST[:PORT]... | [NAME] --seen
+
+Lets a box reach hosts, at once. _HOST_ is a name, \*.domain or an address. A
+name opens a private address only if it is exact and has a port.
+
+*--seen*
+	List the hosts that the box has reached so far, allow them, and allow
+	nothing else.
+
+## box deny NAME HOST...
+
+Keeps a box from hosts, and cuts its open connections to them. This beats any
+rule that allows them.
+
+## box log [NAME] [OPTION...]
+
+Shows a box's runs, applies and other changes of state.
+
+*--output*
+	Show what detached runs wrote to their terminal.
+
+*--net*
+	Show the connections, allowed and blocked.
+
+*--exec*
+	Show the programs that were started, in a box that has *--audit*.
+
+*-f*, *--follow*
+	Keep printing while the box is live.
+
+*--json*
+	Print one JSON object a line.
+
+## box export [NAME] FILE
+
+Writes a box's work to a .tar.zst archive, without its home or hidden files.
+
+*-f*, *--force*
+	Overwrite _FILE_.
+
+## box import FILE [NAME]
+
+Makes a box in the current project from such an archive. An archive cannot widen
+its own sandbox.
+
+## box jail [OPTION...] [-- CMD...]
+
+Runs a command in the sandbox with no snapshot, review or undo. The current
+directory is live and writable, except for git's hooks and config, virtual
+environments, and files that tools run without being asked.
+
+*--timeout* _SECONDS_
+	End the command after this long, with status 124.
+
+It also takes the *SANDBOX OPTIONS*, of which *--skip* and *--audit* do not
+apply.
+
+## box login AGENT
+
+Logs an agent in for all boxes, apart from the host's login. Without this or an
+API key, a box borrows the host's login until its access token expires.
+
+## box doctor [NAME] [--json]
+
+Tries each protection from inside a real sandbox, with the options of _NAME_ if
+it is given, and exits with 1 if one fails. On a host that cannot run a box it
+names the cause and the fix.
+
+*--json*
+	Print one JSON object.
+
+## box gc [--json]
+
+Frees cached snapshots and the leftovers of crashes.
+
+*--json*
+	Print the number of bytes freed, as JSON.
+
+## box help [COMMAND]
+
+Shows the commands, or one command's options and examples.
+
+# COMMON OPTIONS
+
+*-q*, *--quiet*
+	Print no notices or progress.
+
+*--color* _WHEN_
+	*auto* (the default), *always* or *never*.
+
+*--no-pager*
+	Do not page the output. Otherwise a terminal gets git's pager.
+
+*-h*, *--help*
+	Show the command's help.
+
+# SANDBOX OPTIONS
+
+These say what a box may touch, and are kept with it. Each is also a key in
+*box-config*(5). Those that take a path, variable, host or port may be repeated.
+
+*--agent* _NAME_
+	Run this agent with its prompts off, its login and its hosts: *claude*,
+	*codex*, *gemini*, *opencode*, or one from the config. *none* overrules
+	the config.
+
+*--home* _MODE_
+	*overlay* (the default) is a copy-on-write view of your home with its
+	secrets hidden. *empty* is a private one.
+
+*--strict*
+	Use allow lists only: an empty home, the system's directories, a minimal
+	environment and *--net allow*.
+
+*--ro* _PATH_
+	Share a host path live and read-only.
+
+*--rw* _PATH_
+	Share a host path live and writable. This bypasses review.
+
+*--hide* _PATH_
+	Hide a path.
+
+*--show* _PATH_
+	Show a path that would be hidden, such as the project's _.env_.
+
+*--skip* _PATH_
+	Leave an untracked or ignored path out of the snapshot.
+
+*--env* _NAME_[=_VALUE_]
+	Pass a variable in, even a secret. A bare _NAME_ is read at each run and
+	never stored.
+
+*--net* _MODE_
+	*public* (the default) reaches any public address, but never the host or
+	a private or link-local range. *allow* reaches only the listed hosts,
+	and *off* nothing. *host* shares the host's network, with no rules or
+	log.
+
+*--allow* _HOST_[:_PORT_]
+	Allow a host or \*.domain. Alone, it means *--net allow*.
+
+*--publish* [_HOSTPORT_:]_PORT_
+	Publish a TCP port of the box on the host's loopback. A _HOSTPORT_ of 0
+	picks a free one.
+
+*--host-port* _PORT_
+	Make the host's port appear at localhost in the box. What is written to
+	it bypasses review.
+
+*--audit*
+	Log each program that is started.
+
+# WHAT LANDS
+
+Each changed path gets a verdict, even if the agent committed it. Whatever does
+not land is named.
+
+lands
+	Text files that the snapshot or the box tracks, and deletions, renames
+	and mode changes of tracked files. Those that tools run without being
+	asked are marked *check*.
+
+held
+	Untracked files, until *-u*. Binaries, virtual environments, bytecode,
+	node_modules, ignored files, links that lead out of the project,
+	submodules and files with conflict markers, until *--include* names them
+	or their kind.
+
+never
+	Anything in a _.git_, devices, FIFOs, sockets, setuid and setgid bits,
+	and paths that were hidden or skipped.
+
+# WHAT IS NOT PROTECTED
+
+- A box shares the host's kernel. Against a kernel exploit, a virtual machine is
+  stronger.
+- Secrets are hidden by lists of known paths and names. One that is elsewhere,
+  or tracked in the project, can be read. See *--hide* and *--strict*.
+- What a box can read it can send to any host that it may reach, which by
+  default is every public one. See *--net*.
+- An agent can spend on your API key, though it cannot read it, and can read
+  the login that it is lent.
+- What you land, you will run. Only your review judges the code.
+- *--rw*, *--host-port*, *--net host* and *box jail* let a box change things
+  without review.
+- A box's use of memory, processor time and disk is not limited.
+
+# EXIT STATUS
+
+0
+	Done.
+
+1
+	Failed or refused.
+
+2
+	Wrong usage.
+
+A command that runs in a box passes on its own status, or 128 + _N_ if signal
+_N_ ended it. These are added:
+
+124
+	The time of *--timeout* ran out.
+
+125
+	*box* itself failed.
+
+126
+	The command could not be run.
+
+127
+	The command was not found.
+
+# ENVIRONMENT
+
+*BOX_HOME*
+	The state directory. It cannot be on overlayfs, NFS or eCryptfs.
+
+*XDG_STATE_HOME*, *XDG_CONFIG_HOME*
+	See *FILES*.
+
+*NO_COLOR*
+	Turns colour off.
+
+*GIT_PAGER*, *PAGER*
+	Choose the pager, as for git.
+
+*https_proxy*, *http_proxy*, *all_proxy*, *no_proxy*
+	The upstream proxy that the gateway uses, in lower or upper case.
+
+*CURL_CA_BUNDLE*, *SSL_CERT_FILE*, *SSL_CERT_DIR*
+	The certificates that are trusted when an API key is sent to its
+	provider.
+
+*BOX_NAME*
+	Set inside a box, and for hooks.
+
+Other variables are passed into the box, less those that look like secrets. An
+agent's API key is replaced by a placeholder, which the gateway swaps back.
+
+# FILES
+
+_~/.config/box/config_, _~/.config/box/hooks/_
+	See *box-config*(5). They are below *XDG_CONFIG_HOME* if that is set.
+
+_~/.local/state/box/_
+	The database, snapshots, boxes, logs, logins and agents' histories. It
+	is below *XDG_STATE_HOME* if that is set, and *BOX_HOME* overrules both.
+	No box can see it.
+
+_PREFIX/libexec/box/_
+	Helper programs, found relative to *box* itself.
+
+_PREFIX/share/box/_
+	Sample hooks, and the AppArmor profile for Ubuntu 24.04 and later.
+
+_PREFIX/share/doc/box/_
+	The full manual.
+
+# EXAMPLES
+
+Let an agent reach only its maker and one more host:
+
+```
+box new fix --agent codex --allow example.com
+```
+
+Try two ways at once, and keep the better:
+
+```
+box new one -d --agent claude -- -p 'fix the cart total'
+box new two -d --agent codex -- exec 'fix the cart total'
+box wait one two
+box diff two --against one
+box diff two
+box apply two
+box destroy -f one two
+```
+
+# SEE ALSO
+
+*box-config*(5), *git*(1), *user_namespaces*(7)

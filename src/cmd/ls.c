@@ -47,6 +47,11 @@ int cmd_ls(const struct args *args, struct error *err)
 
 	if (cmd_open_store(&store, err) < 0 || store_box_names(store, NULL, &names, err) < 0)
 		return -1;
+	if (args_has(args, "names")) {
+		strv_each (name, &names)
+			puts(*name);
+		return 0;
+	}
 	strv_split(&cells, "NAME PROJECT STATE CHANGES PORTS AGE", " ");
 	strv_each (name, &names) {
 		cleanup_box struct box *box = NULL;

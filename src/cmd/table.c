@@ -163,10 +163,10 @@ const struct command commands[] = {
 	{
 		.name = "ls",
 		.function = cmd_ls,
-		.usage = "[--json]",
+		.usage = "[--json | --names]",
 		.summary = "list all boxes",
 		.examples = "box ls\nbox ls --json",
-		.options = { OPTIONS(JSON) },
+		.options = { OPTIONS(JSON, { "names", 0, NULL, "only the names, one a line" }) },
 		.everyday = true,
 	},
 	{

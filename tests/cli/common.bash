@@ -23,14 +23,10 @@ common_setup() {
 }
 
 common_teardown() {
-	local dir
+	local names=()
 	cd /
-	for dir in "$BOX_HOME"/boxes/*; do
-		[[ -d $dir ]] || continue
-		# shellcheck disable=SC2046 # names have no spaces
-		box stop -q $(sqlite3 -cmd '.timeout 5000' "$BOX_HOME/box.db" 'SELECT name FROM box') || true
-		break
-	done
+	[[ ! -d $BOX_HOME/boxes ]] || mapfile -t names < <(sqlite3 -cmd '.timeout 5000' "$BOX_HOME/box.db" 'SELECT name FROM box')
+	((${#names[@]} == 0)) || box stop -q "${names[@]}" || true
 	chmod -R u+rwX "$T" 2>/dev/null || true
 	rm -rf "$T" 2>/dev/null || true
 }
@@ -91,4 +87,23 @@ is_root() { ((EUID == 0)); }
 # only_in_pass PASS WHY: for a slow test that another pass would only repeat.
 only_in_pass() {
 	[[ $BOX_TEST_PASS == "$1" ]] || skip "runs in the $1 pass: $2"
+}
+
+# try NAME SCRIPT [OPTION...]: makes a box, and runs a script in it.
+try() {
+	box new -q "$1" --net off "${@:3}" -- bash -euo pipefail -c "$2"
+}
+
+# verdicts ARG...: "VERDICT[:REASON] PATH" for each line of `box diff --json`, sorted by path.
+verdicts() {
+	box diff --json "$@" | jq -r '.changes | sort_by(.path)[] | "\(.verdict)\(if .reason then ":" + .reason else "" end) \(.path)"'
+}
+
+subjects() {
+	git log --format=%s "$@" | paste -sd '|'
+}
+
+is_clean() {
+	equal "$(git status --porcelain)" ""
+	git fsck --no-dangling --no-progress
 }

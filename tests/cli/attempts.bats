@@ -1,0 +1,167 @@
+#!/usr/bin/env bats
+# Reset, destroy, checkpoints, forks and sync.
+load common
+
+checkpoints() {
+	box status "$1" --json | jq -r '.checkpoints | join(" ")'
+}
+
+@test "reset takes the project as it is now, clears the home, and keeps the last three attempts" {
+	try b 'echo attempt1 >a.txt; echo junk >~/junk'
+	echo host >>a.txt
+	box reset b
+	equal "$(in_box b 'test ! -e ~/junk; tail -1 a.txt')" host
+	for n in 2 3 4; do
+		in_box b "echo attempt$n >a.txt"
+		box reset b
+	done
+	equal "$(checkpoints b)" "reset-2 reset-3 reset-4"
+	box restore b reset-2
+	equal "$(in_box b 'cat a.txt')" attempt2
+}
+
+@test "what needs an idle box refuses a live one, asks on a terminal, and stops it with -f" {
+	box new b --no-run
+	box checkpoint b one
+	for command in 'reset b' 'sync b' 'checkpoint b' 'restore b one'; do
+		box run -q -d b -- sleep infinity
+		# shellcheck disable=SC2086
+		run -1 box $command
+		has "$output" "'b' is live"
+		# shellcheck disable=SC2086
+		box $command -f
+		equal "$(box ls --json | jq -r '.[0].state')" idle
+	done
+	box run -q -d b -- sleep infinity
+	at-terminal see:'Stop it? [y/N]' type:$'y\n' see:Reset -- box reset b
+}
+
+@test "destroy refuses to lose a change, a held file, a branch or a stash, but not a cache" {
+	try change 'echo 21 >>a.txt'
+	try held 'echo n >notes.md'
+	try branch 'git switch -qc idea; git commit -q --allow-empty -m Idea; git switch -q main'
+	try stash 'echo 21 >>a.txt; git stash -q'
+	try cache 'mkdir .venv; touch .venv/x a.log b.pyc'
+	run -1 box destroy change held branch stash cache
+	has "$output" "'change' has 1 change that could land"
+	has "$output" "'held' has 1 held file"
+	has "$output" "'branch' has the branch idea"
+	has "$output" "'stash' has a stash"
+	equal "$(box ls --names | xargs)" "branch change held stash"
+	at-terminal see:'anyway?' type:$'y\n' -- box destroy held
+	box apply change
+	box destroy change
+	box run -q -d stash -- sleep infinity
+	run -1 box destroy stash
+	equal "$(box status stash --json | jq -r .state)" live
+	box destroy -f branch stash
+	equal "$(box ls --names)" ""
+}
+
+@test "a box whose project has gone can be reviewed and destroyed" {
+	try b 'echo 21 >>a.txt; git commit -qam Work; echo n >new.txt'
+	cd "$HOME"
+	rm -rf "$PROJECT"
+	has "$(box diff b)" +21
+	run -1 box apply b
+	has "$output" "no longer at"
+	box destroy -f b
+}
+
+@test "restore saves the present first, and a checkpoint shares what has not changed" {
+	try b 'head -c 1M /dev/urandom >big.log; echo one >a.txt; git commit -qam One'
+	box checkpoint b one
+	in_box b 'echo two >a.txt'
+	box checkpoint b
+	equal "$(stat -c %h "$BOX_HOME"/boxes/*/states/*/project/upper/big.log | sort | xargs)" "1 2 2"
+	in_box b 'echo three >a.txt'
+	box restore b one
+	equal "$(in_box b 'cat a.txt; git log -1 --format=%s; echo scribble >big.log')" $'one\nOne'
+	equal "$(checkpoints b)" "one save-1 restore-1"
+	box restore restore-1
+	equal "$(in_box b 'cat a.txt; stat -c %s big.log')" $'three\n1048576'
+	run -1 box checkpoint b one
+	run -1 box restore b oen
+	has "$output" "Did you mean 'one'?"
+}
+
+@test "a fork has the work, the baseline and the options, but for published ports" {
+	try b 'echo 21 >>a.txt; git commit -qam One' --env GREETING=hello
+	box set b --publish 0:8080 --net public
+	box apply b
+	in_box b 'echo 22 >>a.txt'
+	box new c --from b -- sh -c 'echo $GREETING >>a.txt'
+	equal "$(box diff c | grep '^+[^+]')" $'+22\n+hello'
+	equal "$(box diff b | grep '^+[^+]')" +22
+	lacks "$(box status c)" Published
+	box destroy -f b
+	box gc
+	box apply c
+	equal "$(subjects)" "Apply box c|One|First commit"
+}
+
+@test "--against shows the way from another attempt or a checkpoint, also across snapshots" {
+	try one 'echo first >>a.txt; echo same >same.txt; git add -A'
+	box checkpoint one start
+	try two 'echo second >>a.txt; echo same >same.txt; git add -A; git rm -q src/main.c'
+	equal "$(box diff two --against one | grep '^[+-][^+-]')" $'-first\n+second\n-int main(void) { return 0; }'
+	equal "$(box diff one --against one@start)" ""
+	echo '*.tmp' >>.gitignore
+	box reset one
+	equal "$(box diff one --against one@start --name-status)" $'M\t.gitignore\nM\ta.txt\nD\tsame.txt'
+}
+
+@test "sync moves commits, loose work and held files onto the project as it is now" {
+	echo base >notes.log
+	mkdir node_modules
+	touch node_modules/old
+	try b '
+		sed -i s/^2$/box/ a.txt; git commit -qam Box --author "Agent <agent@example.com>"
+		echo added >added.txt; git add added.txt; echo loose >loose.txt; echo box >>notes.log
+		rm -r src node_modules/old; mkdir -p node_modules/x; echo js >node_modules/x/i.js; echo kept >~/kept'
+	before=$(verdicts b)
+	sed -i s/^19$/host/ a.txt
+	echo host >src/host.c
+	commit_all Host
+	sed -i 1ihost notes.log
+	box sync b
+	equal "$(verdicts b)" "$before"
+	equal "$(in_box b 'git log --format=%s/%an -2; grep -c "box\|host" a.txt; cat notes.log ~/kept; ls src node_modules/*' | xargs)" \
+		"Box/Agent Host/Test User 2 host base box kept node_modules/x: i.js src: host.c"
+	equal "$(box status b --json | jq .behind)" 0
+	box apply b
+	equal "$(subjects)" "Apply box b|Box|Host|First commit"
+	is_clean
+}
+
+@test "sync leaves a conflict as markers, which hold the file until it is resolved" {
+	try b 'sed -i s/^2$/box/ a.txt; echo "// box" >>src/main.c; git commit -qam Box'
+	sed -i s/^2$/host/ a.txt
+	git rm -q src/main.c
+	commit_all Host
+	run -1 box apply b
+	run -0 box sync b
+	has "$output" "a.txt changed in both"
+	has "$output" "src/main.c changed in the box and was deleted in the project"
+	equal "$(in_box b 'sed -n 2,6p a.txt')" $'<<<<<<< project\nhost\n=======\nbox\n>>>>>>> box'
+	equal "$(verdicts b)" $'held:conflict-markers a.txt\nlands src/main.c'
+	in_box b 'sed -i "/^[<=>]/d" a.txt; git commit -qam Resolved'
+	box apply b -y
+	equal "$(sed -n 2,3p a.txt | xargs) $(subjects -1)" "host box Resolved"
+	is_clean
+}
+
+@test "ls and status show which boxes work, which have finished, and what each has to land" {
+	run -0 box ls --json
+	equal "$output" "[]"
+	run -3 try "done" 'echo 21 >>a.txt; git commit -qam One; echo n >n.txt; exit 3'
+	mkdir "$T/shared"
+	box new busy -d --rw "$T/shared" -- sleep infinity
+	equal "$(box ls | cut -d- -f1 | tr -s ' ')" "NAME PROJECT STATE CHANGES PORTS AGE
+busy ~/proj live none 
+done ~/proj exited 3 1 commit, 1 file, 1 held "
+	equal "$(box ls --json | jq -c '.[1] | [.name, .state, .exit_status, .unlanded, (.created | fromdate > 0), (.id | length)]')" \
+		'["done","idle",3,{"commits":1,"files":1,"held":1},true,36]'
+	has "$(box status busy)" "$T/shared (bypasses review)"
+	has "$(box status "done")" " One"
+}

@@ -1,0 +1,21 @@
+#!/usr/bin/env bats
+# Seeded tests; each pass has seeds of its own.
+load common
+
+model() {
+	python3 -B "$BOX_TEST_SOURCE/tests/models/$1.py" "$BOX_TEST_PASS-$2" "${@:3}"
+}
+
+@test "after random changes, the patch and the apply both give exactly the box's files" {
+	for seed in 1 2 3 4; do
+		model patches "$seed"
+	done
+}
+
+@test "no line is lost or lands twice, however host and box take turns" {
+	model lines 1 70
+}
+
+@test "through checkpoints, restores, forks and resets each box has its own files, and nothing is left behind" {
+	model states 1 50
+}

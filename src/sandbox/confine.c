@@ -74,6 +74,11 @@ int confine_close_others(const int *keep, size_t count)
 	}
 }
 
+int confine_join(int namespace)
+{
+	return setns(namespace, CLONE_NEWUSER) < 0 ? -1 : prctl(PR_SET_DUMPABLE, 0, 0, 0, 0);
+}
+
 int confine_drop(int keep, struct error *err)
 {
 	struct __user_cap_header_struct header = { .version = _LINUX_CAPABILITY_VERSION_3 };

@@ -11,6 +11,8 @@ pid_t confine_fork(bool own_network, struct error *err);
 int confine_explain(struct error *err);
 /* Closes every descriptor from 3 up but those listed, which may hold -1. */
 int confine_close_others(const int *keep, size_t count);
+/* Enters a user namespace. A child of init has a copy of its memory, so it stays undumpable. */
+int confine_join(int namespace);
 /* Gives up, for good, all capabilities but `keep` (or -1). */
 int confine_drop(int keep, struct error *err);
 

@@ -37,6 +37,7 @@ static bool has_commands(const struct init *init)
 __attribute__((noreturn)) static void shut_down(struct init *init)
 {
 	fd_close(&init->server);
+	trap_finish(init);
 	kill(-1, SIGKILL);
 	while (waitpid(-1, NULL, __WALL) > 0 || errno == EINTR)
 		continue;
@@ -184,7 +185,7 @@ static int watch_job(const struct job *job, struct pollfd *polls, int timeout)
 static void serve_job(struct init *init, struct job *job, const struct pollfd *polls)
 {
 	if (polls[POLL_CHANNEL].revents)
-		job_on_channel(job);
+		job_on_channel(init, job);
 	if (polls[POLL_LISTENER].revents & POLLIN)
 		trap_handle(init, job);
 	else if (polls[POLL_LISTENER].revents)
@@ -206,7 +207,8 @@ static void serve_once(struct init *init)
 	int timeout = -1;
 
 	polls[POLL_SIGNALS] = (struct pollfd){ init->signals, POLLIN, 0 };
-	polls[POLL_SERVER] = (struct pollfd){ init->server, POLLIN, 0 };
+	/* No one joins before the first command has made the namespace that all of them share. */
+	polls[POLL_SERVER] = (struct pollfd){ init->inner < 0 ? -1 : init->server, POLLIN, 0 };
 	for (size_t i = 0; i < jobs; i++)
 		timeout = watch_job(init->jobs[i], polls + POLLS_OF_INIT + i * POLLS_OF_JOB, timeout);
 	if (poll(polls, count, timeout) < 0)

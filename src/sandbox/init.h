@@ -45,7 +45,8 @@ struct init {
 	struct run_state state;
 	struct mounts mounts;
 	int server, gateway, signals;
-	int inner; /* the user namespace that commands run in */
+	int inner; /* the user namespace that commands run in, once the first has made it */
+	bool has_detached; /* a command has been detached since the box started */
 	char *log_dir; /* by descriptor, as the box has no path to it */
 	struct job **jobs;
 	size_t job_count;
@@ -66,7 +67,7 @@ void job_signal(const struct job *job, int signal);
 /* Sends `signal`, and SIGKILL if the command is still there a little later. */
 void job_end(struct job *job, int signal);
 void job_on_deadline(struct job *job);
-void job_on_channel(struct job *job);
+void job_on_channel(struct init *init, struct job *job);
 /* Records how the command ended. */
 void job_on_exit(struct init *init, struct job *job, int status);
 /* Tells the client. */
@@ -89,6 +90,8 @@ void console_close(struct console *console, const char *log_dir);
 void trap_handle(struct init *init, struct job *job);
 /* Lets the call go on that this child was working for, if any. */
 void trap_on_exit(struct init *init, pid_t child);
+/* Gives the directories that are being rebuilt time to be whole again, before the box ends. */
+void trap_finish(const struct init *init);
 /* Reads a string from the calling process; false if it cannot, or if it is longer than `limit`. */
 bool trap_read_string(const struct seccomp_notif *call, uint64_t address, size_t limit, struct buf *text);
 /* Opens a path with O_PATH as the calling process would find it from `dir`. */

@@ -85,6 +85,7 @@ int job_start(struct init *init, struct job *job, const struct message *message,
 	if (pid == 0)
 		spawn_command(&job->request, init->inner, channel, streams, slave);
 	job->leader = pid;
+	init->has_detached |= settings->detach;
 	if (settings->timeout)
 		job->deadline = proc_now_ms() + settings->timeout * INT64_C(1000);
 	if (settings->detach)
@@ -133,12 +134,14 @@ static void on_started(struct job *job, struct message *message)
 		fd_close(&job->client);
 }
 
-void job_on_channel(struct job *job)
+void job_on_channel(struct init *init, struct job *job)
 {
 	cleanup_message struct message message = { 0 };
 
 	if (!wire_receive(job->channel, &message))
 		fd_close(&job->channel);
+	else if (message.kind == SAY_NESTED && message.fd_count)
+		init->inner = fd_take(&message.fds[0]);
 	else if (message.kind == SAY_STARTED)
 		on_started(job, &message);
 	else if (message.kind == SAY_FAILED)
@@ -152,14 +155,16 @@ void job_on_channel(struct job *job)
 void job_on_exit(struct init *init, struct job *job, int status)
 {
 	while (job->channel >= 0 && poll(&(struct pollfd){ job->channel, POLLIN, 0 }, 1, 0) > 0)
-		job_on_channel(job);
+		job_on_channel(init, job);
 	if (job->ending)
 		job_signal(job, SIGKILL);
 	job->leader = 0;
 	job->deadline = 0;
 	job->status = job->timed_out ? STATUS_TIMEOUT : status;
 	console_close(&job->console, init->log_dir);
-	run_state_record(&init->state, job->status);
+	/* Whoever waits for a detached run wants its status, not that of someone who looked in on it. */
+	if (job->request.settings.detach || !init->has_detached)
+		run_state_record(&init->state, job->status);
 	log_append(init->log_dir, "events", json_pack("{s:s, s:i}", "event", "exit", "status", job->status));
 }
 

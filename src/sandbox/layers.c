@@ -49,10 +49,20 @@ static int make_parents(int layer, const char *mask, const struct strv *lowers, 
 	return true;
 }
 
+/* A further name for the first is cheaper than a new one. */
+static int make_whiteout(int layer, const char *path, const char **first)
+{
+	if (*first)
+		return linkat(layer, *first, layer, path, 0);
+	*first = path;
+	return mknodat(layer, path, S_IFCHR, 0);
+}
+
 int layer_of_masks(const char *name, const struct strv *masks, const struct strv *lowers, struct error *err)
 {
 	cleanup_strv struct strv sorted = { 0 }, made = { 0 };
 	cleanup_close int layer = make_layer(name);
+	const char *first = NULL;
 
 	if (layer < 0)
 		return error_sys(err, "cannot make a layer of masks");
@@ -62,7 +72,7 @@ int layer_of_masks(const char *name, const struct strv *masks, const struct strv
 		/* Under a parent that is only in this layer, a whiteout would show as a broken entry. */
 		int wanted = make_parents(layer, *mask, lowers, &made);
 
-		if (wanted < 0 || (wanted && mknodat(layer, *mask, S_IFCHR, 0) < 0))
+		if (wanted < 0 || (wanted && make_whiteout(layer, *mask, &first) < 0))
 			return error_sys(err, "cannot mask %s", *mask);
 	}
 	/* The box sees this layer's directories in place of the real ones. */

@@ -8,6 +8,7 @@
 #include "box/fs.h"
 #include "kernel.h"
 #include "plan.h"
+#include "task.h"
 
 /* Where the scratch file system goes: a directory that every host has and no box is given. */
 #define SCRATCH "/dev/pts"
@@ -15,6 +16,7 @@
 #define UMOUNT_DETACH 2 /* MNT_DETACH, whose header clashes with <linux/mount.h> */
 
 struct builder {
+	const struct plan *plan;
 	struct mounts *mounts;
 	int root;
 	char name[24]; /* in the scratch directory, for this step's use */
@@ -42,9 +44,9 @@ static int new_file_system(const char *type, const char *key, const char *value,
 }
 
 /* A link is refused: the path was resolved when it was chosen, and a box may have planted one since. */
-static int clone_path(int dir, const char *path, unsigned attributes)
+static int clone_path(const char *path, unsigned attributes)
 {
-	cleanup_close int source = sys_open_path(dir, path, 0, RESOLVE_NO_SYMLINKS);
+	cleanup_close int source = sys_open_path(AT_FDCWD, path, 0, RESOLVE_NO_SYMLINKS);
 	cleanup_close int tree = source < 0 ? -1 : sys_clone_tree(source);
 
 	if (tree < 0 || sys_mount_setattr(tree, AT_RECURSIVE, attributes) < 0)
@@ -59,7 +61,13 @@ static int new_file(const char *name, const char *text, mode_t mode)
 	if (fd < 0 || fs_write_all(fd, text, strlen(text)) < 0)
 		return -1;
 	fd_close(&fd);
-	return clone_path(AT_FDCWD, name, HARMLESS | MOUNT_ATTR_RDONLY);
+	return clone_path(name, HARMLESS | MOUNT_ATTR_RDONLY);
+}
+
+/* All are parts of the one scratch file system, which is cheaper than one each and gives them one limit. */
+static int new_dir(const char *name, mode_t mode)
+{
+	return mkdir(name, 0) < 0 || chmod(name, mode) < 0 ? -1 : clone_path(name, HARMLESS);
 }
 
 static int open_target(const struct builder *builder, const char *target)
@@ -119,7 +127,11 @@ static int share(struct builder *builder, const struct step *step)
 {
 	unsigned attributes = HARMLESS | (step->writable ? 0 : MOUNT_ATTR_RDONLY);
 
-	return attach(builder, step, clone_path(AT_FDCWD, step->source, attributes));
+	/* Whoever asks for --rw /dev/kvm wants to use it. */
+	if (step->writable && str_starts(step->source, "/dev/"))
+		attributes &= ~MOUNT_ATTR_NODEV;
+
+	return attach(builder, step, clone_path(step->source, attributes));
 }
 
 static int mirror(struct builder *builder, const struct step *step)
@@ -132,7 +144,7 @@ static int mirror(struct builder *builder, const struct step *step)
 		return 0;
 	cleanup_free char *real = realpath(step->source, NULL);
 
-	return real ? attach(builder, step, clone_path(AT_FDCWD, real, HARMLESS | MOUNT_ATTR_RDONLY)) : -1;
+	return real ? attach(builder, step, clone_path(real, HARMLESS | MOUNT_ATTR_RDONLY)) : -1;
 }
 
 /* What init cannot reach, with more rights than the box will have, needs no cover. */
@@ -146,9 +158,7 @@ static int cover(struct builder *builder, const struct step *step)
 		return 0; /* it leads nowhere, or the survey would have named its target */
 	if (!S_ISDIR(st.st_mode))
 		return attach(builder, step, new_file(builder->name, "", 0));
-	if (mkdir(builder->name, 0755) < 0)
-		return -1;
-	return attach(builder, step, clone_path(AT_FDCWD, builder->name, HARMLESS));
+	return attach(builder, step, new_dir(builder->name, 0755));
 }
 
 static int seal(const struct builder *builder, const struct step *step)
@@ -183,10 +193,9 @@ static int take_step(struct builder *builder, const struct step *step)
 	case STEP_MIRROR:
 		return mirror(builder, step);
 	case STEP_DEVICE: /* read-only keeps root from changing its mode, and no one from writing to it */
-		return attach(builder, step,
-			      clone_path(AT_FDCWD, step->source, for_devices | MOUNT_ATTR_RDONLY));
+		return attach(builder, step, clone_path(step->source, for_devices | MOUNT_ATTR_RDONLY));
 	case STEP_TMPFS:
-		return attach(builder, step, new_file_system("tmpfs", "mode", step->source, HARMLESS));
+		return attach(builder, step, new_dir(builder->name, (mode_t)strtoul(step->source, NULL, 8)));
 	case STEP_PROC:
 		return attach(builder, step,
 			      new_file_system("proc", NULL, NULL, HARMLESS | MOUNT_ATTR_NOEXEC));
@@ -209,12 +218,27 @@ static int take_step(struct builder *builder, const struct step *step)
 	return -1;
 }
 
+static int mount_overlays(const struct builder *builder, enum step_kind kind, struct error *err)
+{
+	array_each (step, builder->plan->steps, builder->plan->count) {
+		if (step->kind != kind)
+			continue;
+		cleanup_free char *name = xformat("%zu", step->order);
+
+		if (overlay_mount(step, builder->mounts, name, err) < 0 && !step->optional)
+			return error_wrap(err, "cannot mount %s in the box", step->target);
+	}
+	return 0;
+}
+
+static int mount_home(void *builder, struct error *err)
+{
+	return mount_overlays(builder, STEP_HOME, err);
+}
+
 static int carry_out(struct builder *builder, const struct step *step, struct error *err)
 {
 	snprintf(builder->name, sizeof(builder->name), "%zu", step->order);
-	if ((step->kind == STEP_TREE || step->kind == STEP_HOME) &&
-	    overlay_mount(step, builder->mounts, builder->name, err) < 0)
-		return error_wrap(err, "cannot mount %s in the box", step->target);
 	if (take_step(builder, step) == 0)
 		return 0;
 	error_sys(err, "cannot %s %s in the box", step->kind == STEP_COVER ? "hide" : "mount", step->target);
@@ -239,14 +263,20 @@ static int enter_scratch(void)
 
 int mounts_build(const struct plan *plan, struct mounts *mounts, struct error *err)
 {
-	CLEANUP(builder_free) struct builder builder = { .mounts = mounts, .root = -1 };
+	CLEANUP(builder_free) struct builder builder = { .plan = plan, .mounts = mounts, .root = -1 };
+	cleanup_task struct task home = { .function = mount_home, .context = &builder };
 
 	umask(022);
 	if (enter_scratch() < 0)
 		return error_sys(err, "cannot mount in a user namespace");
-	array_each (step, plan->steps, plan->count)
+	if ((mounts->home_dir && task_start(&home, err) < 0) || mount_overlays(&builder, STEP_TREE, err) < 0)
+		return -1;
+	array_each (step, plan->steps, plan->count) {
+		if (step->kind == STEP_HOME && task_finish(&home, err) < 0)
+			return -1;
 		if (carry_out(&builder, step, err) < 0 && !step->optional)
 			return -1;
+	}
 	array_each (fd, builder.to_seal, builder.seal_count)
 		if (sys_mount_setattr(*fd, 0, MOUNT_ATTR_RDONLY) < 0)
 			return error_sys(err, "cannot make the box's masks read-only");

@@ -16,8 +16,6 @@ static const struct fixed_step {
 	bool inspection; /* an inspection has it too */
 } private_places[] = {
 	{ STEP_PROC, "/proc", NULL, true },
-	{ STEP_TMPFS, "/tmp", "1777", true },
-	{ STEP_TMPFS, "/var/tmp", "1777", false },
 	{ STEP_TMPFS, "/run", "755", false },
 	{ STEP_TMPFS, "/dev", "755", true },
 	{ STEP_TMPFS, "/dev/shm", "1777", false },
@@ -83,6 +81,8 @@ static bool is_host(const struct step *step)
 static void add_system(struct plan *plan)
 {
 	add(plan, STEP_TMPFS, "/", "755");
+	add(plan, STEP_TMPFS, "/tmp", "1777")->writable = true;
+	add(plan, STEP_TMPFS, "/var/tmp", "1777")->writable = true;
 	array_each (dir, system_dirs, COUNT(system_dirs))
 		add(plan, STEP_MIRROR, *dir, *dir);
 }
@@ -288,6 +288,8 @@ int plan_box(const struct sandbox_spec *spec, const struct survey *survey, struc
 		add(plan, STEP_MIRROR, "/sys", "/sys");
 	} else {
 		add(plan, STEP_BIND, "/", "/");
+		strv_each (dir, &survey->temp_dirs)
+			add(plan, STEP_TMPFS, *dir, "1777")->writable = true;
 	}
 	add_private_places(plan, false);
 	add_home(plan, spec, survey);

@@ -9,6 +9,7 @@ struct survey {
 	char *home;
 	char *home_name; /* $HOME, where that reaches the home through a link */
 	char *resolv_conf, *hosts; /* what the box's should hold, or NULL if the host's file will do */
+	struct strv temp_dirs; /* /tmp and /var/tmp, if the host has them */
 	struct strv own; /* box's state and config: never shown */
 	struct strv trusted; /* what box reads or runs on the host, and the links on the way there */
 	struct strv secrets; /* present or not */
@@ -33,7 +34,7 @@ enum step_kind {
 	STEP_BIND, /* the host's `source` */
 	STEP_MIRROR, /* the host's directory or link of the same name, if it has one */
 	STEP_DEVICE,
-	STEP_TMPFS, /* `source` is its mode */
+	STEP_TMPFS, /* an empty directory in memory; `source` is its mode, in octal */
 	STEP_PROC,
 	STEP_DEVPTS,
 	STEP_TREE,
@@ -74,7 +75,7 @@ struct step *plan_step_at(const struct plan *plan, const char *path);
 void plan_free(struct plan *plan);
 
 struct mounts {
-	const char *home_dir;
+	const char *home_dir; /* NULL if the plan has no home */
 	bool maybe_in_use; /* the last init was killed, so its overlays may still be mounted */
 	int root; /* filled in, as is the rest */
 	int *live; /* the overlays whose lower layer the host can change */

@@ -3,7 +3,7 @@
 #include <fcntl.h>
 #include <sched.h>
 #include <signal.h>
-#include <stdio.h>
+#include <stdlib.h>
 #include <string.h>
 #include <sys/prctl.h>
 #include <sys/wait.h>
@@ -13,6 +13,7 @@
 #include "box/proc.h"
 #include "init.h"
 
+#define DEFAULT_PATH "/usr/local/bin:/usr/bin:/bin"
 #define STATUS_CANNOT_RUN 126
 #define STATUS_NOT_FOUND 127
 
@@ -34,15 +35,36 @@ static int take_streams(const int streams[3])
 	return 0;
 }
 
-/* After this we have the box's rights and no more. Init's memory is still here, so we stay undumpable. */
+/* Nested in init's, so that from there the mounts are locked and init is out of reach. */
+static int make_user_namespace(int channel, struct error *err)
+{
+	uid_t uid = geteuid();
+	gid_t gid = getegid();
+
+	/* Only a dumpable process can write its uid_map. Nothing else is in the box yet. */
+	if (unshare(CLONE_NEWUSER) < 0 || prctl(PR_SET_DUMPABLE, 1, 0, 0, 0) < 0)
+		return error_sys(err, "cannot make a nested user namespace");
+	if (proc_map_self(uid, gid, err) < 0)
+		return -1;
+	cleanup_close int own = open("/proc/self/ns/user", O_RDONLY | O_CLOEXEC);
+
+	if (own < 0 || prctl(PR_SET_DUMPABLE, 0, 0, 0, 0) < 0 ||
+	    wire_send(channel, SAY_NESTED, 0, &own, 1) < 0)
+		return error_sys(err, "cannot hand over the nested user namespace");
+	return 0;
+}
+
+/* After this we have the box's rights and no more. */
 static int leave_init(int inner, int channel, const int streams[3], int terminal, struct error *err)
 {
 	if (setsid() < 0 || take_streams(streams) < 0 || (terminal >= 0 && ioctl(terminal, TIOCSCTTY, 0) < 0))
 		return error_sys(err, "cannot give the command its input and output");
-	if (confine_close_others((int[]){ inner, channel, terminal }, 3) < 0 ||
-	    setns(inner, CLONE_NEWUSER) < 0 || prctl(PR_SET_DUMPABLE, 0, 0, 0, 0) < 0)
+	if (inner >= 0 && confine_join(inner) < 0)
 		return error_sys(err, "cannot enter the box's user namespace");
-	close(inner);
+	if (confine_close_others((int[]){ channel, terminal }, 2) < 0)
+		return error_sys(err, "cannot close init's files");
+	if (inner < 0 && make_user_namespace(channel, err) < 0)
+		return -1;
 	return confine_drop(-1, err);
 }
 
@@ -129,10 +151,33 @@ static int enter_dir(const char *dir, struct strv *env, struct error *err)
 	return 0;
 }
 
+/* As a shell does: relative directories count, and a file that cannot be run is taken only as a last resort.
+ */
+static char *search_path(const char *name)
+{
+	cleanup_strv struct strv dirs = { 0 };
+	cleanup_free char *unusable = NULL;
+	const char *search = getenv("PATH");
+
+	strv_split(&dirs, search ? search : DEFAULT_PATH, ":");
+	strv_each (dir, &dirs) {
+		cleanup_free char *path = path_join(*dir, name);
+		struct stat st;
+
+		if (stat(path, &st) < 0 || S_ISDIR(st.st_mode))
+			continue;
+		if (access(path, X_OK) == 0)
+			return mem_take(&path);
+		if (!unusable)
+			unusable = mem_take(&path);
+	}
+	return mem_take(&unusable);
+}
+
 /* Ahead of the exec, so that even a detached run can be told. */
 static char *find_program(const char *name, struct error *err)
 {
-	char *path = strchr(name, '/') ? xstrdup(name) : proc_which(name);
+	char *path = strchr(name, '/') ? xstrdup(name) : search_path(name);
 
 	if (path && access(path, X_OK) == 0 && !fs_is_dir(path))
 		return path;

@@ -12,6 +12,7 @@
 #include "box/net.h"
 #include "box/proc.h"
 #include "init.h"
+#include "task.h"
 
 #define TITLE "box-init"
 
@@ -60,44 +61,20 @@ static int forbid_cgroup_mounts(struct error *err)
 	return 0;
 }
 
-/*
- * In a child, while init mounts: makes the network namespace, and the user namespace that commands run in.
- * That one is nested in init's, so from there the mounts are locked and init is out of reach.
- */
-static int make_namespaces(const struct start *start, int gateway, int to_init, struct error *err)
+struct network {
+	const struct net_config *config;
+	int gateway, namespace;
+};
+
+/* Only this thread moves to the new namespace, so the survey still finds the host's sockets. */
+static int make_network(void *context, struct error *err)
 {
-	if (start->spec->options->net != NET_HOST) {
-		if (unshare(CLONE_NEWNET) < 0)
-			return error_sys(err, "cannot make a network namespace");
-		if (net_enter(start->spec->net, gateway, err) < 0)
-			return -1;
-	}
-	if (unshare(CLONE_NEWUSER) < 0)
-		return error_sys(err, "cannot make a nested user namespace");
-	if (proc_map_self(start->uid, start->gid, err) < 0)
-		return -1;
-	cleanup_close int user = open("/proc/self/ns/user", O_RDONLY | O_CLOEXEC);
-	cleanup_close int network = open("/proc/self/ns/net", O_RDONLY | O_CLOEXEC);
+	struct network *network = context;
 
-	if (user < 0 || network < 0 || wire_send(to_init, SAY_ACCEPTED, 0, (int[]){ user, network }, 2) < 0)
-		return error_sys(err, "cannot hand over the namespaces");
-	return 0;
-}
-
-/* The child has a copy of our memory and is not protected, so it is gone before any command starts. */
-static int take_namespaces(const struct start *start, struct init *init, pid_t child, int from_child,
-			   struct error *err)
-{
-	cleanup_message struct message answer = { 0 };
-
-	if (wire_expect(from_child, &answer, "set up its namespaces", err) < 0)
-		return -1;
-	proc_wait(child);
-	if (answer.fd_count != 2 ||
-	    (start->spec->options->net != NET_HOST && setns(answer.fds[1], CLONE_NEWNET) < 0))
-		return error_sys(err, "cannot enter the box's network");
-	init->inner = fd_take(&answer.fds[0]);
-	return 0;
+	if (unshare(CLONE_NEWNET) < 0 ||
+	    (network->namespace = open("/proc/thread-self/ns/net", O_RDONLY | O_CLOEXEC)) < 0)
+		return error_sys(err, "cannot make a network namespace");
+	return net_enter(network->config, network->gateway, err);
 }
 
 static int build_file_system(const struct sandbox_spec *spec, struct mounts *mounts, struct error *err)
@@ -110,22 +87,19 @@ static int build_file_system(const struct sandbox_spec *spec, struct mounts *mou
 	return mounts_build(&plan, mounts, err);
 }
 
-static int build(const struct start *start, struct init *init, struct error *err)
+static int build(const struct sandbox_spec *spec, struct init *init, struct error *err)
 {
-	cleanup_close int from_child = -1, to_init = -1;
+	struct network network = { spec->net, init->gateway, -1 };
+	cleanup_task struct task task = { .function = make_network, .context = &network };
+	bool own_network = spec->options->net != NET_HOST;
 
-	if (wire_pair(&from_child, &to_init, err) < 0)
+	if ((own_network && task_start(&task, err) < 0) || build_file_system(spec, &init->mounts, err) < 0 ||
+	    task_finish(&task, err) < 0)
 		return -1;
-	pid_t child = fork();
+	cleanup_close int namespace = network.namespace;
 
-	if (child < 0)
-		return error_sys(err, "cannot start a process in the box");
-	if (child == 0)
-		_exit(make_namespaces(start, init->gateway, to_init, err) < 0 ? wire_fail(to_init, err) : 0);
-	fd_close(&to_init);
-	if (build_file_system(start->spec, &init->mounts, err) < 0 ||
-	    take_namespaces(start, init, child, from_child, err) < 0)
-		return -1;
+	if (own_network && setns(namespace, CLONE_NEWNET) < 0)
+		return error_sys(err, "cannot enter the box's network");
 	return mounts_enter(&init->mounts, err);
 }
 
@@ -165,7 +139,7 @@ static int set_up(const struct start *start, struct init *init, struct error *er
 	    (start->uid == 0 && forbid_cgroup_mounts(err) < 0))
 		return -1;
 	/* One Landlock domain for the whole box, so that its commands can signal each other. */
-	if (build(start, init, err) < 0 || add_landlock(start->spec->options, err) < 0)
+	if (build(start->spec, init, err) < 0 || add_landlock(start->spec->options, err) < 0)
 		return -1;
 	return hide_caller(err);
 }
@@ -202,6 +176,7 @@ int init_start(const struct sandbox_spec *spec, const struct run_state *state, s
 		.mounts = { .home_dir = spec->home_dir, .maybe_in_use = was_killed },
 		.server = server,
 		.gateway = gateway,
+		.inner = -1,
 	};
 	pid_t pid = confine_fork(false, err);
 

@@ -25,14 +25,17 @@ static void add_resolved(struct strv *list, const char *path)
 	free(real);
 }
 
-/* `root` is open at `dir`. Most names have no link in them, which one system call shows. */
-static void add_secret(struct strv *secrets, int root, const char *dir, const char *name, bool even_absent)
+/* `root` is open at `dir`. Most of these are absent, which the names at the top show without a system call.
+ */
+static void add_secret(struct strv *secrets, int root, const char *dir, const struct strv *top,
+		       const char *name, bool even_absent)
 {
-	cleanup_free char *path = path_join(dir, name);
+	cleanup_free char *path = path_join(dir, name), *first = xstrndup(name, strcspn(name, "/"));
+	bool maybe = !top->count || strv_has_sorted(top, first);
 	struct stat st;
-	bool found = fs_stat_beneath(root, name, &st) == 0;
+	bool found = maybe && fs_stat_beneath(root, name, &st) == 0;
 
-	if (found ? S_ISLNK(st.st_mode) : errno == ELOOP)
+	if (found ? S_ISLNK(st.st_mode) : maybe && errno == ELOOP)
 		add_resolved(secrets, path);
 	else if (found || even_absent)
 		strv_add_owned(secrets, mem_take(&path));
@@ -63,10 +66,13 @@ static void find_home_secrets(struct strv *secrets, const char *home, bool even_
 	static const char *const key_dirs[] = { ".ssh", ".gnupg", ".aws", ".kube", ".docker", ".config/gh" };
 	cleanup_close int root = open(home, O_PATH | O_DIRECTORY | O_CLOEXEC);
 
+	cleanup_strv struct strv top = { 0 };
+
 	if (root < 0)
 		return;
+	fs_list(root, "", &top);
 	for (const char *const *name = home_secrets; *name; name++)
-		add_secret(secrets, root, home, *name, even_absent);
+		add_secret(secrets, root, home, &top, *name, even_absent);
 	array_each (name, key_dirs, COUNT(key_dirs)) {
 		cleanup_free char *dir = path_join(home, *name);
 
@@ -341,10 +347,12 @@ int survey_host(const struct sandbox_spec *spec, struct survey *survey, struct e
 	    read_mount_table(spec, survey, err) < 0)
 		return -1;
 	find_secrets(spec, survey);
+	add_matches(&survey->temp_dirs, "/tmp");
+	add_matches(&survey->temp_dirs, "/var/tmp");
 	survey->resolv_conf = choose_resolv_conf(spec->options);
 	survey->hosts = net_hosts_file(spec->options);
 	if (survey->is_root)
- return find_proc_entries(survey, err);
+		return find_proc_entries(survey, err);
 	add_matches(&survey->ssh_configs, "/etc/ssh/ssh_config.d/*.conf");
 	add_matches(&survey->ssh_configs, "/etc/crypto-policies/back-ends/openssh.config");
 	return 0;
@@ -352,10 +360,10 @@ int survey_host(const struct sandbox_spec *spec, struct survey *survey, struct e
 
 void survey_free(struct survey *survey)
 {
-	struct strv *lists[] = { &survey->own,		&survey->trusted,    &survey->secrets,
-				 &survey->hidden,	&survey->shown,	     &survey->sockets,
-				 &survey->split_dirs,	&survey->home_parts, &survey->large_files,
-				 &survey->proc_entries, &survey->ssh_configs };
+	struct strv *lists[] = { &survey->temp_dirs,   &survey->own,	      &survey->trusted,
+				 &survey->secrets,     &survey->hidden,	      &survey->shown,
+				 &survey->sockets,     &survey->split_dirs,   &survey->home_parts,
+				 &survey->large_files, &survey->proc_entries, &survey->ssh_configs };
 
 	array_each (list, lists, COUNT(lists))
 		strv_free(*list);

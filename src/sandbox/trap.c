@@ -6,16 +6,17 @@
 #include <limits.h>
 #include <linux/fs.h>
 #include <linux/magic.h>
-#include <sched.h>
+#include <poll.h>
 #include <string.h>
-#include <sys/prctl.h>
 #include <sys/uio.h>
 #include <sys/vfs.h>
 
 #include "box/fs.h"
+#include "box/proc.h"
 #include "init.h"
 #include "kernel.h"
 
+#define REBUILD_PATIENCE_MS 30000
 #define PAGE 4096 /* the smallest there is */
 
 bool trap_read_string(const struct seccomp_notif *call, uint64_t address, size_t limit, struct buf *text)
@@ -116,8 +117,8 @@ static bool on_one_mount(int a, int b)
 /* With the capabilities of the commands' namespace, which any of them could have in one of its own. */
 __attribute__((noreturn)) static void work(int inner, const struct operand *from, const struct operand *to)
 {
-	if (confine_close_others((int[]){ inner, from->parent, to ? to->parent : -1 }, 3) < 0 ||
-	    setns(inner, CLONE_NEWUSER) < 0 || prctl(PR_SET_DUMPABLE, 0, 0, 0, 0) < 0)
+	if (confine_join(inner) < 0 ||
+	    confine_close_others((int[]){ from->parent, to ? to->parent : -1 }, 2) < 0)
 		_exit(1);
 	rebuild_directory(from->parent, from->name);
 	if (to)
@@ -175,5 +176,19 @@ void trap_on_exit(struct init *init, pid_t child)
 		fd_close(&held->listener);
 		*held = init->held[--init->held_count];
 		return;
+	}
+}
+
+void trap_finish(const struct init *init)
+{
+	int64_t deadline = proc_now_ms() + REBUILD_PATIENCE_MS;
+
+	array_each (held, init->held, init->held_count) {
+		cleanup_close int worker = (int)syscall(SYS_pidfd_open, held->worker, 0);
+		int64_t left = deadline - proc_now_ms();
+
+		kill(held->worker, SIGCONT);
+		if (worker >= 0 && left > 0)
+			poll(&(struct pollfd){ worker, POLLIN, 0 }, 1, (int)left);
 	}
 }

@@ -8,7 +8,7 @@
 #include "box/sandbox.h"
 
 /* Raised when anything here changes: a box may outlive an upgrade. */
-#define WIRE_VERSION 1
+#define WIRE_VERSION 2
 #define WIRE_MOST_FDS 4
 
 enum message_kind {
@@ -19,6 +19,7 @@ enum message_kind {
 	ASK_SIGNAL,
 	/* From init, or through it. */
 	SAY_ACCEPTED, /* with the terminal's master side, if any; after ASK_ATTACH, its output too */
+	SAY_NESTED, /* to init, with the user namespace */
 	SAY_STARTED, /* to init: with the pid, and the filter's listener */
 	SAY_FAILED,
 	SAY_WANTS_INPUT,

@@ -131,7 +131,7 @@ listen() {
 		setsid sh -c 'touch "$0.ready"; head -n 1 >"$0"; touch "$0.done"' "$1" <&5 &
 		until [ -e "$1.ready" ]; do sleep 0.01; done
 	END
-	then_wait="echo ended; until $(printf '%q ' test -e "$T/heard.done"); do sleep 0.05; done"
+	then_wait="echo ended; until test -e $T/heard.done; do sleep 0.05; done"
 	at-terminal see:ended type:$'canary\n' -- sh -c "sh $T/eavesdrop $T/heard; $then_wait"
 	equal "$(cat "$T/heard")" canary
 	at-terminal see:ended type:$'canary\n' -- sh -c "box run b -- sh $T/eavesdrop /tmp/heard; echo ended; read -r _"
@@ -202,7 +202,7 @@ listen() {
 	box new -q other --net off -d -- sh -c 'echo canary >theirs; echo canary >/tmp/theirs; exec sleep infinity'
 	eventually in_box other 'test -s /tmp/theirs'
 	new_box
-	blocked "grep -rs canary $BOX_HOME --include=theirs | grep -q canary || test \${PIPESTATUS[1]} = 0"
+	blocked "grep -rqs canary $BOX_HOME --include=theirs"
 	blocked "test -e $BOX_HOME/box.db"
 	equal "$(in_box b 'ls /tmp; pgrep sleep; ls theirs 2>/dev/null' || true)" ""
 }

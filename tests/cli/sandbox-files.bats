@@ -139,7 +139,7 @@ $(stat -c '%a %y' ~/.config)"
 	echo data >"$T/shared/file"
 	new_box --strict --ro "$T/shared" --show ~/.gitconfig
 	run -0 env EDITOR=vi box run b -- bash -ec "cat $T/shared/file; ls $T; echo \${EDITOR-unset}
-		mkdir /tmp/a; touch /tmp/f; try=\$(type -P perl); [ -z \"\$try\" ] || perl -e 'rename(q(/tmp/f), q(/tmp/a/f)) or die'
+		git mv a.txt src/; git mv src lib
 		git commit -q --allow-empty -m works; test ! -e /srv; if touch /new 2>/dev/null; then exit 1; fi"
 	equal "$output" $'data\nhome\nshared\nunset'
 }
@@ -205,6 +205,15 @@ $(stat -c '%a %y' ~/.config)"
 	new_box
 	run -0 in_box b 'exec 5>>src/main.c; try-call rename src lib; echo later >&5; tail -n 1 lib/main.c'
 	equal "$output" later
+}
+
+@test "a directory stays whole if its rename is interrupted" {
+	mkdir many
+	seq -f many/%g 1000 | xargs touch
+	new_box
+	in_box b '{ try-call rename many moved; touch /tmp/done; } &
+		until compgen -G ".box-rename-*" || [ -e /tmp/done ]; do :; done'
+	equal "$(in_box b 'ls -A | grep -cE "^(many|moved|.box.*)$"; ls m*/ | wc -l')" $'1\n1000'
 }
 
 @test "a rename that cannot succeed fails as it does outside, and loses nothing" {

@@ -13,7 +13,8 @@ load sandbox
 	run -127 box run b -- ./absent
 	run -126 box run b -- ./a.txt
 	run -126 box run b -- ./src
-	run -0 box run b -- ./script
+	PATH=.:$PATH run -0 box run b -- script
+	has "$output" "no first line"
 	equal "$(jq -r 'select(.event == "exit").status' "$BOX_HOME"/boxes/*/log/events | xargs)" "7 139 127 127 126 126 0"
 }
 
@@ -174,14 +175,14 @@ each_failure() {
 	mkdir "$T/private" "$T/shared"
 	# What is hidden in /etc would get copies that a box can do without.
 	new_box --hide "$T/private" --ro "$T/shared" --hide /etc/ssh --hide /etc/crypto-policies
-	calls=(clone unshare setns setsid close_range mount fsopen fsmount open_tree mount_setattr move_mount
+	calls=(clone clone3 unshare setns setsid close_range mount fsopen fsmount open_tree mount_setattr move_mount
 		pivot_root umount2 capset seccomp signalfd4 socketpair)
 	[[ $(strace -f -e trace=landlock_restrict_self box run b -- true 2>&1) != *landlock_restrict* ]] ||
 		calls+=(landlock_create_ruleset landlock_restrict_self)
 	for call in "${calls[@]}"; do
 		each_failure "$call"
 	done
-	for injection in prctl:when={1,2,3,4,20} mknodat:when={1,9}; do
+	for injection in prctl:when={1,2,3,4,20} mknodat:when=1 linkat:when=9; do
 		run -125 strace -f -qq -o /dev/null -e "inject=$injection:error=EIO" box run b -- echo ran
 		lacks "$output" $'\nran'
 	done

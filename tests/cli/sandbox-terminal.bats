@@ -131,6 +131,12 @@ at_shell() {
 	run -127 box run -d c -- no-such-program
 }
 
+@test "wait gives a detached run's status, not that of a command beside it" {
+	box run -d b -- sh -c 'until [ -e /tmp/go ]; do sleep 0.05; done; exit 3'
+	in_box b 'touch /tmp/go; while pgrep -f "exit [3]"; do sleep 0.05; done'
+	run -3 box wait b
+}
+
 @test "stop lets commands finish up, ends those that will not, and goes on past a wrong name" {
 	box run -d b -- sh -c "trap 'echo saved >note; exit 0' TERM; touch /tmp/up; . $T/sizes"
 	eventually in_box b 'test -e /tmp/up'

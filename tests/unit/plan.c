@@ -28,6 +28,7 @@ static int set_up(void **state)
 					 .options = &f->options,
 					 .trees = &f->trees };
 	f->survey.home = xstrdup("/home/u");
+	strv_add(&f->survey.temp_dirs, "/tmp");
 	strv_split(&f->survey.own, "/home/u/.box /home/u/.config/box", " ");
 	strv_split(&f->survey.trusted, "/home/u/.box /home/u/.config/box/config", " ");
 	strv_split(&f->survey.secrets, "/home/u/.ssh /home/u/.config/gh /srv/keys", " ");

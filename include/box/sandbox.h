@@ -56,6 +56,7 @@ struct sandbox_command {
 	size_t file_count;
 	unsigned timeout; /* seconds, or 0 */
 	bool detach;
+	bool unrecorded; /* box's own errand: its end is neither logged nor kept as the last status */
 	int *lock; /* if not NULL, closed with fd_close as soon as the box counts as live */
 };
 

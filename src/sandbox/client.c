@@ -1,7 +1,7 @@
 /* Runs a command in a box, which it starts or joins; and comes back to a detached one. */
 #include <errno.h>
 #include <fcntl.h>
-#include <signal.h>
+#include <poll.h>
 #include <stdlib.h>
 #include <unistd.h>
 
@@ -91,11 +91,18 @@ static int submit(const struct sandbox_spec *spec, const struct sandbox_command 
 		if (relay->init < 0 ||
 		    (!submission.fd_count && prepare(spec, command, relay, &submission, err) < 0))
 			return -1;
+		if (relay_hold_signals(relay, err) < 0)
+			return -1;
 		if (wire_send(relay->init, ASK_RUN, WIRE_VERSION, submission.fds, submission.fd_count) < 0 &&
 		    errno != EPIPE && errno != ECONNRESET)
 			return error_sys(err, "cannot hand the command to the box");
+		/* A start that takes long can still be interrupted. */
+		while (ppoll(&(struct pollfd){ relay->init, POLLIN, 0 }, 1, NULL, &relay->usual_mask) < 0 &&
+		       errno == EINTR)
+			continue;
 		if (wire_receive(relay->init, &answer))
 			return take_answer(relay, &answer, err);
+		relay_release_signals(relay);
 	}
 	return error_set(err, "the box's init ended before it could start the command");
 }
@@ -132,7 +139,7 @@ int sandbox_run(const struct sandbox_spec *spec, const struct sandbox_command *c
 	return err->status;
 }
 
-/* A program that draws the whole screen does so again when it hears of a new size. */
+/* A program that draws the whole screen does so again on SIGWINCH. */
 static void ask_for_redraw(const struct relay *relay)
 {
 	terminal_resize(relay);
@@ -154,7 +161,7 @@ int sandbox_attach(const char *run_dir, bool *detached, struct error *err)
 		error_set(err, "nothing is running in the box");
 		return error_hint(err, "'box log --output' shows what a detached run printed.");
 	}
-	if (take_answer(&relay, &answer, err) < 0)
+	if (take_answer(&relay, &answer, err) < 0 || relay_hold_signals(&relay, err) < 0)
 		return -1;
 	relay.attached = relay.wants_input = true;
 	relay.keyboard = isatty(STDIN_FILENO) ? STDIN_FILENO : -1;

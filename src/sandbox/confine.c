@@ -17,8 +17,8 @@ static const struct obstacle {
 	{ "/proc/sys/kernel/unprivileged_userns_clone", "0",
 	  "User namespaces are for root only. As root: sysctl -w kernel.unprivileged_userns_clone=1" },
 	{ "/proc/sys/kernel/apparmor_restrict_unprivileged_userns", "1",
-	  "AppArmor restricts user namespaces here. box's package has a profile that allows them, /etc/apparmor.d/box.\n"
-	  "Install that file, with the path of this box in it, then: sudo apparmor_parser -r /etc/apparmor.d/box" },
+	  "AppArmor restricts user namespaces here. 'make install' puts a profile that allows them in PREFIX/share/box/apparmor/box.\n"
+	  "Copy it to /etc/apparmor.d/box, then: sudo apparmor_parser -r /etc/apparmor.d/box" },
 };
 
 int confine_explain(struct error *err)

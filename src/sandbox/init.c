@@ -172,7 +172,8 @@ static int watch_job(const struct job *job, struct pollfd *polls, int timeout)
 	const struct console *console = &job->console;
 	int64_t left = job->deadline - proc_now_ms();
 
-	polls[POLL_CLIENT] = (struct pollfd){ job->client, POLLIN, 0 };
+	/* A signal waits until there is a command to take it. */
+	polls[POLL_CLIENT] = (struct pollfd){ job->client, job->leader && !job->started ? 0 : POLLIN, 0 };
 	polls[POLL_CHANNEL] = (struct pollfd){ job->channel, POLLIN, 0 };
 	polls[POLL_LISTENER] = (struct pollfd){ job->listener, POLLIN, 0 };
 	polls[POLL_CONSOLE] = console_is_behind(console) ? (struct pollfd){ console->viewer, POLLOUT, 0 }

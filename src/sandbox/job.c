@@ -162,6 +162,8 @@ void job_on_exit(struct init *init, struct job *job, int status)
 	job->deadline = 0;
 	job->status = job->timed_out ? STATUS_TIMEOUT : status;
 	console_close(&job->console, init->log_dir);
+	if (job->request.settings.unrecorded)
+		return;
 	/* Whoever waits for a detached run wants its status, not that of someone who looked in on it. */
 	if (job->request.settings.detach || !init->has_detached)
 		run_state_record(&init->state, job->status);

@@ -79,11 +79,11 @@ static void suspend(struct relay *relay)
 	wire_say(relay->init, ASK_SIGNAL, SIGCONT);
 }
 
-static int on_signal(struct relay *relay, int signals)
+static int on_signal(struct relay *relay)
 {
 	struct signalfd_siginfo info;
 
-	if (read(signals, &info, sizeof(info)) < 0)
+	if (read(relay->signals, &info, sizeof(info)) < 0)
 		return RUNNING;
 	int number = (int)info.ssi_signo;
 
@@ -172,10 +172,10 @@ static struct pollfd watch_keys(const struct relay *relay)
 	return (struct pollfd){ listening ? relay->keyboard : -1, POLLIN, 0 };
 }
 
-static int relay_once(struct relay *relay, int signals, struct error *err)
+static int relay_once(struct relay *relay, struct error *err)
 {
 	struct pollfd polls[POLLS] = {
-		[POLL_INIT] = { relay->init, POLLIN, 0 },     [POLL_SIGNALS] = { signals, POLLIN, 0 },
+		[POLL_INIT] = { relay->init, POLLIN, 0 },     [POLL_SIGNALS] = { relay->signals, POLLIN, 0 },
 		[POLL_OUTPUT] = { relay->output, POLLIN, 0 }, [POLL_KEYS] = watch_keys(relay),
 		[POLL_FILE] = { relay->file.to, POLLOUT, 0 },
 	};
@@ -192,32 +192,42 @@ static int relay_once(struct relay *relay, int signals, struct error *err)
 	if (polls[POLL_INIT].revents)
 		return on_message(relay, err);
 	if (polls[POLL_SIGNALS].revents)
-		return on_signal(relay, signals);
+		return on_signal(relay);
 	return polls[POLL_KEYS].revents ? on_keys(relay) : RUNNING;
 }
 
-int relay_run(struct relay *relay, struct error *err)
+int relay_hold_signals(struct relay *relay, struct error *err)
 {
 	struct sigaction action;
-	sigset_t watched, before;
-	int status = RUNNING;
+	sigset_t watched;
 
 	sigemptyset(&watched);
 	/* What nohup has us ignore is not passed on. */
 	array_each (number, watched_signals, COUNT(watched_signals))
 		if (sigaction(*number, NULL, &action) == 0 && action.sa_handler != SIG_IGN)
 			sigaddset(&watched, *number);
-	cleanup_close int signals = signalfd(-1, &watched, SFD_CLOEXEC | SFD_NONBLOCK);
-
-	if (signals < 0)
+	relay->signals = signalfd(-1, &watched, SFD_CLOEXEC | SFD_NONBLOCK);
+	if (relay->signals < 0)
 		return error_sys(err, "cannot watch for signals");
-	sigprocmask(SIG_BLOCK, &watched, &before);
+	return sigprocmask(SIG_BLOCK, &watched, &relay->usual_mask);
+}
+
+void relay_release_signals(struct relay *relay)
+{
+	if (relay->signals >= 0)
+		sigprocmask(SIG_SETMASK, &relay->usual_mask, NULL);
+	fd_close(&relay->signals);
+}
+
+int relay_run(struct relay *relay, struct error *err)
+{
+	int status = RUNNING;
+
 	terminal_take(relay);
 	terminal_resize(relay);
 	while (status == RUNNING)
-		status = relay_once(relay, signals, err);
+		status = relay_once(relay, err);
 	show_last_output(relay);
 	terminal_give_back(relay);
-	sigprocmask(SIG_SETMASK, &before, NULL);
 	return status;
 }

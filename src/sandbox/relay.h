@@ -1,6 +1,8 @@
 /* The client's side of a running command: its terminal, its input and its signals. */
 #pragma once
 
+#include <signal.h>
+
 #include "wire.h"
 
 #define RELAY_DETACHED (-2)
@@ -12,7 +14,8 @@ struct pump {
 };
 
 struct relay {
-	int init;
+	int init, signals;
+	sigset_t usual_mask;
 	int keyboard, screen; /* the user's terminal, or -1; not ours to close */
 	int master, output; /* the box's terminal, and where its output is read */
 	bool attached; /* to a detached command: Ctrl-] leaves it running */
@@ -28,7 +31,10 @@ void relay_init(struct relay *relay);
 /* Decides what each of our standard streams becomes in the box. Lists in `passed` those that go there. */
 int relay_choose_streams(struct relay *relay, struct request_settings *settings, int passed[3], size_t *count,
 			 struct error *err);
-/* Until the command ends. Returns its status, RELAY_DETACHED, or -1. */
+/* From before the command can start, so that none that is meant for it acts on us alone. */
+int relay_hold_signals(struct relay *relay, struct error *err);
+void relay_release_signals(struct relay *relay);
+/* With the signals held, until the command ends. Returns its status, RELAY_DETACHED, or -1. */
 int relay_run(struct relay *relay, struct error *err);
 void relay_free(struct relay *relay);
 

@@ -114,6 +114,7 @@ int request_make(const struct sandbox_spec *spec, const struct sandbox_command *
 
 	settings->timeout = command->timeout;
 	settings->detach = command->detach;
+	settings->unrecorded = command->unrecorded;
 	settings->traps = TRAP_RENAME | (spec->options->audit ? TRAP_EXEC : 0);
 	settings->umask = umask(0);
 	umask(settings->umask);

@@ -17,6 +17,7 @@ void relay_init(struct relay *relay)
 {
 	*relay = (struct relay){
 		.init = -1,
+		.signals = -1,
 		.keyboard = first_terminal(0, 1, 2),
 		.screen = first_terminal(1, 2, 0),
 		.master = -1,
@@ -96,6 +97,7 @@ static void put_back_input(const struct relay *relay)
 void relay_free(struct relay *relay)
 {
 	put_back_input(relay);
+	relay_release_signals(relay);
 	fd_close(&relay->init);
 	fd_close(&relay->master);
 	fd_close(&relay->output);

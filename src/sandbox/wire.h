@@ -59,7 +59,7 @@ struct request {
 		enum stream_kind streams[3];
 		unsigned timeout, traps;
 		mode_t umask;
-		bool detach;
+		bool detach, unrecorded;
 		bool terminal; /* it gets one, of this size, and with these modes if they are known */
 		bool foreground; /* from the start, rather than once it asks for input */
 		bool has_modes;

@@ -25,7 +25,7 @@ struct item {
 	struct version replayed; /* what the last commit made so far has */
 	bool sparse; /* outside the sparse checkout */
 	bool disk_only; /* untracked on both sides, and to stay so */
-	bool seen, ahead; /* in a commit of the box; landed ahead of the tip */
+	bool caught_up; /* the box's commits have reached the version that has landed */
 	const char *conflict;
 };
 

@@ -57,13 +57,12 @@ static int replay_entry(struct plan *plan, const struct commit_entry *entry, str
 
 	if (!item || item->disk_only)
 		return 0;
-	if (!item->seen)
-		item->ahead = item->change->in_baseline && !version_equal(&entry->before, &item->base);
-	item->seen = true;
-	bool is_final = version_equal(&entry->after, &item->theirs);
-
+	/* Until the commits catch up with what has landed of the path, they would take it backward. */
+	item->caught_up |= !item->change->in_baseline || version_equal(&entry->before, &item->base);
 	/* What a filter made in the box, such as an LFS pointer, may name content that stays there. */
-	if (!entry->usable || item->ahead || (item->conversion == CONVERT_BY_GIT && !is_final))
+	bool final_only = !item->caught_up || item->conversion == CONVERT_BY_GIT;
+
+	if (!entry->usable || (final_only && !version_equal(&entry->after, &item->theirs)))
 		return 0;
 	int status = merge_versions(plan->objects, &item->base, &item->head.now, &entry->after, &merged, err);
 

@@ -144,7 +144,7 @@ all() {
 	equal "$(subjects -1) $(git show --format= --name-only)" "Apply box b a.txt"
 	in_box b 'echo 22 >>a.txt; git commit -qam More'
 	box apply b -u
-	equal "$(subjects)" "Apply box b|Both|Apply box b|First commit"
+	equal "$(subjects)" "Apply box b|More|Both|Apply box b|First commit"
 	box apply b --include logo.png
 	in_box b 'rm new.txt; echo 23 >>a.txt; git commit -qam Last'
 	equal "$(verdicts b)" $'lands a.txt\nlands new.txt'

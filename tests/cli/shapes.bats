@@ -208,7 +208,6 @@ crlf_cycle() {
 }
 
 @test "signed commits: the box has no key, and they are signed as they land" {
-	id >/dev/null 2>&1 || skip "ssh-keygen needs an account"
 	mkdir "$HOME/.ssh"
 	ssh-keygen -q -t ed25519 -N '' -f "$HOME/.ssh/key"
 	echo "user@example.com $(cat "$HOME/.ssh/key.pub")" >"$T/signers"

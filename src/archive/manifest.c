@@ -1,0 +1,145 @@
+/* Chooses what of a review goes into an archive, and lists it. */
+#include <string.h>
+
+#include "format.h"
+
+static void add_record(struct manifest *manifest, json_t *record)
+{
+	cleanup_free char *line = json_dumps(record, JSON_COMPACT);
+
+	buf_printf(&manifest->text, "%s\n", line);
+	json_decref(record);
+}
+
+static void need_blob(struct manifest *manifest, const struct version *version)
+{
+	if (version_has_blob(version))
+		strv_add(&manifest->blobs, git_oid_tostr_s(&version->id));
+}
+
+/* Why the change stays behind, or NULL. */
+static const char *reason_to_leave(const struct review *review, const struct change *change)
+{
+	const struct rule *rule = change->rule;
+
+	if (rule && (rule->verdict == VERDICT_NEVER || rule->fact == FACT_TOO_DEEP))
+		return rule->text;
+	/* To show a secret to one's own box is not to send it to others. */
+	if (path_below_any(change->path, &review->state->secrets))
+		return "one of the project's secrets";
+	return NULL;
+}
+
+static void leave(const struct change *change, const char *reason, struct strv *left_out)
+{
+	size_t dir = change->rule ? change->facts.dir[change->rule->fact] : 0;
+
+	strv_addf(left_out, "%.*s is not exported: %s", (int)(dir ? dir + 1 : strlen(change->path)),
+		  change->path, reason);
+}
+
+static bool is_tracked(const struct change *change)
+{
+	return change->box_tracks || change->snapshot_tracks || change->in_baseline;
+}
+
+/* Another clone does not share the baseline of an ignored or installed file, and has no business seeing it.
+ */
+static bool goes_without_baseline(const struct change *change)
+{
+	return change->rule && change->rule->is_cache && !is_tracked(change) && !change->pair;
+}
+
+static int add_change(struct review *review, struct change *change, struct manifest *manifest,
+		      struct strv *left_out, struct error *err)
+{
+	const char *reason = reason_to_leave(review, change);
+	bool replaces = goes_without_baseline(change);
+	const struct version *before = replaces ? &(struct version){ 0 } : &change->before;
+
+	if (!reason && (before->mode || change->after.mode)) {
+		if (review_load(review, change, err) < 0)
+			return -1;
+		reason = change->loaded ? NULL : verdict_rule(FACT_TOO_LARGE)->text;
+	}
+	if (change->gone)
+		return 0;
+	if (reason) {
+		leave(change, reason, left_out);
+		return 0;
+	}
+	need_blob(manifest, before);
+	need_blob(manifest, &change->after);
+	add_record(manifest,
+		   json_pack("{s:s, s:o, s:o, s:o, s:b, s:b, s:b}", "type", "change", "path",
+			     field_from_bytes(change->path), "before", field_from_version(before), "after",
+			     field_from_version(&change->after), "tracked", is_tracked(change), "landed",
+			     change->in_baseline, "replaces", replaces));
+	return 0;
+}
+
+static int add_commit(const struct review *review, const struct commit *commit, struct manifest *manifest,
+		      struct error *err)
+{
+	cleanup_free char *name = xstrndup(commit->name, LIMIT_IDENTITY);
+	cleanup_free char *email = xstrndup(commit->email, LIMIT_IDENTITY);
+	struct version message = { .mode = GIT_FILEMODE_BLOB };
+
+	if (objects_put(review->objects, GIT_OBJECT_BLOB, commit->message, strlen(commit->message),
+			&message.id, err) < 0)
+		return -1;
+	need_blob(manifest, &message);
+	add_record(manifest, json_pack("{s:s, s:o, s:o, s:I, s:i, s:s}", "type", "commit", "author",
+				       field_from_bytes(name), "email", field_from_bytes(email), "time",
+				       (json_int_t)commit->time, "zone", commit->offset, "message",
+				       git_oid_tostr_s(&message.id)));
+	return 0;
+}
+
+/* A commit that brings nothing is dropped, message and all. */
+static int add_entries(const struct review *review, const struct commit *commit, struct manifest *manifest,
+		       struct error *err)
+{
+	const char *previous = "";
+
+	array_each (entry, commit->entries, commit->entry_count) {
+		/* A forged tree can be out of order, or list a path twice. */
+		if (!entry->usable || strcmp(entry->path, previous) <= 0 ||
+		    reason_to_leave(review, review_find(review, entry->path)))
+			continue;
+		if (!*previous && add_commit(review, commit, manifest, err) < 0)
+			return -1;
+		previous = entry->path;
+		need_blob(manifest, &entry->after);
+		add_record(manifest, json_pack("{s:s, s:o, s:o, s:o}", "type", "entry", "path",
+					       field_from_bytes(entry->path), "before",
+					       field_from_version(&entry->before), "after",
+					       field_from_version(&entry->after)));
+	}
+	return 0;
+}
+
+int manifest_make(struct review *review, struct manifest *manifest, struct strv *left_out, struct error *err)
+{
+	const struct history *history = &review->history;
+
+	add_record(manifest, json_pack("{s:s, s:s, s:b, s:s?}", "type", "box", "name", review->box->name,
+				       "git", review->state->git_dir != NULL, "base", review->state->head));
+	array_each (change, review->changes, review->count)
+		if (add_change(review, change, manifest, left_out, err) < 0)
+			return -1;
+	array_each (commit, history->commits, history->count)
+		if (add_entries(review, commit, manifest, err) < 0)
+			return -1;
+	if (history->trouble)
+		strv_addf(left_out, "the box's work is exported without its commits: %s", history->trouble);
+	strv_sort(&manifest->blobs);
+	strv_sort(left_out);
+	return 0;
+}
+
+void manifest_free(struct manifest *manifest)
+{
+	buf_free(&manifest->text);
+	strv_free(&manifest->blobs);
+}

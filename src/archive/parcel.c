@@ -1,0 +1,92 @@
+/* An archive's way into a new box: read and checked whole, then carried over as a sync would. */
+#include <fcntl.h>
+#include <stdlib.h>
+
+#include "box/fs.h"
+#include "box/land.h"
+#include "format.h"
+
+int parcel_read(struct parcel *parcel, struct store *store, const char *file, struct error *err)
+{
+	struct review *review = &parcel->review;
+	cleanup_close int fd = open(file, O_RDONLY | O_NOCTTY | O_CLOEXEC);
+	cleanup_buf struct buf text = { 0 };
+
+	if (fd < 0)
+		return error_sys(err, "cannot open it");
+	if (fs_is_dir(file))
+		return error_set(err, "it is a directory");
+	review->store = store;
+	if (objects_open(store, &review->objects, err) < 0 ||
+	    members_read(fd, store_home(store), review->objects, &text, err) < 0)
+		return -1;
+	if (manifest_parse(&text, review->objects, parcel, err) < 0)
+		return error_hint(err, "Nothing was changed. 'box export' writes no such archive.");
+	return room_check(store_home(store), parcel->weight, err);
+}
+
+/* What only this project can tell: a git directory under another name, and the paths that its boxes lack. */
+static int screen_paths(struct review *review, const struct draft *draft, struct strv *conflicts,
+			struct error *err)
+{
+	const struct state *state = &draft->state;
+	const char *git_dir = state->common_dir ? path_below(state->common_dir, draft->box->project) : NULL;
+	cleanup_strv struct strv closed = { 0 };
+
+	workspace_masked(draft->box, state, &closed);
+	strv_extend(&closed, &state->skipped);
+	array_each (change, review->changes, review->count) {
+		if (git_dir && (path_below(change->path, git_dir) || path_below(git_dir, change->path)))
+			return error_set(err, "'%.200s' would change the project's git directory",
+					 change->path);
+		change->gone = path_below_any(change->path, &closed);
+		if (change->gone)
+			strv_addf(conflicts, "%s is not imported: the project's is hidden or skipped",
+				  change->path);
+	}
+	return 0;
+}
+
+/* With the project's own file as its baseline, a change meets no conflict. */
+static int adopt_baseline(struct review *review, struct change *change, struct error *err)
+{
+	cleanup_buf struct buf content = { 0 };
+	struct stat st;
+
+	change->before.mode = 0;
+	if (stack_find(&review->snapshot, change->path, &st) < 0 ||
+	    stack_read(&review->snapshot, change->path, LIMIT_FILE_SIZE, &content) < 0)
+		return 0;
+	change->before.mode = version_mode_of(st.st_mode);
+	return objects_put(review->objects, GIT_OBJECT_BLOB, content.data, content.length, &change->before.id,
+			   err);
+}
+
+int parcel_unpack(struct parcel *parcel, struct draft *draft, struct strv *conflicts, struct error *err)
+{
+	struct review *review = &parcel->review;
+
+	review->box = draft->box;
+	review->state = &draft->state;
+	if (screen_paths(review, draft, conflicts, err) < 0 ||
+	    workspace_state_trees(draft->store, draft->box, &draft->state, &review->trees, err) < 0 ||
+	    stack_open(&review->snapshot, &review->trees.items[TREE_PROJECT].lowers, err) < 0)
+		return -1;
+	strv_each (path, &parcel->replacing)
+		if (adopt_baseline(review, review_find(review, *path), err) < 0)
+			return -1;
+	/* Again, as the snapshot has taken its share since. */
+	if (room_check(store_home(draft->store), parcel->weight, err) < 0)
+		return -1;
+	if (review->history.count && (!draft->state.git_dir || draft->state.files_only))
+		strv_add(conflicts, "only the files are imported: box cannot make commits in this project");
+	return land_carry(review, draft, conflicts, err);
+}
+
+void parcel_free(struct parcel *parcel)
+{
+	free(parcel->name);
+	free(parcel->base);
+	review_close(&parcel->review);
+	strv_free(&parcel->replacing);
+}

@@ -1,0 +1,34 @@
+#include "box/archive.h"
+#include "box/term.h"
+#include "reviewing.h"
+
+int cmd_export(const struct args *args, struct error *err)
+{
+	const char *name = args_word(args, 1) ? args_word(args, 0) : NULL;
+	const char *file = args_word(args, name ? 1 : 0);
+	cleanup_store struct store *store = NULL;
+	cleanup_box struct box *box = NULL;
+	cleanup_review struct review review = { 0 };
+	cleanup_strv struct strv left_out = { 0 }, stray = { 0 };
+
+	if (cmd_open_box(name, LOCK_SHARED, &store, &box, err) < 0)
+		return -1;
+	if (!name && str_equal(file, box->name)) {
+		error_usage(err, "'%s' is the box: name the file too", file);
+		return error_hint(err, "For example: box export %s %s.tar.zst", file, file);
+	}
+	if (review_open(&review, store, box, &box->state, FROM_BASELINE, err) < 0)
+		return -1;
+	if (review_load_commits(&review, err) < 0 || review_stray_refs(&review, &stray, err) < 0 ||
+	    archive_export(&review, file, args_has(args, "force"), &left_out, err) < 0)
+		return error_wrap(err, "cannot export '%s'", box->name);
+	workspace_log(box, "export", "%s", file);
+	strv_each (line, &left_out)
+		term_warn("%s", *line);
+	strv_each (ref, &stray)
+		term_warn("%s is not exported: only the current branch is", *ref);
+	cleanup_free char *quoted = str_shell_quote(file);
+
+	term_notice("Exported '%s'. In another clone: box import %s", box->name, quoted);
+	return 0;
+}

@@ -12,27 +12,27 @@ static const char *const system_dirs[] = {
 
 static const struct fixed_step {
 	enum step_kind kind;
-	const char *target, *source;
 	bool inspection; /* an inspection has it too */
+	const char *target, *source;
 } private_places[] = {
-	{ STEP_PROC, "/proc", NULL, true },
-	{ STEP_TMPFS, "/run", "755", false },
-	{ STEP_TMPFS, "/dev", "755", true },
-	{ STEP_TMPFS, "/dev/shm", "1777", false },
-	{ STEP_DEVPTS, "/dev/pts", NULL, false },
-	{ STEP_DEVICE, "/dev/null", "/dev/null", true },
-	{ STEP_DEVICE, "/dev/zero", "/dev/zero", false },
-	{ STEP_DEVICE, "/dev/full", "/dev/full", false },
-	{ STEP_DEVICE, "/dev/random", "/dev/random", false },
-	{ STEP_DEVICE, "/dev/urandom", "/dev/urandom", true },
-	{ STEP_DEVICE, "/dev/tty", "/dev/tty", false },
-	{ STEP_LINK, "/dev/ptmx", "pts/ptmx", false },
-	{ STEP_LINK, "/dev/fd", "/proc/self/fd", true },
-	{ STEP_LINK, "/dev/stdin", "/proc/self/fd/0", true },
-	{ STEP_LINK, "/dev/stdout", "/proc/self/fd/1", true },
-	{ STEP_LINK, "/dev/stderr", "/proc/self/fd/2", true },
+	{ STEP_PROC, true, "/proc", NULL },
+	{ STEP_TMPFS, false, "/run", "755" },
+	{ STEP_TMPFS, true, "/dev", "755" },
+	{ STEP_TMPFS, false, "/dev/shm", "1777" },
+	{ STEP_DEVPTS, false, "/dev/pts", NULL },
+	{ STEP_DEVICE, true, "/dev/null", "/dev/null" },
+	{ STEP_DEVICE, false, "/dev/zero", "/dev/zero" },
+	{ STEP_DEVICE, false, "/dev/full", "/dev/full" },
+	{ STEP_DEVICE, false, "/dev/random", "/dev/random" },
+	{ STEP_DEVICE, true, "/dev/urandom", "/dev/urandom" },
+	{ STEP_DEVICE, false, "/dev/tty", "/dev/tty" },
+	{ STEP_LINK, false, "/dev/ptmx", "pts/ptmx" },
+	{ STEP_LINK, true, "/dev/fd", "/proc/self/fd" },
+	{ STEP_LINK, true, "/dev/stdin", "/proc/self/fd/0" },
+	{ STEP_LINK, true, "/dev/stdout", "/proc/self/fd/1" },
+	{ STEP_LINK, true, "/dev/stderr", "/proc/self/fd/2" },
 	/* NixOS and Guix find their programs through this link. */
-	{ STEP_MIRROR, "/run/current-system", "/run/current-system", true },
+	{ STEP_MIRROR, true, "/run/current-system", "/run/current-system" },
 };
 
 /* The result is good until the next step is added. */

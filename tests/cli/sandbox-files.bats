@@ -33,6 +33,15 @@ load sandbox
 	equal "$output" "$top/work"$'\nmine\nmine\nhome\nwork'
 }
 
+@test "a work tree inside its own git directory has both mounted" {
+	git clone -q --bare . ~/bare.git
+	git -C ~/bare.git worktree add -q ~/bare.git/tree main
+	cd ~/bare.git/tree
+	new_box
+	equal "$(in_box b 'echo x >>a.txt; git commit -qam Inside; git log -1 --format=%s')" Inside
+	equal "$(git log -1 --format=%s && git status --short)" "First commit"
+}
+
 @test "paths with colons, commas and backslashes can be mounted" {
 	export HOME="$T/h:o,m\\e"
 	export BOX_HOME="$HOME/s:t,a\\te"

@@ -88,6 +88,20 @@ load sandbox
 	done
 }
 
+@test "fsync is real in a box, and yet it is idle and can start again before the unmount" {
+	needs strace
+	new_box
+	run -0 in_box b 'findmnt -no FS-OPTIONS -T .'
+	has "$output" upperdir
+	lacks "$output" volatile
+	# Here every process takes long to exit, as init does when it has much to sync.
+	on_host env ASAN_OPTIONS=detect_leaks=0 strace -f -I 1 -o "$T/trace" -e trace=exit_group \
+		-e inject=exit_group:delay_enter=100s box run b -- sh -c 'echo up >note; kill -KILL $$'
+	eventually grep -qs '"status":137' "$(echo "$BOX_HOME"/boxes/*/log)/events"
+	run -137 timeout 60 box wait b
+	equal "$(timeout 60 box run b -- cat note)" up
+}
+
 @test "signals to box reach the command, and a killed box takes its command along" {
 	new_box
 	box run b -- sh -c 'trap "exit 9" TERM; echo up; sleep infinity & wait' >"$T/out" 3>&- &
@@ -128,10 +142,14 @@ load sandbox
 	in_box b 'test -e again'
 }
 
-@test "--timeout ends a command with status 124, even one that ignores being asked" {
+@test "--timeout ends a command with status 124" {
 	new_box
 	run -124 box run b --timeout 1 -- sleep infinity
-	only_in_pass user "the rest waits for three seconds"
+}
+
+@test "--timeout also ends a command that ignores being asked" {
+	only_in_pass user "it waits for three seconds"
+	new_box
 	run -124 box run b --timeout 1 -- sh -c 'trap "" TERM; kill -STOP -1; sleep infinity'
 }
 

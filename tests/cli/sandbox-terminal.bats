@@ -137,13 +137,16 @@ at_shell() {
 	run -3 box wait b
 }
 
-@test "stop lets commands finish up, ends those that will not, and goes on past a wrong name" {
+@test "stop lets commands finish up, and goes on past a wrong name" {
 	box run -d b -- sh -c "trap 'echo saved >note; exit 0' TERM; touch /tmp/up; . $T/sizes"
 	eventually in_box b 'test -e /tmp/up'
 	run -1 box stop nosuch b
 	has "$output" "Stopped 'b'"
 	equal "$(in_box b 'cat note')" saved
-	only_in_pass user "the rest waits for two seconds"
+}
+
+@test "stop kills a command that will not end" {
+	only_in_pass user "it waits for two seconds"
 	box run -d b -- sh -c "trap '' TERM; touch /tmp/up; . $T/sizes"
 	eventually in_box b 'test -e /tmp/up'
 	box stop b

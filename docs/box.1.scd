@@ -169,12 +169,15 @@ be lost it asks, or without a terminal refuses.
 *-f*, *--force*
 	Lose unlanded work, and ignore unknown names.
 
-## box ls [--json]
+## box ls [--json | --names]
 
 Lists all boxes, each with its project, state, changes, ports and age.
 
 *--json*
 	Print a JSON array.
+
+*--names*
+	Print only the names, one a line.
 
 ## box status [NAME] [--json]
 
@@ -426,7 +429,12 @@ never
 - What you land, you will run. Only your review judges the code.
 - *--rw*, *--host-port*, *--net host* and *box jail* let a box change things
   without review.
+- Outside your home, /run and the temporary directories, a box can reach named
+  pipes, and sockets that the host made after it started.
+- A command's output reaches your terminal unfiltered.
 - A box's use of memory, processor time and disk is not limited.
+
+The full list is in _security.md_; see *FILES*.
 
 # EXIT STATUS
 
@@ -498,7 +506,7 @@ _PREFIX/share/box/_
 	Sample hooks, and the AppArmor profile for Ubuntu 24.04 and later.
 
 _PREFIX/share/doc/box/_
-	The full manual.
+	The full manual, in _docs/_: one Markdown page a topic.
 
 # EXAMPLES
 

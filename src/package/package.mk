@@ -34,6 +34,9 @@ each_installed = printf '%s\n' $(INSTALLED) | while IFS=: read -r mode source de
 $(BUILD)/libexec/box/box-complete: $(call objects,src/bin/box-complete.c src/cmd/table.c src/cmd/args.c) $(BUILD)/libbox.a
 	$(call link,$(LIGHT_LIBS))
 
+# Built with the rest where they can be, so that `sudo make install` leaves nothing of root's in the checkout.
+all: $(if $(shell command -v scdoc),man)
+
 man: $(MAN_PAGES) ## the man pages, in build/man
 
 $(BUILD)/man/%: docs/%.scd

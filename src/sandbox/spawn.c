@@ -11,6 +11,7 @@
 
 #include "box/fs.h"
 #include "box/proc.h"
+#include "box/term.h"
 #include "init.h"
 
 #define DEFAULT_PATH "/usr/local/bin:/usr/bin:/bin"
@@ -136,15 +137,17 @@ static int enter_dir(const char *dir, struct strv *env, struct error *err)
 {
 	cleanup_free char *path = xstrdup(dir);
 
-	/* The box may have removed the directory that the user is in. */
+	/* The box may have removed or locked the directory that the user is in, or never have had it. */
 	while (chdir(path) < 0) {
-		if (!fs_is_absent(errno) || strlen(path) < 2)
+		if ((!fs_is_absent(errno) && errno != EACCES) || strlen(path) < 2)
 			return error_sys(err, "cannot enter %s in the box", dir);
 		char *parent = path_dir(path);
 
 		mem_free_pointer(&path);
 		path = parent;
 	}
+	if (!str_equal(path, dir))
+		term_warn("cannot enter %s in the box; starting in %s", dir, path);
 	cleanup_free char *variable = xformat("PWD=%s", path);
 
 	proc_env_change(env, variable);

@@ -30,6 +30,17 @@ load sandbox
 	equal "$(box run b -- yes | head -n 1)" y
 }
 
+@test "where the box cannot enter the current directory, a command starts above it and says so" {
+	new_box
+	in_box b 'chmod 0 src'
+	mkdir later
+	for dir in later src; do
+		cd "$PROJECT/$dir"
+		run -0 box run b -- pwd
+		equal "$output" "box: cannot enter $PWD in the box; starting in $PROJECT"$'\n'"$PROJECT"
+	done
+}
+
 @test "what a command leaves unread of a file is there for the next" {
 	new_box
 	equal "$({ in_box b 'read -r line; echo "box $line"' && head -n 1; } <a.txt)" $'box 1\n2'

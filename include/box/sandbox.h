@@ -81,6 +81,8 @@ char *sandbox_home_upper(const char *home_dir);
 bool sandbox_has_scopes(void);
 /* Whether this host can run a box that keeps its upper directories under `dir`; if not, why and the fix. */
 int sandbox_probe(const char *dir, struct error *err);
+/* Refuses now what a start would: a share that reaches box's own state or config. */
+int sandbox_check_shares(const struct options *options, const char *box_home, struct error *err);
 /* The names of this process's variables that a box would not get. */
 void sandbox_hidden_variables(const struct options *options, struct strv *names);
 

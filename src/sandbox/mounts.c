@@ -4,6 +4,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <time.h>
 
 #include "box/fs.h"
 #include "kernel.h"
@@ -280,6 +281,7 @@ int mounts_build(const struct plan *plan, struct mounts *mounts, struct error *e
 	array_each (fd, builder.to_seal, builder.seal_count)
 		if (sys_mount_setattr(*fd, 0, MOUNT_ATTR_RDONLY) < 0)
 			return error_sys(err, "cannot make the box's masks read-only");
+	mounts->built_at = time(NULL);
 	mounts->root = fd_take(&builder.root);
 	return 0;
 }
@@ -303,4 +305,14 @@ void mounts_refresh(const struct mounts *mounts)
 		if (context >= 0)
 			sys_fsconfig(context, FSCONFIG_CMD_RECONFIGURE, NULL, NULL);
 	}
+}
+
+bool mounts_is_live(const struct mounts *mounts, dev_t device)
+{
+	struct stat st;
+
+	array_each (overlay, mounts->live, mounts->live_count)
+		if (fstat(*overlay, &st) == 0 && st.st_dev == device)
+			return true;
+	return false;
 }

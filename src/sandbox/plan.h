@@ -1,6 +1,8 @@
 /* The box's file system as a list of steps: surveyed, then planned, then carried out. */
 #pragma once
 
+#include <sys/types.h>
+
 #include "box/sandbox.h"
 
 /* What the plan needs to know of the host. Links are resolved, but in `home_name`. */
@@ -80,6 +82,7 @@ struct mounts {
 	int root; /* filled in, as is the rest */
 	int *live; /* the overlays whose lower layer the host can change */
 	size_t live_count;
+	time_t built_at;
 };
 
 /* In new user, mount and PID namespaces: builds the file system, then makes it the root. */
@@ -87,6 +90,8 @@ int mounts_build(const struct plan *plan, struct mounts *mounts, struct error *e
 int mounts_enter(struct mounts *mounts, struct error *err);
 /* Makes the live overlays forget the names that they have looked up. */
 void mounts_refresh(const struct mounts *mounts);
+/* Whether the file system with this device number is one of the live overlays. */
+bool mounts_is_live(const struct mounts *mounts, dev_t device);
 
 /* Mounts a STEP_TREE or STEP_HOME on the new directory `name`, in the current one, which is scratch. */
 int overlay_mount(const struct step *step, const struct mounts *mounts, const char *name, struct error *err);

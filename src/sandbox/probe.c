@@ -9,6 +9,7 @@
 #include "box/proc.h"
 #include "confine.h"
 #include "kernel.h"
+#include "plan.h"
 #include "wire.h"
 
 #define MOVE_HOME "Set BOX_HOME to a directory on a local file system such as ext4, XFS or Btrfs."
@@ -88,4 +89,17 @@ int sandbox_probe(const char *dir, struct error *err)
 
 	proc_wait(pid);
 	return result < 0 ? confine_explain(err) : 0;
+}
+
+int sandbox_check_shares(const struct options *options, const char *box_home, struct error *err)
+{
+	const struct sandbox_spec spec = { .box_home = box_home,
+					   .options = options,
+					   .trees = &(struct sandbox_trees){ 0 } };
+	cleanup_survey struct survey survey = { 0 };
+	cleanup_mount_plan struct plan plan = { 0 };
+
+	if (!options->ro.count && !options->rw.count && !options->hide.count)
+		return 0;
+	return survey_host(&spec, &survey, err) < 0 ? -1 : plan_box(&spec, &survey, &plan, err);
 }

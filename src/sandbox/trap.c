@@ -8,6 +8,7 @@
 #include <linux/magic.h>
 #include <poll.h>
 #include <string.h>
+#include <sys/sysmacros.h>
 #include <sys/uio.h>
 #include <sys/vfs.h>
 
@@ -95,14 +96,20 @@ static bool find_operand(const struct seccomp_notif *call, enum trapped_call kin
 	return operand->parent >= 0 && !str_equal(operand->name, ".") && !str_equal(operand->name, "..");
 }
 
-static bool is_overlay_dir(const struct operand *operand)
+/* False for most directories that the box made, which npm and cargo rename by the hundred. */
+static bool may_be_stuck(const struct mounts *mounts, const struct operand *operand)
 {
 	struct statfs system;
-	struct stat st;
+	struct statx st;
 
-	return fstatat(operand->parent, operand->name, &st, AT_SYMLINK_NOFOLLOW) == 0 &&
-	       S_ISDIR(st.st_mode) && fstatfs(operand->parent, &system) == 0 &&
-	       system.f_type == OVERLAYFS_SUPER_MAGIC;
+	if (statx(operand->parent, operand->name, AT_SYMLINK_NOFOLLOW, STATX_TYPE | STATX_NLINK | STATX_BTIME,
+		  &st) < 0 ||
+	    !S_ISDIR(st.stx_mode) || fstatfs(operand->parent, &system) < 0 ||
+	    system.f_type != OVERLAYFS_SUPER_MAGIC)
+		return false;
+	/* A directory of several layers has one link, and one of a frozen layer is older than the mounts. */
+	return st.stx_nlink == 1 || !(st.stx_mask & STATX_BTIME) || st.stx_btime.tv_sec <= mounts->built_at ||
+	       mounts_is_live(mounts, makedev(st.stx_dev_major, st.stx_dev_minor));
 }
 
 static bool on_one_mount(int a, int b)
@@ -127,20 +134,20 @@ __attribute__((noreturn)) static void work(int inner, const struct operand *from
 }
 
 /* Without root, overlayfs cannot rename a directory of a lower layer. Returns the child that sees to that. */
-static pid_t prepare_rename(int inner, const struct seccomp_notif *call, enum trapped_call kind)
+static pid_t prepare_rename(const struct init *init, const struct seccomp_notif *call, enum trapped_call kind)
 {
 	CLEANUP(operand_free) struct operand from = { .parent = -1 }, to = { .parent = -1 };
 	bool exchange = kind == CALL_RENAMEAT2 && (call->data.args[4] & RENAME_EXCHANGE);
 
-	if (!find_operand(call, kind, 0, &from) || (!exchange && !is_overlay_dir(&from)) ||
+	if (!find_operand(call, kind, 0, &from) || (!exchange && !may_be_stuck(&init->mounts, &from)) ||
 	    !find_operand(call, kind, 1, &to) || !on_one_mount(from.parent, to.parent))
 		return -1;
-	if (exchange && !is_overlay_dir(&from) && !is_overlay_dir(&to))
+	if (exchange && !may_be_stuck(&init->mounts, &from) && !may_be_stuck(&init->mounts, &to))
 		return -1;
 	pid_t pid = fork();
 
 	if (pid == 0)
-		work(inner, &from, exchange ? &to : NULL);
+		work(init->inner, &from, exchange ? &to : NULL);
 	return pid;
 }
 
@@ -157,7 +164,7 @@ void trap_handle(struct init *init, struct job *job)
 	} else if (kind == CALL_EXECVE || kind == CALL_EXECVEAT) {
 		answer(job->listener, call.id, audit_exec(init->log_dir, job, &call, kind));
 	} else {
-		pid_t worker = prepare_rename(init->inner, &call, kind);
+		pid_t worker = prepare_rename(init, &call, kind);
 
 		if (worker < 0)
 			answer(job->listener, call.id, 0);

@@ -210,6 +210,16 @@ $(stat -c '%a %y' ~/.config)"
 	equal "$(in_box b 'find . ~/old -name ".box-*"; ls')" $'a.txt\nother\nsrc'
 }
 
+@test "in a box that has run for a while, new, changed and host-made directories can all be renamed" {
+	new_box
+	keep_live
+	started=$(date +%s)
+	a_second_on() { (($(date +%s) > started)); }
+	eventually a_second_on
+	mkdir ~/late
+	in_box b 'mkdir new; touch src/added; for dir in new src ~/late; do try-call rename $dir $dir.moved; done'
+}
+
 @test "a file that is open for writing moves with its directory" {
 	new_box
 	run -0 in_box b 'exec 5>>src/main.c; try-call rename src lib; echo later >&5; tail -n 1 lib/main.c'

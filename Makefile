@@ -7,7 +7,7 @@ BUILD_PACKAGES := build-essential pkg-config git scdoc libgit2-dev libmount-dev 
 	libarchive-dev libseccomp-dev libinih-dev libjansson-dev libevent-dev libcurl4-openssl-dev
 TEST_PACKAGES := bats parallel libcmocka-dev clang clang-format clang-tidy libclang-rt-dev shellcheck \
 	attr bubblewrap cargo curl fish gdb git-lfs gnupg hyperfine inotify-tools iproute2 jq keyutils less \
-	openssh-client openssh-server openssl procps python3 python3-venv socat sqlite3 strace tmux zsh zstd \
+	openssh-client openssh-server openssl procps python3 python3-venv socat sqlite3 strace time tmux zsh zstd \
 	$(if $(shell command -v npm),,npm)
 
 LIGHT_LIBS := sqlite3 mount uuid libseccomp inih jansson

@@ -13,9 +13,15 @@ struct overlay {
 	bool (*prune)(const char *path);
 };
 
+/* In a git directory. */
+static bool is_objects_dir(const char *path)
+{
+	return str_equal(path_base(path), "objects");
+}
+
 bool path_is_git_objects(const char *path)
 {
-	return str_ends(path, "objects") && (str_starts(path, ".git/") || str_equal(path, "objects"));
+	return str_starts(path, ".git/") && is_objects_dir(path);
 }
 
 static int add_lower_files(const struct overlay *overlay, const char *dir, struct strv *paths,
@@ -205,10 +211,10 @@ int changes_in_git_dir(struct review *review, struct error *err)
 		return 0;
 	const struct sandbox_tree *tree = &review->trees.items[TREE_GIT];
 
-	if (upper_open(&upper, tree->upper, path_is_git_objects, err) < 0 ||
+	if (upper_open(&upper, tree->upper, is_objects_dir, err) < 0 ||
 	    stack_open(&lower, &tree->lowers, err) < 0)
 		return -1;
-	return list_git_changes(review, &(struct overlay){ &upper, &lower, path_is_git_objects }, "", err);
+	return list_git_changes(review, &(struct overlay){ &upper, &lower, is_objects_dir }, "", err);
 }
 
 static bool is_plain_path(const char *path)

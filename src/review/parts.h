@@ -18,6 +18,7 @@ void changes_add_submodules(struct review *review);
 void changes_settle(struct review *review);
 /* The mode (as in stat) of what the box sees at a path, or 0. */
 unsigned view_mode(const struct review *review, const char *path);
+/* In the project: a directory of its .git that is too large to walk, and has nothing to list. */
 bool path_is_git_objects(const char *path);
 
 int history_read(struct review *review, const char *tip, struct error *err);

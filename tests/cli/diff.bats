@@ -193,3 +193,8 @@ held    a/__pycache__/, b/__pycache__/, c/__pycache__/, d/__pycache__/ and 3 mor
 	equal "$(subjects)" "Live|First commit"
 	equal "$(box ls --json | jq -r '.[0].state')" live
 }
+
+@test "directories that are named like git's own are reviewed like any other" {
+	try b 'mkdir objects hooks refs; echo o | tee objects/o hooks/h refs/r config; git add -A'
+	equal "$(verdicts b | xargs)" "lands config lands hooks/h lands objects/o lands refs/r"
+}

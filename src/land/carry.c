@@ -14,6 +14,7 @@
 #include "plan.h"
 
 #define GIT_SECONDS 600
+#define PACK_BYTES (16 << 20)
 
 struct carry {
 	struct review *review;
@@ -219,19 +220,43 @@ static int add_to_pack(void *data, size_t size, void *pack)
 	return 0;
 }
 
+/* Packs objects from *next on, which moves past them. Returns libgit2's code. */
+static int pack_some(struct objects *objects, const struct id_list *ids, size_t *next, struct buf *pack)
+{
+	git_packbuilder *builder = NULL;
+	git_odb *odb = NULL;
+	int code = git_repository_odb(&odb, objects_repository(objects));
+
+	if (code == 0)
+		code = git_packbuilder_new(&builder, objects_repository(objects));
+	for (size_t bytes = 0, size = 0; code == 0 && *next < ids->count && bytes < PACK_BYTES;
+	     bytes += size) {
+		const git_oid *id = &ids->items[(*next)++];
+		git_object_t type;
+
+		code = git_odb_read_header(&size, &type, odb, id);
+		if (code == 0)
+			code = git_packbuilder_insert(builder, id, NULL);
+	}
+	if (code == 0)
+		code = git_packbuilder_foreach(builder, add_to_pack, pack);
+	git_packbuilder_free(builder);
+	git_odb_free(odb);
+	return code;
+}
+
+/* A pack is made in memory, so a large change goes in several. */
 static int send_objects(const struct carry *carry, const struct id_list *ids, struct error *err)
 {
-	cleanup_buf struct buf pack = { 0 };
-	git_packbuilder *builder = NULL;
-	int code = git_packbuilder_new(&builder, objects_repository(carry->plan.objects));
+	for (size_t next = 0; next < ids->count;) {
+		cleanup_buf struct buf pack = { 0 };
 
-	for (size_t i = 0; code == 0 && i < ids->count; i++)
-		code = git_packbuilder_insert(builder, &ids->items[i], NULL);
-	if (code == 0)
-		code = git_packbuilder_foreach(builder, add_to_pack, &pack);
-	git_packbuilder_free(builder);
-	return code < 0 ? error_git(err, "cannot pack the commits")
-			: run_git(carry, GIT_ARGS("git", "unpack-objects", "-q"), &pack, err);
+		if (pack_some(carry->plan.objects, ids, &next, &pack) < 0)
+			return error_git(err, "cannot pack the commits");
+		if (run_git(carry, GIT_ARGS("git", "unpack-objects", "-q"), &pack, err) < 0)
+			return -1;
+	}
+	return 0;
 }
 
 /* What the old box tracked, the new one tracks, committed or not. */
@@ -278,7 +303,7 @@ static int write_commits(struct carry *carry, struct error *err)
 	if (plan_objects(plan, &ids, err) < 0 ||
 	    (plan->commit_count && !(head = plan_commit(plan, "", NULL, &ids, err))))
 		return -1;
-	if ((ids.count && send_objects(carry, &ids, err) < 0) ||
+	if (send_objects(carry, &ids, err) < 0 ||
 	    (entries.length &&
 	     run_git(carry, GIT_ARGS("git", "update-index", "-z", "--index-info"), &entries, err) < 0))
 		return -1;

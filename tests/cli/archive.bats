@@ -104,6 +104,15 @@ With a body."
 	equal "$(git status --porcelain)" ''
 }
 
+@test "commits too large for one pack arrive whole" {
+	box new fix -- sh -ec 'for n in 1 2 3; do yes $n | head -c 9000000 >big$n; git add .; git commit -qm $n; done'
+	box export fix "$T/fix.tar.zst"
+	clone
+	box import "$T/fix.tar.zst" theirs
+	state='git log --format="%s %T"; git fsck --no-dangling; git status --porcelain'
+	equal "$(in_box theirs "$state")" "$(in_box fix "$state")"
+}
+
 @test "a project without git is exported and imported" {
 	rm -rf .git
 	cp -r "$PROJECT" "$HOME/copy"

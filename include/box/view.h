@@ -1,0 +1,28 @@
+/* A box's files as its own commands see them, for the host to work on. */
+#pragma once
+
+#include <sys/types.h>
+
+#include "box/sandbox.h"
+#include "box/store.h"
+
+/* Starts as { 0 }. */
+struct view {
+	int root; /* the box's "/": all below it is untrusted, and may change at any moment */
+	int channel;
+	pid_t client;
+};
+#define cleanup_view CLEANUP(view_close)
+
+/*
+ * Starts or joins the box, and keeps it live until view_close. The box must stay locked exclusively until
+ * then: one that is started here has no network, so nobody else should join it.
+ */
+int view_open(struct view *view, struct store *store, const struct box *box, struct error *err);
+/* Whatever was opened through the root must be closed first, or it keeps the overlays mounted. */
+void view_close(struct view *view);
+
+/* The host's paths that the box would not get to see, and the secrets that --show lets it see. */
+int view_hidden_paths(struct store *store, const struct box *box, struct strv *paths, struct error *err);
+/* The part of that which the sandbox knows. */
+int sandbox_hidden_paths(const struct sandbox_spec *spec, struct strv *paths, struct error *err);

@@ -1,0 +1,168 @@
+/* Finds the two ends of a copy: one in the box's own view, and one on the host. */
+#include "box/copy.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "box/fs.h"
+#include "box/verdict.h"
+#include "box/view.h"
+#include "replica.h"
+
+struct end {
+	int root; /* the box's or the host's */
+	char *path; /* absolute */
+	char *shown;
+	const char *written; /* by the user */
+	int dir; /* that holds `path`, once it is open */
+};
+
+static void end_free(struct end *end)
+{
+	free(end->path);
+	free(end->shown);
+	fd_close(&end->dir);
+}
+
+/* By text alone: the links on the way are the box's. */
+static int locate_inside(const struct box *box, const char *written, struct end *end, struct error *err)
+{
+	cleanup_free char *home = fs_home(err);
+	const char *in_home = *written == '~' ? path_below(written, "~") : NULL;
+
+	if (!home)
+		return -1;
+	cleanup_free char *joined =
+		in_home ? path_join(home, in_home) : path_join(*written == '/' ? "" : box->project, written);
+
+	end->written = written;
+	end->path = path_normalize(joined);
+	end->shown = xformat("%s:%s", box->name, *written ? written : ".");
+	if (path_below(end->path, box->project) || path_below(end->path, home))
+		return 0;
+	return error_set(err, "%s is in neither the project nor the home directory", end->shown);
+}
+
+/* In a path that is shared with --rw, the box can plant links on the host too. */
+static int check_shared_links(const struct box *box, const char *written, struct error *err)
+{
+	for (size_t end = 0; box->options.rw.count && written[end];) {
+		end += 1 + strcspn(written + end + 1, "/");
+		cleanup_free char *part = xstrndup(written, end), *above = path_dir(part);
+		cleanup_free char *dir = fs_absolute(*above ? above : ".", err);
+		struct stat st;
+
+		if (!dir)
+			return -1;
+		cleanup_free char *path = path_join(dir, path_base(part));
+
+		if (path_below_any(dir, &box->options.rw) && lstat(path, &st) == 0 && S_ISLNK(st.st_mode))
+			return error_set(err, "%s is a link in a place that the box can write to", part);
+	}
+	return 0;
+}
+
+/* The user's own links are followed, as far as the user has named them. */
+static int locate_outside(const struct store *store, const struct box *box, const char *written,
+			  struct end *end, struct error *err)
+{
+	if (!*written)
+		return error_usage(err, "the path on the host is empty");
+	if (check_shared_links(box, written, err) < 0)
+		return -1;
+	end->written = written;
+	end->shown = xstrdup(written);
+	end->path = fs_absolute(written, err);
+	if (end->path && path_below(end->path, store_home(store)))
+		return error_set(err, "%s is in box's own state directory", written);
+	return end->path ? 0 : -1;
+}
+
+static int open_end(struct end *end, struct error *err)
+{
+	end->dir = fs_open_parent(end->root, end->path + 1);
+	if (end->dir >= 0)
+		return 0;
+	/* O_DIRECTORY makes a link in the last place ENOTDIR. */
+	if (errno == ELOOP || errno == ENOTDIR)
+		return error_set(err,
+				 "cannot reach %s: a link or a file is on the way, and no link is followed",
+				 end->shown);
+	return error_sys(err, "cannot reach %s", end->shown);
+}
+
+static bool is_dir(const struct end *end)
+{
+	struct stat st;
+
+	return fs_stat_beneath(end->root, end->path + 1, &st) == 0 && S_ISDIR(st.st_mode);
+}
+
+static void append(char **path, const char *name)
+{
+	cleanup_free char *dir = *path;
+
+	*path = path_join(dir, name);
+}
+
+/* As with cp: a directory takes the source under its own name, and "DIR/." stands for what is in DIR. */
+static int aim(const struct end *from, struct end *to, struct error *err)
+{
+	bool only_contents = str_equal(from->written, ".") || str_ends(from->written, "/.");
+	cleanup_free char *given = path_normalize(from->written);
+	const char *name = path_base(given);
+
+	/* Otherwise the name is the one that was typed, which for a link is not its target's. */
+	if (!*name || str_equal(name, ".") || str_equal(name, "..") || str_equal(given, "~"))
+		name = path_base(from->path);
+	if (!is_dir(to) && !is_dir(from) && str_ends(to->written, "/"))
+		return error_set(err, "%s is not a directory", to->shown);
+	if (is_dir(to) && !only_contents) {
+		append(&to->path, name);
+		append(&to->shown, name);
+	}
+	return 0;
+}
+
+/* A directory brings names that the box has chosen, such as hooks/pre-commit. */
+static int check_outside_git(const struct end *to, struct error *err)
+{
+	struct facts facts = { 0 };
+	bool in_git = false;
+
+	facts_from_name(&facts, to->path);
+	for (const char *slash = to->path + 1; (slash = strchr(slash, '/')); slash++) {
+		cleanup_free char *above = xstrndup(to->path, (size_t)(slash - to->path));
+		cleanup_close int dir = open(above, O_PATH | O_DIRECTORY | O_CLOEXEC);
+
+		in_git |= dir >= 0 && dir_is_git(dir);
+	}
+	if (!in_git && !facts_have(&facts, FACT_IN_GIT))
+		return 0;
+	error_set(err, "%s is in a git directory, into which no directory is copied", to->shown);
+	return error_hint(err, "Read the files first, then copy them one by one.");
+}
+
+int copy_run(struct store *store, const struct box *box, const struct copy_request *request,
+	     struct strv *left_out, struct error *err)
+{
+	/* In this order, so that the view is the last to be closed. */
+	cleanup_view struct view view = { 0 };
+	cleanup_close int host = open("/", O_PATH | O_DIRECTORY | O_CLOEXEC);
+	CLEANUP(end_free) struct end inside = { .dir = -1 }, outside = { .root = host, .dir = -1 };
+	struct end *from = request->inward ? &outside : &inside, *to = request->inward ? &inside : &outside;
+
+	if (locate_inside(box, request->inside, &inside, err) < 0 ||
+	    locate_outside(store, box, request->outside, &outside, err) < 0 ||
+	    view_open(&view, store, box, err) < 0)
+		return -1;
+	inside.root = view.root;
+	if (open_end(from, err) < 0 || aim(from, to, err) < 0 || open_end(to, err) < 0 ||
+	    (!request->inward && is_dir(from) && check_outside_git(to, err) < 0))
+		return -1;
+	return replica_make(&(struct spot){ from->dir, path_base(from->path), from->shown },
+			    &(struct spot){ to->dir, path_base(to->path), to->shown },
+			    &(struct replica_rules){ request->overwrite, store_home(store), left_out }, err);
+}

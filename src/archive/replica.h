@@ -1,0 +1,22 @@
+/* A copy of a tree that follows no link on either side, and replaces nothing until all of it is written. */
+#pragma once
+
+#include "box/text.h"
+
+/* A name in an open directory. */
+struct spot {
+	int dir;
+	const char *name;
+	const char *shown; /* its path, for messages */
+};
+
+struct replica_rules {
+	bool overwrite;
+	const char *private_dir; /* is not copied */
+	struct strv *left_out;
+};
+
+int replica_make(const struct spot *from, const struct spot *to, const struct replica_rules *rules,
+		 struct error *err);
+/* Whether the open directory looks like a git repository's own, whatever it is called. */
+bool dir_is_git(int dir);

@@ -1,0 +1,188 @@
+/*
+ * A shell waits in the box, and the host reaches the box's mounts through that shell's /proc/PID/root.
+ * So writes pass through the overlays, the masks hold, and no program of ours has to be visible inside.
+ */
+#include "box/view.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <signal.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/socket.h>
+#include <unistd.h>
+
+#include "box/agent.h"
+#include "box/fs.h"
+#include "box/proc.h"
+#include "box/workspace.h"
+
+/* Another process of the box may stop the shell, so no wait for it is endless. */
+#define PATIENCE_SECONDS 60
+
+/* A spec, and all that it borrows but the box. */
+struct setting {
+	struct sandbox_spec spec;
+	struct options options;
+	struct net_config net;
+	struct sandbox_trees trees;
+	char *run_dir, *log_dir, *home_dir;
+};
+
+static void setting_free(struct setting *setting)
+{
+	strv_free(&setting->spec.hide);
+	sandbox_trees_free(&setting->trees);
+	free(setting->run_dir);
+	free(setting->log_dir);
+	free(setting->home_dir);
+}
+
+static int setting_make(struct setting *setting, struct store *store, const struct box *box,
+			struct error *err)
+{
+	cleanup_agents struct agents agents = { 0 };
+	cleanup_strv struct strv variables = { 0 };
+
+	setting->run_dir = box_run_dir(box);
+	setting->log_dir = box_log_dir(box);
+	setting->home_dir = box_home_dir(box);
+	setting->options = box->options;
+	setting->options.net = NET_OFF;
+	setting->options.publish = setting->options.host_port = (struct strv){ 0 };
+	setting->options.audit = false;
+	setting->net = (struct net_config){ .run_dir = setting->run_dir,
+					    .log_dir = setting->log_dir,
+					    .options = &setting->options };
+	setting->spec = (struct sandbox_spec){
+		.name = box->name,
+		.box_home = store_home(store),
+		.run_dir = setting->run_dir,
+		.log_dir = setting->log_dir,
+		.home_dir = setting->home_dir,
+		.options = &setting->options,
+		.trees = &setting->trees,
+		.net = &setting->net,
+	};
+	if (agents_load(&agents, err) < 0)
+		return -1;
+	agents_hidden(&agents, &setting->spec.hide, &variables);
+	return 0;
+}
+
+int view_hidden_paths(struct store *store, const struct box *box, struct strv *paths, struct error *err)
+{
+	CLEANUP(setting_free) struct setting setting = { 0 };
+
+	/* The box sees snapshots of these, with masks of their own. */
+	array_each (tree, box->state.trees, TREE_KINDS)
+		if (tree->path)
+			strv_add(paths, tree->path);
+	return setting_make(&setting, store, box, err) < 0 ? -1
+							   : sandbox_hidden_paths(&setting.spec, paths, err);
+}
+
+/* The shell answers each line on `channel`. If it cannot be started, `failure` gets the error. */
+__attribute__((noreturn)) static void run_client(const struct sandbox_spec *spec, int channel, int failure)
+{
+	struct sandbox_command command = { .dir = "/", .unrecorded = true };
+	struct error err = { 0 };
+	int null = open("/dev/null", O_WRONLY | O_CLOEXEC);
+
+	strv_split(&command.argv, "/bin/sh|-c|while read -r line; do echo; done", "|");
+	/* The box's other processes could read the shell's variables, and it needs none. */
+	for (char **variable = environ; *variable; variable++)
+		strv_add_owned(&command.env, xstrndup(*variable, strcspn(*variable, "=")));
+	if (dup2(channel, STDIN_FILENO) < 0 || dup2(channel, STDOUT_FILENO) < 0 ||
+	    dup2(null, STDERR_FILENO) < 0)
+		error_sys(&err, "cannot connect to the box");
+	else if (sandbox_run(spec, &command, &err) >= 0)
+		_exit(0);
+	_exit(fs_write_all(failure, &err, sizeof(err)) < 0 ? 2 : 1);
+}
+
+/* The process that answers, by the number that it has here: the kernel adds that to the answer. 0 if none. */
+static pid_t ask_who(int channel)
+{
+	union {
+		struct cmsghdr header;
+		char space[CMSG_SPACE(sizeof(struct ucred))];
+	} control = { 0 };
+	char byte;
+	struct msghdr message = { .msg_iov = &(struct iovec){ &byte, 1 },
+				  .msg_iovlen = 1,
+				  .msg_control = &control,
+				  .msg_controllen = sizeof(control) };
+	struct ucred sender;
+
+	if (send(channel, "\n", 1, MSG_NOSIGNAL) != 1 || recvmsg(channel, &message, MSG_CMSG_CLOEXEC) != 1 ||
+	    control.header.cmsg_type != SCM_CREDENTIALS)
+		return 0;
+	memcpy(&sender, CMSG_DATA(&control.header), sizeof(sender));
+	return sender.pid;
+}
+
+static int open_root(struct view *view, int failure, struct error *err)
+{
+	pid_t shell = ask_who(view->channel);
+	cleanup_free char *path = xformat("/proc/%d/root", (int)shell);
+
+	if (!shell && read(failure, err, sizeof(*err)) == sizeof(*err))
+		return -1;
+	if (shell && (view->root = open(path, O_PATH | O_DIRECTORY | O_CLOEXEC)) < 0)
+		return error_sys(err, "cannot reach the box's files through %s", path);
+	/* Had the shell ended meanwhile, its number could by now be that of a process of the host. */
+	if (shell && ask_who(view->channel) == shell)
+		return 0;
+	error_set(err, "/bin/sh does not answer in the box");
+	return error_hint(err, "If the box is live, stop it and try again.");
+}
+
+int view_open(struct view *view, struct store *store, const struct box *box, struct error *err)
+{
+	CLEANUP(setting_free) struct setting setting = { 0 };
+	const struct timeval patience = { .tv_sec = PATIENCE_SECONDS };
+	int sockets[2], ends[2];
+
+	if (setting_make(&setting, store, box, err) < 0 ||
+	    workspace_trees(store, box, &setting.trees, err) < 0)
+		return -1;
+	if (socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, sockets) < 0)
+		return error_sys(err, "cannot make a socket");
+	cleanup_close int ours = sockets[0], theirs = sockets[1];
+
+	if (setsockopt(ours, SOL_SOCKET, SO_PASSCRED, &(int){ 1 }, sizeof(int)) < 0 ||
+	    setsockopt(ours, SOL_SOCKET, SO_RCVTIMEO, &patience, sizeof(patience)) < 0 ||
+	    pipe2(ends, O_CLOEXEC | O_NONBLOCK) < 0)
+		return error_sys(err, "cannot make a socket");
+	cleanup_close int failure = ends[0], failure_writer = ends[1];
+
+	store_disconnect(store);
+	pid_t client = fork();
+
+	if (client < 0)
+		return error_sys(err, "cannot start a process");
+	if (client == 0) {
+		fd_close(&ours);
+		run_client(&setting.spec, theirs, failure_writer);
+	}
+	fd_close(&theirs);
+	*view = (struct view){ .root = -1, .channel = fd_take(&ours), .client = client };
+	return open_root(view, failure, err);
+}
+
+void view_close(struct view *view)
+{
+	char byte;
+
+	if (!view->client)
+		return;
+	fd_close(&view->root);
+	shutdown(view->channel, SHUT_WR);
+	/* The client's end closes when it exits, by when a box that was idle is idle again. */
+	if (recv(view->channel, &byte, 1, 0) != 0)
+		kill(view->client, SIGKILL);
+	proc_wait(view->client);
+	fd_close(&view->channel);
+	view->client = 0;
+}

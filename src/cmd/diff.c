@@ -1,3 +1,4 @@
+#include "box/home.h"
 #include "box/term.h"
 #include "reviewing.h"
 
@@ -81,6 +82,27 @@ static int open_against(const char *spec, struct store *store, const struct box 
 	return review_open_against(review, &theirs, box, &box->state, err);
 }
 
+static int diff_home(const struct args *args, struct store *store, struct box *box, enum diff_format format,
+		     struct error *err)
+{
+	cleanup_home_diff struct home_diff diff = { 0 };
+
+	if (format == FORMAT_LOG || args_has(args, "tool") || args_has(args, "untracked") ||
+	    args_has(args, "include"))
+		return error_usage(err, "--home goes with none of --log, --tool, -u and --include");
+	if (home_diff_open(&diff, store, box, &args->rest, err) < 0)
+		return -1;
+	fd_close(&box->lock);
+	if (args_has(args, "json")) {
+		json_print(home_diff_json(&diff));
+	} else {
+		start_pager(args, box);
+		if (home_diff_print(&diff, format, stdout, err) < 0)
+			return -1;
+	}
+	return args_has(args, "exit-code") && diff.count;
+}
+
 int cmd_diff(const struct args *args, struct error *err)
 {
 	const char *against = args_value(args, "against");
@@ -91,8 +113,11 @@ int cmd_diff(const struct args *args, struct error *err)
 	enum diff_format format;
 
 	if (choose_format(args, &format, err) < 0 ||
-	    cmd_open_box(args_word(args, 0), LOCK_SHARED, &store, &box, err) < 0 ||
-	    args_selection(args, box, &selection, err) < 0)
+	    cmd_open_box(args_word(args, 0), LOCK_SHARED, &store, &box, err) < 0)
+		return -1;
+	if (args_has(args, "home"))
+		return diff_home(args, store, box, format, err);
+	if (args_selection(args, box, &selection, err) < 0)
 		return -1;
 	if ((against ? open_against(against, store, box, &review, err)
 		     : review_open(&review, store, box, &box->state, FROM_BASELINE, err)) < 0 ||

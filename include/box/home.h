@@ -1,0 +1,32 @@
+/* What a box has changed in its home directory. None of it can land, so it is only shown. */
+#pragma once
+
+#include "box/review.h"
+
+/* A change that is told in a line instead of a patch. */
+struct home_note {
+	const char *key, *text;
+};
+
+struct home_change {
+	char *path; /* below the home; a directory's ends with a slash */
+	const char *status; /* as change_status gives it */
+	const struct home_note *note; /* NULL if it is in `patches` */
+	size_t files; /* in a directory that is folded */
+};
+
+struct home_diff {
+	char *home;
+	struct home_change *changes; /* sorted by path */
+	size_t count;
+	struct review patches; /* only its box, objects and changes */
+};
+#define cleanup_home_diff CLEANUP(home_diff_close)
+
+/* Against the live home. `paths` limit it; they are absolute, or start at "~" or at the home. */
+int home_diff_open(struct home_diff *diff, struct store *store, const struct box *box,
+		   const struct strv *paths, struct error *err);
+/* Takes FORMAT_PATCH, FORMAT_STAT or FORMAT_NAME_STATUS. */
+int home_diff_print(const struct home_diff *diff, enum diff_format format, FILE *stream, struct error *err);
+json_t *home_diff_json(const struct home_diff *diff);
+void home_diff_close(struct home_diff *diff);

@@ -1,0 +1,42 @@
+/* The changes in a box's home, in each of the formats of 'box diff'. */
+#include <ctype.h>
+
+#include "box/home.h"
+#include "box/term.h"
+
+static void print_line(const struct home_change *change, enum diff_format format, FILE *stream)
+{
+	cleanup_free char *name = term_quote(change->path);
+
+	if (format == FORMAT_NAME_STATUS)
+		fprintf(stream, "%c\t%s\n", toupper(*change->status), name);
+	else if (change->files)
+		fprintf(stream, "%-10s %s (%zu files)\n", change->status, name, change->files);
+	else if (change->note)
+		fprintf(stream, "%-10s %s (%s)\n", change->status, name, change->note->text);
+}
+
+int home_diff_print(const struct home_diff *diff, enum diff_format format, FILE *stream, struct error *err)
+{
+	struct line_counts total = { 0 };
+
+	if (format != FORMAT_NAME_STATUS && review_print(&diff->patches, format, stream, &total, err) < 0)
+		return -1;
+	array_each (change, diff->changes, diff->count)
+		print_line(change, format, stream);
+	return 0;
+}
+
+json_t *home_diff_json(const struct home_diff *diff)
+{
+	json_t *changes = json_array();
+
+	array_each (change, diff->changes, diff->count)
+		json_array_append_new(
+			changes,
+			json_pack("{s:o, s:s, s:s*, s:o*}", "path", json_text(change->path), "status",
+				  change->status, "reason", change->note ? change->note->key : NULL, "files",
+				  change->files ? json_integer((json_int_t)change->files) : NULL));
+	return json_pack("{s:s, s:o, s:o}", "box", diff->patches.box->name, "home", json_text(diff->home),
+			 "changes", changes);
+}

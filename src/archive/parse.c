@@ -56,24 +56,30 @@ static size_t count_new_dirs(const char *path, const char *previous)
 	return count;
 }
 
-/* What changes and entries share. The caller frees *path, whatever the result. */
-static int parse_step(json_t *record, const char *previous, char **path, struct version *before,
-		      struct version *after, struct error *err)
+/* The caller frees it. */
+static char *parse_path(const json_t *record, const char *previous, struct error *err)
 {
 	const char *field = json_string_value(json_object_get(record, "path"));
+	cleanup_free char *path = field ? field_to_bytes(field) : NULL;
 
-	*path = field ? field_to_bytes(field) : NULL;
-	if (!*path)
-		return error_set(err, "the path is missing or wrongly escaped");
-	const char *fault = field_path_fault(*path);
+	if (!path) {
+		error_set(err, "the path is missing or wrongly escaped");
+		return NULL;
+	}
+	const char *fault = field_path_fault(path);
 
-	if (fault)
-		return error_set(err, "'%.200s' %s", *path, fault);
-	if (strcmp(*path, previous) <= 0)
-		return error_set(err, "'%.200s' is out of order, or listed twice", *path);
+	if (!fault && strcmp(path, previous) > 0)
+		return mem_take(&path);
+	error_set(err, "'%.200s' %s", path, fault ? fault : "is out of order, or listed twice");
+	return NULL;
+}
+
+static int parse_versions(const json_t *record, struct version *before, struct version *after,
+			  struct error *err)
+{
 	if (!field_to_version(json_object_get(record, "before"), before) ||
 	    !field_to_version(json_object_get(record, "after"), after))
-		return error_set(err, "'%.200s' is not a file, link or submodule with an id", *path);
+		return error_set(err, "a version is not a file, link or submodule with an id");
 	return 0;
 }
 
@@ -113,7 +119,8 @@ static int parse_change(struct parser *parser, json_t *record, struct error *err
 		return error_set(err, "a change comes after a commit");
 	struct change *change = array_push(review->changes, review->count);
 
-	if (parse_step(record, previous, &change->path, &change->before, &change->after, err) < 0)
+	change->path = parse_path(record, previous, err);
+	if (!change->path || parse_versions(record, &change->before, &change->after, err) < 0)
 		return -1;
 	if (json_unpack(record, "{s?b, s?b, s?b}", "tracked", &tracked, "landed", &landed, "replaces",
 			&replaces) < 0)
@@ -186,7 +193,8 @@ static int parse_entry(struct parser *parser, json_t *record, struct error *err)
 	const char *previous = commit->entry_count ? commit->entries[commit->entry_count - 1].path : "";
 	struct commit_entry *entry = array_push(commit->entries, commit->entry_count);
 
-	if (parse_step(record, previous, &entry->path, &entry->before, &entry->after, err) < 0)
+	entry->path = parse_path(record, previous, err);
+	if (!entry->path || parse_versions(record, &entry->before, &entry->after, err) < 0)
 		return -1;
 	const struct change *change = review_find(review, entry->path);
 

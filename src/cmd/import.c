@@ -3,20 +3,28 @@
 #include "box/fs.h"
 #include "box/term.h"
 
-/* The options are the importer's alone: an archive has no way to name one. */
-static int make_box(struct store *store, struct parcel *parcel, const char *name, struct box **box,
-		    struct strv *conflicts, struct error *err)
+static struct box *start_box(struct store *store, const struct parcel *parcel, const char *name,
+			     struct error *err)
 {
 	cleanup_free char *project = project_find(NULL, !parcel->from_git, err);
-	cleanup_draft struct draft draft = { 0 };
 
 	if (!project)
-		return error_hint(err, "Run it in a clone of the project that the archive is from.");
-	if (workspace_check_unused(store, name, err) < 0)
-		return error_hint(err, "Choose another name: box import FILE NAME");
-	*box = box_new(store, name, project);
-	if (config_load(project, &(*box)->options, err) < 0 || launch_check(&(*box)->options, err) < 0 ||
-	    sandbox_probe(store_home(store), err) < 0 || draft_snapshot(&draft, store, *box, err) < 0 ||
+		error_hint(err, "Run it in a clone of the project that the archive is from.");
+	else if (workspace_check_unused(store, name, err) < 0)
+		error_hint(err, "Choose another name: box import FILE NAME");
+	else
+		return box_new(store, name, project);
+	return NULL;
+}
+
+/* The options are the importer's alone: an archive has no way to name one. */
+static int fill_box(struct store *store, struct box *box, struct parcel *parcel, struct strv *conflicts,
+		    struct error *err)
+{
+	cleanup_draft struct draft draft = { 0 };
+
+	if (config_load(box->project, &box->options, err) < 0 || launch_check(&box->options, err) < 0 ||
+	    sandbox_probe(store_home(store), err) < 0 || draft_snapshot(&draft, store, box, err) < 0 ||
 	    parcel_unpack(parcel, &draft, conflicts, err) < 0)
 		return -1;
 	return draft_record_box(&draft, err);
@@ -60,8 +68,9 @@ int cmd_import(const struct args *args, struct error *err)
 
 	if ((name && workspace_check_name("box", name, err) < 0) || cmd_open_store(&store, err) < 0)
 		return -1;
-	if (parcel_read(&parcel, store, file, err) < 0 ||
-	    make_box(store, &parcel, name ? name : parcel.name, &box, &conflicts, err) < 0)
+	if (parcel_read(&parcel, store, file, err) == 0)
+		box = start_box(store, &parcel, name ? name : parcel.name, err);
+	if (!box || fill_box(store, box, &parcel, &conflicts, err) < 0)
 		return error_wrap(err, "cannot import %s", file);
 	workspace_log(box, "new", "%s, from the archive %s", box->project, file);
 	sweep_later(store);

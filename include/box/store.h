@@ -8,6 +8,8 @@
 struct store;
 #define cleanup_store CLEANUP(store_close)
 
+/* What store_home would say, without making or opening anything. The caller frees it. */
+char *store_find_home(struct error *err);
 int store_open(struct store **store, struct error *err);
 void store_close(struct store **store);
 /* Closes the connection, which must not cross a fork; the next query opens it again. */

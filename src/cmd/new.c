@@ -34,8 +34,6 @@ static int fork_box(const struct args *args, struct store *store, struct box **b
 	cleanup_state struct state state = { 0 };
 	cleanup_draft struct draft draft = { 0 };
 
-	if (args_word(args, 1))
-		return error_usage(err, "--from takes no directory: a fork has its origin's project");
 	if (workspace_check_name("box", name, err) < 0 || workspace_check_unused(store, name, err) < 0 ||
 	    workspace_open_state(store, args_value(args, "from"), LOCK_EXCLUSIVE, &other, &state, err) < 0 ||
 	    (!state.label && cmd_need_idle(args, other, err) < 0))
@@ -106,6 +104,8 @@ int cmd_new(const struct args *args, struct error *err)
 		return -1;
 	if (args_has(args, "no-run") && (launch.argv.count || launch.detach))
 		return error_usage(err, "--no-run goes with neither a command nor --detach");
+	if (args_has(args, "from") && args_word(args, 1))
+		return error_usage(err, "--from takes no directory: a fork has its origin's project");
 	bool asked = !args_has(args, "no-run") && (launch.argv.count || launch.agent || launch.detach);
 	int status = create(args, &store, &made, err);
 

@@ -18,8 +18,8 @@ static int report(const struct git_call *call, int status, struct buf *errors, s
 {
 	const char *const *name = call->args;
 
-	while (**name == '-' && name[1])
-		name += str_equal(*name, "-c") ? 2 : 1;
+	while (name[1] && (**name == '-' || strchr(*name, '=')))
+		name++;
 	buf_chomp(errors);
 	const char *words = buf_text(errors);
 

@@ -39,18 +39,19 @@ static bool is_worth_folding(const struct review *review, const struct change *f
 static void add_to_group(struct held_groups *groups, const struct change *change, size_t dir_length)
 {
 	size_t length = dir_length ? dir_length + 1 : strlen(change->path);
+	cleanup_free char *path = xstrndup(change->path, length);
 	struct held_group *group = NULL;
 
 	/* A directory's changes are neighbours, so its group is one of the last. */
 	for (size_t i = groups->count; dir_length && !group && i-- > 0;) {
-		if (strncmp(groups->items[i].path, change->path, length) != 0)
+		if (!str_starts(groups->items[i].path, path))
 			break;
 		if (!groups->items[i].path[length] && groups->items[i].first->rule == change->rule)
 			group = &groups->items[i];
 	}
 	if (!group) {
 		group = array_push(groups->items, groups->count);
-		group->path = xstrndup(change->path, length);
+		group->path = mem_take(&path);
 		group->first = change;
 	}
 	group->files++;

@@ -58,12 +58,18 @@ static int make_home(const char *home, struct error *err)
 	return chmod(home, 0700) < 0 ? error_sys(err, "cannot make %s private", home) : 0;
 }
 
-int store_open(struct store **store, struct error *err)
+char *store_find_home(struct error *err)
 {
 	const char *chosen = getenv("BOX_HOME");
 	cleanup_free char *usual =
 		chosen && *chosen ? xstrdup(chosen) : fs_xdg_dir("XDG_STATE_HOME", ".local/state", err);
-	cleanup_free char *home = usual ? fs_absolute(usual, err) : NULL;
+
+	return usual ? fs_absolute(usual, err) : NULL;
+}
+
+int store_open(struct store **store, struct error *err)
+{
+	cleanup_free char *home = store_find_home(err);
 
 	if (!home || make_home(home, err) < 0)
 		return -1;

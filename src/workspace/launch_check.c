@@ -26,6 +26,10 @@ int launch_check(const struct options *options, struct error *err)
 	if (options->agent && !str_equal(options->agent, AGENT_NONE) &&
 	    !agents_find(&agents, options->agent, err))
 		return -1;
+	cleanup_free char *box_home = store_find_home(err);
+
+	if (!box_home || sandbox_check_shares(options, box_home, err) < 0)
+		return -1;
 	return net_check_options(options, err);
 }
 

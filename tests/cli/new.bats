@@ -257,3 +257,8 @@ nothing_was_made() {
 	run -1 env BOX_HOME="$PROJECT" box ls
 	has "$output" "already holds other files"
 }
+
+@test "a share that no run would accept is refused before the box is made" {
+	run -1 box new b --no-run --rw "$HOME"
+	nothing_was_made
+}

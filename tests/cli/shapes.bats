@@ -26,12 +26,12 @@ cycle() {
 
 clone() {
 	git -c protocol.file.allow=always clone -q "$@" "$HOME/clone"
-	cd "$HOME/clone"
+	cd "$HOME/clone" || return
 }
 
 add_submodule() {
 	git init -q "$HOME/super"
-	cd "$HOME/super"
+	cd "$HOME/super" || return
 	echo top >top.txt
 	git -c protocol.file.allow=always submodule add -q "$PROJECT" lib
 	commit_all Super

@@ -54,6 +54,8 @@ def enter():
             sys.exit("The Linux source is missing: install Debian's linux-source package, or set BOX_LINUX.")
         sh(f"mkdir linux; tar -xf {archives[0]} -C linux --strip-components=1")
         commit_all("linux")
+    # Debian's copy ends by ignoring everything, which the real repository does not.
+    sh("cd linux; sed -i '/^\\/\\*$/d' .gitignore; git commit -qa --amend --no-edit")
     settle("linux")
     return home
 

@@ -9,6 +9,7 @@ enum entry_flags {
 	ENTRY_RACY = 1, /* changed so near the scan that a later change could have the same times */
 	ENTRY_OBJECT = 2, /* a git or LFS object, which nothing rewrites */
 	ENTRY_COVERS = 4, /* the base has the same path */
+	ENTRY_COMPLETE = 8, /* a directory of which nothing was left out */
 };
 
 /* A manifest holds these as they are here, so the fields have fixed sizes and no padding. */
@@ -37,6 +38,8 @@ extern volatile sig_atomic_t snapshot_signal;
 /* Depth first: a directory, then all that is in it. */
 int entry_order(const char *a, const char *b);
 const struct entry *listing_find(const struct listing *listing, const char *path);
+/* The entry that follows `entry` and all that is in it. */
+const struct entry *listing_skip(const struct listing *listing, const struct entry *entry);
 void listing_free(struct listing *listing);
 int manifest_read(const char *layer, struct listing *listing, struct error *err);
 int manifest_write(const char *layer, const struct listing *listing, struct error *err);
@@ -47,8 +50,9 @@ bool stamp_equal(const struct stamp *a, const struct stamp *b);
 /* Runs `work` on this thread (number 0) and on as many more as are useful. */
 void run_threads(void (*work)(void *context, unsigned number), void *context);
 
-int scan_tree(int root, const struct snapshot_request *request, struct listing *listing,
-	      struct strv *unreadable, struct error *err);
+/* A directory that has not changed since the listing `base` (which may be empty) is not read again. */
+int scan_tree(int root, const struct snapshot_request *request, const struct listing *base,
+	      struct listing *listing, struct strv *unreadable, struct error *err);
 
 struct layer {
 	struct listing listing;

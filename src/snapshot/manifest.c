@@ -11,6 +11,8 @@ static const char magic[] = "box manifest 1\n";
 
 int entry_order(const char *a, const char *b)
 {
+	if (strcmp(a, b) == 0)
+		return 0;
 	while (*a && *a == *b) {
 		a++;
 		b++;
@@ -29,6 +31,21 @@ static int compare_entry(const void *path, const void *entry)
 const struct entry *listing_find(const struct listing *listing, const char *path)
 {
 	return array_find(path, listing->entries, listing->count, sizeof(*listing->entries), compare_entry);
+}
+
+const struct entry *listing_skip(const struct listing *listing, const struct entry *entry)
+{
+	const struct entry *low = entry + 1, *high = listing->entries + listing->count;
+
+	while (S_ISDIR(entry->stamp.mode) && low < high) {
+		const struct entry *middle = low + (high - low) / 2;
+
+		if (path_below(middle->path, entry->path))
+			low = middle + 1;
+		else
+			high = middle;
+	}
+	return low;
 }
 
 void listing_free(struct listing *listing)

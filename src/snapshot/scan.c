@@ -1,9 +1,11 @@
 /* Lists a tree with its stat data. Threads take directories from a shared stack. */
 #include <errno.h>
 #include <fcntl.h>
+#include <linux/magic.h>
 #include <pthread.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/statfs.h>
 #include <time.h>
 
 #include "box/fs.h"
@@ -20,6 +22,7 @@ struct child {
 
 struct dir {
 	char *path;
+	struct stamp *stamp; /* in its parent's `children`, or the root's */
 	bool in_git, left_out;
 	struct buf paths;
 	struct child *children;
@@ -30,6 +33,7 @@ struct dir {
 struct scan {
 	int root;
 	const struct snapshot_request *request;
+	const struct listing *base;
 	int64_t started;
 	pthread_mutex_t mutex; /* guards all below */
 	pthread_cond_t changed;
@@ -65,24 +69,30 @@ static bool is_racy(const struct stamp *stamp, int64_t started)
 	return stamp->ctime > started - (stamp->ctime % SECOND ? SECOND / 20 : 2 * SECOND);
 }
 
+static int leave_out(struct dir *dir)
+{
+	dir->stamp->flags &= ~(uint32_t)ENTRY_COMPLETE;
+	return 0;
+}
+
 static int add_child(const struct scan *scan, struct dir *dir, int fd, const char *name)
 {
 	size_t start = dir->paths.length;
 	struct stat st;
 
 	if (dir->in_git && is_git_litter(name))
-		return 0;
+		return leave_out(dir);
 	if (fstatat(fd, name, &st, AT_SYMLINK_NOFOLLOW) < 0)
-		return errno == ENOENT ? 0 : -1;
+		return errno == ENOENT ? leave_out(dir) : -1;
 	if (!S_ISREG(st.st_mode) && !S_ISDIR(st.st_mode) && !S_ISLNK(st.st_mode))
-		return 0;
+		return leave_out(dir);
 	buf_puts(&dir->paths, dir->path);
 	buf_add(&dir->paths, "/", *dir->path ? 1 : 0);
 	buf_put_field(&dir->paths, name);
 	const char *path = dir->paths.data + start;
 
 	if (strv_has(scan->request->skip, path))
-		return 0;
+		return leave_out(dir);
 	struct child *child = array_push(dir->children, dir->count);
 
 	child->path = start;
@@ -91,21 +101,58 @@ static int add_child(const struct scan *scan, struct dir *dir, int fd, const cha
 		child->dir = xcalloc(1, sizeof(*child->dir));
 		child->dir->path = xstrdup(path);
 		child->dir->in_git = dir->in_git || str_equal(name, ".git");
-	} else if (dir->in_git && S_ISREG(st.st_mode) && is_object(path)) {
-		child->stamp.flags = ENTRY_OBJECT;
-	} else if (is_racy(&child->stamp, scan->started)) {
-		child->stamp.flags = ENTRY_RACY;
 	}
+	if (dir->in_git && S_ISREG(st.st_mode) && is_object(path))
+		child->stamp.flags = ENTRY_OBJECT;
+	else if (is_racy(&child->stamp, scan->started))
+		child->stamp.flags = ENTRY_RACY;
+	return 0;
+}
+
+/* Network and FUSE file systems do not all move a directory's times when its names change. */
+static bool keeps_dir_times(int dir)
+{
+	struct statfs fs;
+
+	return fstatfs(dir, &fs) == 0 && (fs.f_type == EXT4_SUPER_MAGIC || fs.f_type == XFS_SUPER_MAGIC ||
+					  fs.f_type == BTRFS_SUPER_MAGIC || fs.f_type == TMPFS_MAGIC);
+}
+
+/* The base's entry for the directory, if its names there can still be trusted. */
+static const struct entry *find_unchanged(const struct scan *scan, const struct dir *dir, int fd)
+{
+	const struct entry *old = listing_find(scan->base, dir->path);
+
+	if (!old || (old->stamp.flags & (ENTRY_COMPLETE | ENTRY_RACY)) != ENTRY_COMPLETE ||
+	    !keeps_dir_times(fd))
+		return NULL;
+	return old->stamp.inode == dir->stamp->inode && old->stamp.ctime == dir->stamp->ctime &&
+			       old->stamp.mtime == dir->stamp->mtime
+		       ? old
+		       : NULL;
+}
+
+static int add_known_children(const struct scan *scan, struct dir *dir, int fd, const struct entry *old)
+{
+	const struct entry *end = listing_skip(scan->base, old);
+
+	for (const struct entry *child = old + 1; child < end; child = listing_skip(scan->base, child))
+		if (add_child(scan, dir, fd, path_base(child->path)) < 0)
+			return -1;
 	return 0;
 }
 
 static int read_dir(const struct scan *scan, struct dir *dir)
 {
 	cleanup_close int fd = fs_open_beneath(scan->root, dir->path, O_PATH | O_DIRECTORY, 0);
+	const struct entry *old = find_unchanged(scan, dir, fd);
 	cleanup_strv struct strv names = { 0 };
 
-	if (fd < 0 || fs_list(fd, "", &names) < 0)
+	if (fd < 0 || (!old && fs_list(fd, "", &names) < 0))
 		return -1;
+	dir->stamp->flags |= ENTRY_COMPLETE;
+	if (old)
+		return add_known_children(scan, dir, fd, old);
 	/* People keep a bare repository's work trees inside it; they are not part of it. */
 	dir->left_out = scan->request->is_git_dir && *dir->path && strv_has_sorted(&names, ".git");
 	for (size_t i = 0; i < names.count && !dir->left_out; i++)
@@ -127,6 +174,7 @@ static void finish_dir(struct scan *scan, struct dir *dir, int code)
 	dir->left_out |= code != 0;
 	array_each (child, dir->children, dir->count) {
 		if (child->dir) {
+			child->dir->stamp = &child->stamp;
 			child->dir->next = scan->waiting;
 			scan->waiting = child->dir;
 			scan->unfinished++;
@@ -164,9 +212,13 @@ static void work(void *context, unsigned number)
 /* Moves the directory's contents into the listing, unless they are not wanted, and frees it. */
 static void flatten(struct dir *dir, bool wanted, struct listing *listing)
 {
+	struct entry *own = &listing->entries[listing->count - 1];
+
 	array_each (child, dir->children, dir->count) {
 		bool keep = wanted && !(child->dir && child->dir->left_out);
 
+		if (wanted && !keep)
+			own->stamp.flags &= ~(uint32_t)ENTRY_COMPLETE;
 		if (keep)
 			listing->entries[listing->count++] =
 				(struct entry){ dir->paths.data + child->path, child->stamp };
@@ -179,8 +231,8 @@ static void flatten(struct dir *dir, bool wanted, struct listing *listing)
 	free(dir);
 }
 
-int scan_tree(int root, const struct snapshot_request *request, struct listing *listing,
-	      struct strv *unreadable, struct error *err)
+int scan_tree(int root, const struct snapshot_request *request, const struct listing *base,
+	      struct listing *listing, struct strv *unreadable, struct error *err)
 {
 	struct timespec now;
 	struct stat st;
@@ -191,6 +243,7 @@ int scan_tree(int root, const struct snapshot_request *request, struct listing *
 	struct scan scan = {
 		.root = root,
 		.request = request,
+		.base = base,
 		.started = now.tv_sec * SECOND + now.tv_nsec,
 		.mutex = PTHREAD_MUTEX_INITIALIZER,
 		.changed = PTHREAD_COND_INITIALIZER,
@@ -199,14 +252,17 @@ int scan_tree(int root, const struct snapshot_request *request, struct listing *
 		.unreadable = unreadable,
 		.err = err,
 	};
+	struct stamp stamp;
 
+	stamp_from_stat(&stamp, &st);
+	stamp.flags = is_racy(&stamp, scan.started) ? ENTRY_RACY : 0;
+	top->stamp = &stamp;
 	top->path = xstrdup("");
 	top->in_git = request->is_git_dir;
 	run_threads(work, &scan);
 	term_progress_end();
 	listing->entries = xcalloc(scan.found + 1, sizeof(*listing->entries));
-	listing->entries[0].path = "";
-	stamp_from_stat(&listing->entries[0].stamp, &st);
+	listing->entries[0] = (struct entry){ "", stamp };
 	listing->count = 1;
 	flatten(top, true, listing);
 	return scan.failed ? -1 : 0;

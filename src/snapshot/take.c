@@ -194,8 +194,6 @@ static int choose_layers(struct job *job, struct error *err)
 	cleanup_listing struct listing delta = { 0 };
 	struct tree *tree = job->tree;
 
-	open_layer(job->store, tree->base, &job->older[BASE]);
-	open_layer(job->store, tree->delta, &job->older[DELTA]);
 	if (job->older[BASE].listing.count) {
 		find_delta(job, &delta);
 		if (!delta.count)
@@ -223,8 +221,12 @@ static int attempt(struct store *store, struct tree *tree, const struct snapshot
 
 	if (job.source < 0)
 		return error_sys(err, "cannot open it");
-	if (store_cached_layers(store, tree, err) < 0 ||
-	    scan_tree(job.source, request, &job.now, &report->unreadable, err) < 0 ||
+	if (store_cached_layers(store, tree, err) < 0)
+		return -1;
+	open_layer(store, tree->base, &job.older[BASE]);
+	open_layer(store, tree->delta, &job.older[DELTA]);
+	if (scan_tree(job.source, request, &job.older[BASE].listing, &job.now, &report->unreadable, err) <
+		    0 ||
 	    choose_layers(&job, err) < 0)
 		return -1;
 	array_each (entry, job.now.entries, job.now.count)

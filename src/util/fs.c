@@ -166,7 +166,10 @@ bool fs_is_dir(const char *path)
 int fs_read_file(int dir, const char *path, struct buf *out, struct error *err)
 {
 	cleanup_close int fd = openat(dir, path, O_RDONLY | O_CLOEXEC | O_NOCTTY);
+	struct stat st;
 
+	if (fd >= 0 && fstat(fd, &st) == 0)
+		buf_reserve(out, (size_t)st.st_size + 1);
 	if (fd < 0 || fs_read_all(fd, SIZE_MAX, out) < 0)
 		return error_sys(err, "cannot read %s", path);
 	return 0;

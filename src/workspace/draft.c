@@ -79,25 +79,6 @@ static int choose_skipped(struct draft *draft, const struct tracked *tracked, st
 	return 0;
 }
 
-/* The base layer keeps the newest list, so that states with the same files share one copy. */
-static int save_tracked(struct draft *draft, const struct buf *list, struct error *err)
-{
-	cleanup_free char *layer = layer_dir(draft->store, draft->state.trees[TREE_PROJECT].base);
-	cleanup_free char *shared = path_join(layer, "tracked"),
-			  *own = state_tracked_file(draft->box, &draft->state);
-	cleanup_buf struct buf newest = { 0 };
-
-	if (fs_read_file(AT_FDCWD, shared, &newest, err) == 0 && buf_equal(&newest, list) &&
-	    link(shared, own) == 0)
-		return 0;
-	cleanup_close int fd = open(own, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0600);
-
-	if (fd < 0 || fs_write_all(fd, list->data, list->length) < 0 || fsync(fd) < 0)
-		return error_sys(err, "cannot write %s", own);
-	unlink(shared);
-	return link(own, shared) < 0 && errno == ENOSPC ? error_sys(err, "cannot write %s", shared) : 0;
-}
-
 static int make_upper(const struct draft *draft, enum tree_kind kind, struct error *err)
 {
 	cleanup_free char *upper = state_tree_dir(draft->box, &draft->state, kind, "upper");
@@ -139,7 +120,8 @@ static int take_trees(struct draft *draft, struct error *err)
 int draft_snapshot(struct draft *draft, struct store *store, struct box *box, struct error *err)
 {
 	cleanup_repo struct repo repo = { 0 };
-	cleanup_buf struct buf list = { 0 };
+	CLEANUP(workspace_tracked_free) struct tracked tracked = { 0 };
+	uint64_t index;
 	struct state *state = &draft->state;
 
 	store_new_id(state->id);
@@ -152,14 +134,14 @@ int draft_snapshot(struct draft *draft, struct store *store, struct box *box, st
 	draft->locks[PROJECT] = store_lock(store, box->project, LOCK_EXCLUSIVE, err);
 	if (draft->locks[PROJECT] < 0 || repo_open(box->project, &repo, err) < 0)
 		return -1;
-	if (str_equal(repo.root, box->project) &&
-	    (describe_repository(draft, &repo, err) < 0 || tracked_read(&repo, &list, err) < 0))
+	if (!str_equal(repo.root, box->project))
+		repo_free(&repo);
+	if ((repo.root && describe_repository(draft, &repo, err) < 0) ||
+	    tracked_list_save(draft, &repo, &index, err) < 0 ||
+	    workspace_tracked(box, state, &tracked, err) < 0 || choose_skipped(draft, &tracked, err) < 0 ||
+	    take_trees(draft, err) < 0)
 		return -1;
-	struct tracked tracked = { list.data, list.length };
-
-	if (choose_skipped(draft, &tracked, err) < 0 || take_trees(draft, err) < 0 ||
-	    save_tracked(draft, &list, err) < 0)
-		return -1;
+	tracked_list_share(draft, index);
 	secrets_confirm(box->project, &tracked, &draft->report.notable, &state->secrets);
 	strv_extend(&state->skipped, &draft->report.unreadable);
 	if (draft->report.unreadable.count)

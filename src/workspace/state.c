@@ -1,11 +1,9 @@
 /* Where a state's parts are, and what is mounted for it. */
 #include "state.h"
 
-#include <fcntl.h>
 #include <stdarg.h>
 #include <stdio.h>
 #include <string.h>
-#include <sys/mman.h>
 
 #include "box/fs.h"
 #include "box/json.h"
@@ -58,32 +56,6 @@ int workspace_trees(struct store *store, const struct box *box, struct sandbox_t
 		    struct error *err)
 {
 	return workspace_state_trees(store, box, &box->state, trees, err);
-}
-
-int workspace_tracked(const struct box *box, const struct state *state, struct tracked *tracked,
-		      struct error *err)
-{
-	cleanup_free char *path = state_tracked_file(box, state);
-	cleanup_close int fd = open(path, O_RDONLY | O_CLOEXEC);
-	struct stat st;
-
-	if (fd < 0 || fstat(fd, &st) < 0)
-		return error_sys(err, "cannot read %s", path);
-	if (st.st_size == 0)
-		return 0;
-	const char *data = mmap(NULL, (size_t)st.st_size, PROT_READ, MAP_PRIVATE, fd, 0);
-
-	if (data == MAP_FAILED)
-		return error_sys(err, "cannot read %s", path);
-	*tracked = (struct tracked){ data, (size_t)st.st_size };
-	return data[st.st_size - 1] ? error_set(err, "%s is damaged", path) : 0;
-}
-
-void workspace_tracked_free(struct tracked *tracked)
-{
-	if (tracked->data)
-		munmap((void *)tracked->data, tracked->length);
-	*tracked = (struct tracked){ 0 };
 }
 
 int workspace_open_state(struct store *store, const char *spec, enum lock_mode mode, struct box **box,

@@ -22,3 +22,8 @@ bool secret_is_candidate(const char *path);
 /* Adds those of the candidates that are untracked and really look like secrets. */
 void secrets_confirm(const char *project, const struct tracked *tracked, const struct strv *candidates,
 		     struct strv *secrets);
+
+/* Gives the draft its list of tracked files. *index tells this very index from any other. */
+int tracked_list_save(const struct draft *draft, const struct repo *repo, uint64_t *index, struct error *err);
+/* Leaves the list with the draft's base layer, for the next snapshot. */
+void tracked_list_share(const struct draft *draft, uint64_t index);

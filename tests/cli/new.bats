@@ -262,3 +262,21 @@ nothing_was_made() {
 	run -1 box new b --no-run --rw "$HOME"
 	nothing_was_made
 }
+
+@test "a directory that was listed in part is listed again, though its times are the same" {
+	mkdir src/data src/closed
+	touch src/data/set src/closed/file
+	chmod 0 src/closed
+	sleep 0.1
+	box new one --no-run --skip src/data
+	chmod 755 src/closed
+	equal "$(try two 'find src -type f | sort | xargs')" "src/closed/file src/data/set src/main.c"
+}
+
+@test "a file that is added to git after one box is tracked in the next" {
+	echo new >new.txt
+	try one 'echo more >>new.txt'
+	git add new.txt
+	try two 'echo more >>new.txt; git rm -qf --cached new.txt'
+	equal "$(verdicts one), $(verdicts two)" "held:untracked new.txt, lands new.txt"
+}

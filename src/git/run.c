@@ -16,19 +16,19 @@ void git_unset_environment(struct strv *env)
 
 static int report(const struct git_call *call, int status, struct buf *errors, struct error *err)
 {
-	const char *const *name = call->args;
+	const char *name = "";
 
-	while (name[1] && (**name == '-' || strchr(*name, '=')))
-		name++;
+	for (const char *const *arg = call->args; !*name && *arg; arg++)
+		name = **arg == '-' || strchr(*arg, '=') ? "" : *arg;
 	buf_chomp(errors);
 	const char *words = buf_text(errors);
 
 	if (str_starts(words, "fatal: ") || str_starts(words, "error: "))
 		words += strlen("fatal: ");
 	if (*words)
-		error_set(err, "git %s failed: %s", *name, words);
+		error_set(err, "git %s failed: %s", name, words);
 	else
-		error_set(err, "git %s failed with status %d", *name, status);
+		error_set(err, "git %s failed with status %d", name, status);
 	if (strstr(words, "No space left") || strstr(words, "diskspace"))
 		err->code = ENOSPC;
 	return -1;

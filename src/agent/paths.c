@@ -42,10 +42,16 @@ static bool is_in_state(const char *written)
 	return !*written || !strchr("/~$", *written);
 }
 
-static char *state_of(const struct agent *agent, bool moved)
+static char *written_state(const struct agent *agent)
 {
 	const char *state = agent->state.count ? agent_word(&agent->state) : "~";
-	cleanup_free char *rooted = path_join(is_in_state(state) ? "~" : "", state);
+
+	return path_join(is_in_state(state) ? "~" : "", state);
+}
+
+static char *state_of(const struct agent *agent, bool moved)
+{
+	cleanup_free char *rooted = written_state(agent);
 
 	return expand(rooted, moved);
 }
@@ -98,8 +104,11 @@ static void add_matches(const char *pattern, struct strv *paths)
 	}
 	fs_list(AT_FDCWD, dir, &names);
 	strv_each (name, &names)
-		if (fnmatch(path_base(pattern), *name, 0) == 0)
-			strv_add_owned(paths, path_join(dir, *name));
+		if (fnmatch(path_base(pattern), *name, 0) == 0) {
+			cleanup_free char *path = path_join(dir, *name);
+
+			strv_add_unique(paths, path);
+		}
 }
 
 /* This is on the way to every command, and most users have few of the agents. */
@@ -118,6 +127,19 @@ static void hide_all(const struct agent *agent, bool moved, const char *state, s
 			add_matches(pattern, paths);
 		}
 	}
+}
+
+void agent_keep_hidden(struct agent *agent)
+{
+	const struct strv *lists[] = { &agent->login, &agent->history, &agent->hide };
+	cleanup_free char *rooted = written_state(agent);
+	cleanup_strv struct strv paths = { 0 };
+
+	array_each (list, lists, COUNT(lists))
+		strv_each (written, *list)
+			strv_add_owned(&paths, path_join(is_in_state(*written) ? rooted : "", *written));
+	strv_each (path, &paths)
+		strv_add_unique(&agent->hide, *path);
 }
 
 void agents_hidden(const struct agents *agents, struct strv *paths, struct strv *variables)

@@ -9,6 +9,8 @@ const char *agent_word(const struct strv *key);
 char *agent_path(const struct agent *agent, const char *written);
 /* Where that path is in the box; NULL if the user shares it, so that writing there would reach the host. */
 char *agent_box_path(const struct agent_request *request, const char *written);
+/* Adds its present logins and histories to `hide`, by paths that no longer depend on its other keys. */
+void agent_keep_hidden(struct agent *agent);
 /* The JSON object in one of the host's files, or NULL. */
 json_t *agent_read_json(const char *path);
 void agent_dump_json(const json_t *value, struct buf *out);

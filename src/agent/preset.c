@@ -104,6 +104,16 @@ static int check_form(const struct key *key, const struct strv *words, struct er
 	return key->check ? key->check(words, err) : 0;
 }
 
+/* The host's files are still where the key said that they were, so they stay hidden. */
+static void clear_key(struct agent *agent, const struct key *key)
+{
+	struct strv *field = field_of(agent, key);
+
+	if (field->count && (field == &agent->state || field == &agent->history || field == &agent->login))
+		agent_keep_hidden(agent);
+	strv_free(field);
+}
+
 /* An empty value clears the key, so that a user can take back what a preset says. */
 static int set_key(struct agent *agent, const struct key *key, const char *value, bool check,
 		   struct error *err)
@@ -114,7 +124,7 @@ static int set_key(struct agent *agent, const struct key *key, const char *value
 	    (check && words.count && check_form(key, &words, err) < 0))
 		return -1;
 	if (key->repeat == REPLACES || !words.count)
-		strv_free(field_of(agent, key));
+		clear_key(agent, key);
 	strv_extend(field_of(agent, key), &words);
 	return 0;
 }

@@ -227,3 +227,11 @@ $HOME/.fake/auth.json"
 	has "$output" the-real-key
 	equal "$(box new -q asked --agent fake --env FAKE_AUTH -- 'printenv FAKE_AUTH')" the-real-key
 }
+
+@test "changing where a preset keeps its files does not uncover the host's" {
+	mkdir -p ~/.claude/projects ~/.codex/sessions ~/.gemini/tmp
+	echo canary | tee ~/.claude/projects/a ~/.codex/{sessions/a,history.jsonl,config.toml} ~/.gemini/tmp/a >/dev/null
+	printf '[agent claude]\nhistory =\n[agent codex]\nstate = ~/work\n[agent gemini]\nhistory =\n' >~/.config/box/config
+	equal "$(box new -q plain -- grep -rl canary "$HOME")" ~/.codex/config.toml
+	equal "$(box new -q own --agent gemini --no-run && box run own -- grep -rl canary "$HOME")" ~/.codex/config.toml
+}

@@ -13,6 +13,7 @@
 
 #define GIT_MEMORY (4ULL << 30)
 #define LARGEST_LISTING (200 * 1000 * 1000)
+#define LARGEST_REF_LISTING (16 << 20)
 
 /* Its arguments: the snapshot's commit, the tip, the most commits, and whether sparse paths matter. */
 static const char listing_script[] =
@@ -207,14 +208,33 @@ int review_load_commits(struct review *review, struct error *err)
 	return 0;
 }
 
-static bool project_has_commit(const struct review *review, const char *id)
+/* `lines` are "ID NAME". Git answers "commit" or "ID missing" for each, and one that it cannot answer counts.
+ */
+static void add_missing(const struct review *review, const struct strv *lines, struct strv *refs)
 {
-	cleanup_free char *found = NULL, *name = xformat("%s^{commit}", id);
+	cleanup_buf struct buf ids = { 0 }, text = { 0 };
+	cleanup_strv struct strv names = { 0 }, answers = { 0 };
 	struct error ignored;
 
-	git_optional_line(review->box->project, GIT_ARGS("rev-parse", "-q", "--verify", name), &found,
-			  &ignored);
-	return found != NULL;
+	strv_each (line, lines) {
+		size_t digits = strspn(*line, "0123456789abcdef");
+		cleanup_free char *id = xstrndup(*line, digits);
+
+		if (!digits || (*line)[digits] != ' ' || str_equal(id, review->state->tip))
+			continue;
+		buf_printf(&ids, "%s\n", id);
+		strv_add(&names, *line + digits + 1);
+	}
+	if (names.count &&
+	    git_run(&(struct git_call){ .dir = review->box->project,
+					.args = GIT_ARGS("cat-file", "--batch-check=%(objecttype)"),
+					.input = &ids,
+					.output = &text },
+		    &ignored) == 0)
+		strv_split(&answers, buf_text(&text), "\n");
+	for (size_t i = 0; i < names.count; i++)
+		if (i >= answers.count || !str_equal(answers.items[i], "commit"))
+			strv_add(refs, names.items[i]);
 }
 
 int review_stray_refs(struct review *review, struct strv *refs, struct error *err)
@@ -223,22 +243,16 @@ int review_stray_refs(struct review *review, struct strv *refs, struct error *er
 	cleanup_strv struct strv lines = { 0 };
 	cleanup_close int output = -1;
 
-	if (!review->git_touched || !review->history.head)
+	if (!review->git_touched || !review->state->git_dir || review->history.unreadable)
 		return 0;
+	/* Nothing is merged into an unborn HEAD, and git refuses to be asked. */
 	if (ask(review,
-		GIT_ARGS("git", "for-each-ref", "--count=1000", "--no-merged=HEAD",
-			 "--format=%(objectname) %(refname:short)", "refs/heads", "refs/stash"),
-		NULL, 1 << 20, &output, err) < 0)
+		GIT_ARGS("git", "for-each-ref", "--format=%(objectname) %(refname:short)", "refs/heads",
+			 "refs/stash", review->history.head ? "--no-merged=HEAD" : NULL),
+		NULL, LARGEST_REF_LISTING, &output, err) < 0)
 		return -1;
 	if (output >= 0 && fs_read_all(output, SIZE_MAX, &text) == 0)
 		strv_split(&lines, buf_text(&text), "\n");
-	strv_each (line, &lines) {
-		size_t digits = strspn(*line, "0123456789abcdef");
-		cleanup_free char *id = xstrndup(*line, digits);
-
-		if (digits && (*line)[digits] == ' ' && !str_equal(id, review->state->tip) &&
-		    !project_has_commit(review, id))
-			strv_add(refs, *line + digits + 1);
-	}
+	add_missing(review, &lines, refs);
 	return 0;
 }

@@ -165,3 +165,15 @@ done ~/proj exited 3 1 commit, 1 file, 1 held "
 	has "$(box status busy)" "$T/shared (bypasses review)"
 	has "$(box status "done")" " One"
 }
+
+@test "destroy sees a stash behind a thousand branches, and a branch beside an unborn HEAD" {
+	only_in_pass user "it makes a thousand refs"
+	seq -f "create refs/heads/old%g $(git commit-tree -m Old 'HEAD^{tree}')" 1001 | git update-ref --stdin
+	git pack-refs --all
+	try many 'echo 21 >>a.txt; git stash -q'
+	run ! box destroy many
+	has "$output" "has a stash"
+	try unborn 'git switch -qc work; echo 21 >>a.txt; git commit -qam Work; git switch -q main; git checkout -q --orphan new'
+	run ! box destroy unborn
+	has "$output" "the branch work"
+}

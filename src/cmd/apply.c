@@ -219,6 +219,22 @@ static char *describe(const struct job *job, const struct land_result *result, c
 		       str_plural(tally->landing));
 }
 
+static void warn_of_untracked(const struct job *job, const struct land_result *result)
+{
+	cleanup_strv struct strv untracked = { 0 };
+
+	list_untracked(&job->review, &untracked);
+	if (!untracked.count || !job->selection.ask || may_ask(job))
+		return;
+	/* --branch makes a branch and never adds to one, so the one just made has to go first. */
+	bool made_branch = job->request.branch && result->commits && !job->request.dry_run;
+	cleanup_free char *names = term_list(&untracked),
+			  *undo = made_branch ? xformat("box undo %s && ", job->box->name) : xstrdup(""),
+			  *command = apply_command_line(job->args, &job->review, true);
+
+	term_warn("untracked, and so not landed: %s\n     To land that too: %s%s", names, undo, command);
+}
+
 static void report(const struct job *job, const struct land_result *result)
 {
 	const struct review *review = &job->review;
@@ -226,7 +242,6 @@ static void report(const struct job *job, const struct land_result *result)
 	size_t staying = tally.held + tally.never;
 	cleanup_free char *summary = describe(job, result, &tally);
 	cleanup_buf struct buf line = { 0 };
-	cleanup_strv struct strv untracked = { 0 };
 
 	if (review->history.trouble && result->commits)
 		term_warn("the box's work lands as one commit: %s", review->history.trouble);
@@ -238,13 +253,7 @@ static void report(const struct job *job, const struct land_result *result)
 		workspace_log(job->box, "apply", "%s", summary);
 	}
 	term_notice("%s", buf_text(&line));
-	list_untracked(review, &untracked);
-	if (untracked.count && job->selection.ask && !may_ask(job)) {
-		cleanup_free char *names = term_list(&untracked),
-				  *command = apply_command_line(job->args, review, true);
-
-		term_warn("untracked, and so not landed: %s\n     To land that too: %s", names, command);
-	}
+	warn_of_untracked(job, result);
 	if (args_has(job->args, "json")) {
 		json_t *object = review_json(review);
 

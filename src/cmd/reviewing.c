@@ -80,12 +80,18 @@ char *apply_command_line(const struct args *args, const struct review *review, b
 {
 	cleanup_strv struct strv includes = { 0 };
 	struct buf line = { 0 };
+	const char *branch = args_value(args, "branch");
 	bool files_only = review->state->files_only || args_has(args, "no-commit");
 
 	array_each (change, review->changes, review->count)
 		files_only |= change_lands(change) && facts_have(&change->facts, FACT_NESTED_REPO);
 	buf_printf(&line, "box apply %s%s%s", review->box->name, untracked ? " -u" : "",
 		   files_only ? " --no-commit" : "");
+	if (branch) {
+		cleanup_free char *quoted = str_shell_quote(branch);
+
+		buf_printf(&line, " --branch %s", quoted);
+	}
 	args_values(args, "include", &includes);
 	add_quoted(&line, "--include ", &includes);
 	if (args->rest.count)

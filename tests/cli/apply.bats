@@ -305,3 +305,11 @@ all() {
 	equal "$(git rev-parse 'HEAD^{tree}')" "$(git rev-parse "${commits[-1]}^{tree}")"
 	is_clean
 }
+
+@test "after --branch, the way to land untracked files keeps off the current branch" {
+	try b 'echo 21 >>a.txt; echo new >new.txt'
+	run -0 box apply b --branch topic
+	eval "${output##*To land that too: }"
+	equal "$(subjects main)" "First commit"
+	equal "$(git diff --name-only main topic | paste -sd ' ')" "a.txt new.txt"
+}

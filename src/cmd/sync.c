@@ -7,6 +7,7 @@ static int move_work(struct store *store, struct box *box, struct strv *conflict
 {
 	cleanup_review struct review review = { 0 };
 	cleanup_draft struct draft draft = { 0 };
+	cleanup_strv struct strv stray = { 0 };
 
 	if (review_open(&review, store, box, &box->state, FROM_BASELINE, err) < 0 ||
 	    review_load_commits(&review, err) < 0 || draft_snapshot(&draft, store, box, err) < 0 ||
@@ -14,12 +15,10 @@ static int move_work(struct store *store, struct box *box, struct strv *conflict
 		return -1;
 	if (review.history.trouble)
 		term_warn("the box's work is carried over without its commits: %s", review.history.trouble);
-	cleanup_strv struct strv stray = { 0 };
-
 	if (review_stray_refs(&review, &stray, err) < 0)
 		return -1;
 	strv_each (ref, &stray)
-		strv_addf(conflicts, "%s is not carried over: only the current branch is", *ref);
+		term_warn("%s is not carried over: only the current branch is", *ref);
 	return draft_replace_present(&draft, "sync", ATTEMPTS_KEPT, label, err);
 }
 

@@ -177,3 +177,10 @@ done ~/proj exited 3 1 commit, 1 file, 1 held "
 	run ! box destroy unborn
 	has "$output" "the branch work"
 }
+
+@test "sync names a stash that it leaves behind, and does not call it a conflict" {
+	try b 'echo 21 >>a.txt; git stash -q'
+	run -0 box sync b
+	has "$output" "stash is not carried over"
+	lacks "$output" "conflict"
+}

@@ -282,6 +282,16 @@ static int carry_out(const struct apply *apply, int lock, struct error *err)
 	return journal_apply(review->store, &landing, lock, err);
 }
 
+/* A replayed commit keeps its own message, so -m needs a commit of the rest. */
+static void warn_of_unused_message(const struct apply *apply)
+{
+	const struct plan *plan = &apply->plan;
+
+	if (apply->request->message && plan->commit_count && plan->commits[plan->commit_count - 1].original)
+		term_warn(
+			"-m is not used: all the work is in the box's own commits (--squash makes them one)");
+}
+
 int land_apply(const struct review *review, const struct land_request *request, int lock,
 	       struct land_result *result, struct error *err)
 {
@@ -291,6 +301,7 @@ int land_apply(const struct review *review, const struct land_request *request, 
 	if (open_project(review, request, &apply.repo, err) < 0 || make_plan(&apply, err) < 0 ||
 	    (!request->dry_run && carry_out(&apply, lock, err) < 0))
 		return -1;
+	warn_of_unused_message(&apply);
 	*result = (struct land_result){ apply.plan.commit_count, apply.files_only, mem_take(&apply.ref) };
 	return 0;
 }

@@ -313,3 +313,12 @@ all() {
 	equal "$(subjects main)" "First commit"
 	equal "$(git diff --name-only main topic | paste -sd ' ')" "a.txt new.txt"
 }
+
+@test "-m says so when no commit takes the message" {
+	try b 'echo 21 >>a.txt; git commit -qam Own'
+	run -0 box apply b -m Mine --dry-run
+	has "$output" "-m is not used"
+	run -0 box apply b -m Mine --squash
+	lacks "$output" "-m is not used"
+	equal "$(subjects -1)" Mine
+}

@@ -41,7 +41,7 @@ struct agent_request {
 	const char *box_home;
 	const char *project;
 	const struct strv *passed; /* the variables that the user passes in, as NAME=VALUE */
-	bool joins; /* a live box that may have started without this agent, and so without its mounts */
+	bool joins; /* a live box that was started without this agent, and so without its mounts */
 	bool runs; /* the command is the agent itself, so the user is told how it logs in */
 };
 

@@ -1,6 +1,8 @@
 /* From a box and a command line to a sandbox's spec and command. */
 #include "box/launch.h"
 
+#include <errno.h>
+#include <limits.h>
 #include <stdlib.h>
 #include <string.h>
 #include <unistd.h>
@@ -72,12 +74,30 @@ static void extras_free(struct extras *extras)
 	free(extras->binds);
 }
 
+/*
+ * A box has the mounts of the agent that it was started with, which its options do not tell. So the command
+ * that starts it leaves the name, or NULL for none, in a link. Only advice depends on it.
+ */
+static bool joins_without(const char *run_dir, const char *name)
+{
+	cleanup_free char *link = path_join(run_dir, "agent");
+	char starter[NAME_MAX + 1] = "";
+
+	if (sandbox_is_live(run_dir))
+		return readlink(link, starter, NAME_MAX) < 0 || !str_equal(starter, name);
+	unlink(link);
+	if (name && symlink(name, link) < 0 && errno != EEXIST)
+		term_warn("cannot write %s: %s", link, strerror(errno));
+	return false;
+}
+
 /* Any command in an agent's box gets the agent's login and keys, so that a shell can start it too. */
 static int add_agent(const struct launch_site *site, const struct launch *launch, struct extras *extras,
 		     struct error *err)
 {
 	const struct options *options = site->spec.options;
 	const char *name = launch->agent ? launch->agent : options->agent;
+	bool joins = joins_without(site->spec.run_dir, name);
 
 	if (!name || str_equal(name, AGENT_NONE))
 		return 0;
@@ -91,17 +111,17 @@ static int add_agent(const struct launch_site *site, const struct launch *launch
 		.box_home = site->spec.box_home,
 		.project = site->project,
 		.passed = &extras->passed,
-		.joins = !str_equal(name, options->agent) && sandbox_is_live(site->spec.run_dir),
+		.joins = joins,
 		.runs = extras->runs_agent,
 	};
 
 	if (agent_plan_run(&request, &extras->net, &extras->plan, err) < 0)
 		return -1;
 	strv_extend(&extras->plan.argv, &launch->argv);
-	if (request.joins)
-		term_notice(
-			"The box is live. Unless %s started it, this conversation is not kept past a reset.",
-			name);
+	if (joins && extras->runs_agent && extras->agent->history.count)
+		term_warn("the box was started without %s, so earlier conversations are missing and this one "
+			  "ends with it; to have both, run 'box stop %s' first",
+			  name, site->spec.name);
 	return 0;
 }
 

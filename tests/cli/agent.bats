@@ -235,3 +235,17 @@ $HOME/.fake/auth.json"
 	equal "$(box new -q plain -- grep -rl canary "$HOME")" ~/.codex/config.toml
 	equal "$(box new -q own --agent gemini --no-run && box run own -- grep -rl canary "$HOME")" ~/.codex/config.toml
 }
+
+@test "an agent is warned about exactly when it joins a box that was started without it" {
+	box new fix --agent fake -- 'echo talk >~/.fake/chats/1'
+	box set fix --agent none
+	box run -d fix -- sleep 300 3>&-
+	box set fix --agent fake
+	run -0 fake fix 'test -d ~/.fake/chats; test ! -e ~/.fake/chats/1'
+	has "$output" 'started without fake'
+	box stop fix
+	box set fix --agent none
+	box run -d fix --agent fake -- 'sleep 300' 3>&-
+	run -0 fake fix 'cat ~/.fake/chats/1'
+	equal "$output" talk
+}

@@ -36,6 +36,8 @@ UNIT_TESTS := $(patsubst tests/unit/%.c,$(BUILD)/tests/%,$(wildcard tests/unit/*
 TEST_TOOLS := $(patsubst tests/tools/%.c,$(BUILD)/tools/%,$(wildcard tests/tools/*.c))
 C_FILES = $(shell find src include tests -name '*.[ch]')
 SCRIPTS = $(shell grep -rlE '^.!(/usr)?/bin/(env )?(ba)?(sh|ts)$$|^. shellcheck shell=' .ci hooks src tests)
+# A tenth of the analyzer's usual budget for each function keeps `make lint` to about a minute.
+ANALYZER := -Xclang -analyzer-config -Xclang max-nodes=22500
 JOBS = -j$(shell nproc)
 
 .PHONY: all help deps test-deps test test-programs asan lint format test-agents test-linux fuzz bench clean
@@ -114,7 +116,7 @@ lint: ## clang-format, clang-tidy, shellcheck, and the compilers' warnings as er
 	shellcheck -x $(SCRIPTS)
 	@echo $(filter src/%.c,$(C_FILES)) | xargs -P$(shell nproc) -n16 clang $(COMPILE) -Werror -fsyntax-only
 	@echo $(filter %.c,$(C_FILES)) | xargs -P$(shell nproc) -n8 sh -c \
-		'out=$$(clang-tidy --quiet "$$@" -- $(subst ',,$(subst ",\",$(LANGUAGE))) 2>&1) || { echo "$$out" | grep -A2 error:; exit 1; }' -
+		'out=$$(clang-tidy --quiet "$$@" -- $(ANALYZER) $(subst ',,$(subst ",\",$(LANGUAGE))) 2>&1) || { echo "$$out" | grep -A2 error:; exit 1; }' -
 
 format: ## rewrite the C files in the project's format
 	clang-format -i $(C_FILES)

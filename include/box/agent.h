@@ -73,3 +73,6 @@ void agent_plan_free(struct agent_plan *plan);
 void agent_strip_login(json_t *login, const struct strv *withhold);
 /* When the first of a login's access tokens expires, as a Unix time; 0 if it does not say. */
 int64_t agent_login_expiry(json_t *login);
+
+/* Adds the absolute paths of the login and settings that box itself writes in the agent's home. */
+void agent_placed_files(const struct agent *agent, const struct options *options, struct strv *paths);

@@ -20,6 +20,8 @@ int objects_put(struct objects *objects, git_object_t type, const void *data, si
 		struct error *err);
 /* Whether it was put here, by us or by libgit2. */
 bool objects_is_private(const struct objects *objects, const git_oid *id);
+/* Here or in a directory that was added. */
+bool objects_has_blob(const struct objects *objects, const git_oid *id);
 /* Of a private object. */
 git_object_t objects_type(const struct objects *objects, const git_oid *id);
 /* Appends the object's bytes. */

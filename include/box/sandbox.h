@@ -83,6 +83,8 @@ bool sandbox_has_scopes(void);
 int sandbox_probe(const char *dir, struct error *err);
 /* Refuses now what a start would: a share that reaches box's own state or config. */
 int sandbox_check_shares(const struct options *options, const char *box_home, struct error *err);
+/* The host's paths that a box would not get to see, and the secrets that --show lets it see. */
+int sandbox_hidden_paths(const struct sandbox_spec *spec, struct strv *paths, struct error *err);
 /* The names of this process's variables that a box would not get. */
 void sandbox_hidden_variables(const struct options *options, struct strv *names);
 

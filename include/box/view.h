@@ -24,5 +24,3 @@ void view_close(struct view *view);
 
 /* The host's paths that the box would not get to see, and the secrets that --show lets it see. */
 int view_hidden_paths(struct store *store, const struct box *box, struct strv *paths, struct error *err);
-/* The part of that which the sandbox knows. */
-int sandbox_hidden_paths(const struct sandbox_spec *spec, struct strv *paths, struct error *err);

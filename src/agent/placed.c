@@ -1,4 +1,4 @@
-#include "box/placed.h"
+#include "box/agent.h"
 
 #include "plan.h"
 

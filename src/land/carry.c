@@ -50,7 +50,7 @@ static bool project_has_changed(const struct carry *carry, const struct change *
 			old.st_mtim.tv_nsec != now.st_mtim.tv_nsec));
 }
 
-static int choose_items(struct carry *carry, struct strv *conflicts, struct error *err)
+static int choose_items(struct carry *carry, struct error *err)
 {
 	array_each (change, carry->review->changes, carry->review->count) {
 		const struct rule *rule = change->rule;
@@ -58,7 +58,7 @@ static int choose_items(struct carry *carry, struct strv *conflicts, struct erro
 		bool is_installed = rule && rule->is_cache && rule->fact != FACT_IGNORED;
 
 		if (stays_behind && !rule->is_cache && !change->gone)
-			strv_addf(conflicts, "%s is not carried over: %s", change->path, rule->text);
+			term_warn("%s is not carried over: %s", change->path, rule->text);
 		if (stays_behind)
 			continue;
 		if (!change->loaded && !is_installed && project_has_changed(carry, change) &&
@@ -342,7 +342,7 @@ int land_carry(struct review *review, struct draft *draft, struct strv *conflict
 	    stack_open(&carry.plan.disk, &carry.trees.items[TREE_PROJECT].lowers, err) < 0)
 		return -1;
 	carry.upper = open(carry.trees.items[TREE_PROJECT].upper, O_RDONLY | O_DIRECTORY | O_CLOEXEC);
-	if (choose_items(&carry, conflicts, err) < 0 || plan_disk(&carry.plan, err) < 0 ||
+	if (choose_items(&carry, err) < 0 || plan_disk(&carry.plan, err) < 0 ||
 	    proc_call_as_owner(write_files, &carry, &blocked, err) < 0)
 		return -1;
 	array_each (item, carry.plan.items, carry.plan.count)

@@ -25,7 +25,8 @@ struct item {
 	struct version replayed; /* what the last commit made so far has */
 	bool sparse; /* outside the sparse checkout */
 	bool disk_only; /* untracked on both sides, and to stay so */
-	bool caught_up; /* the box's commits have reached the version that has landed */
+	const struct version
+		*start; /* what the box's commits build on; NULL until they reach what has landed */
 	const char *conflict;
 };
 

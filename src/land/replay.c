@@ -48,24 +48,47 @@ static int add_commit(struct plan *plan, struct batch *batch, const struct commi
 	return 0;
 }
 
+/*
+ * A commit's version as the box had it on disk. The baseline may have edits of the user's that the commit
+ * lacks, and it must not seem to remove them. Returns 1 if that cannot be worked out.
+ */
+static int over_baseline(const struct plan *plan, const struct item *item, const struct version *committed,
+			 struct version *version, struct error *err)
+{
+	*version = *committed;
+	if (version_equal(committed, &item->theirs))
+		return 0;
+	/* What a filter made in the box, such as an LFS pointer, may name content that stays there. */
+	if (!item->start || item->conversion == CONVERT_BY_GIT)
+		return 1;
+	if (!version_has_blob(item->start) || version_equal(item->start, &item->base))
+		return 0;
+	if (!objects_has_blob(plan->objects, &item->start->id))
+		return 1;
+	int status = merge_versions(plan->objects, item->start, &item->base, committed, version, err);
+
+	/* A conflict means that the commit builds on those edits. */
+	if (status > 0)
+		*version = *committed;
+	return status < 0 ? -1 : 0;
+}
+
 /* A version that cannot be brought is simply passed over: a later commit, or the last, brings the path. */
 static int replay_entry(struct plan *plan, const struct commit_entry *entry, struct batch *batch,
 			struct error *err)
 {
 	struct item *item = plan_find(plan, entry->path);
-	struct version merged;
+	struct version version, merged;
 
 	if (!item || item->disk_only)
 		return 0;
 	/* Until the commits catch up with what has landed of the path, they would take it backward. */
-	item->caught_up |= !item->change->in_baseline || version_equal(&entry->before, &item->base);
-	/* What a filter made in the box, such as an LFS pointer, may name content that stays there. */
-	bool final_only = !item->caught_up || item->conversion == CONVERT_BY_GIT;
+	if (!item->start && (!item->change->in_baseline || version_equal(&entry->before, &item->base)))
+		item->start = &entry->before;
+	int status = entry->usable ? over_baseline(plan, item, &entry->after, &version, err) : 1;
 
-	if (!entry->usable || (final_only && !version_equal(&entry->after, &item->theirs)))
-		return 0;
-	int status = merge_versions(plan->objects, &item->base, &item->head.now, &entry->after, &merged, err);
-
+	if (status == 0)
+		status = merge_versions(plan->objects, &item->base, &item->head.now, &version, &merged, err);
 	if (status == 0)
 		batch_add(batch, item, &merged);
 	return status < 0 ? -1 : 0;

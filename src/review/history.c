@@ -253,6 +253,8 @@ int review_stray_refs(struct review *review, struct strv *refs, struct error *er
 		return -1;
 	if (output >= 0 && fs_read_all(output, SIZE_MAX, &text) == 0)
 		strv_split(&lines, buf_text(&text), "\n");
+	else
+		strv_add(refs, "(git cannot list the branches)");
 	add_missing(review, &lines, refs);
 	return 0;
 }

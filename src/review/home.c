@@ -5,9 +5,9 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "box/agent.h"
 #include "box/fs.h"
 #include "box/logs.h"
-#include "box/placed.h"
 #include "box/view.h"
 
 #define LARGEST_PATCHED (256 << 10)

@@ -235,6 +235,14 @@ bool objects_is_private(const struct objects *objects, const git_oid *id)
 	return find_slot(objects, id)->type != 0;
 }
 
+bool objects_has_blob(const struct objects *objects, const git_oid *id)
+{
+	git_object_t type;
+	size_t length;
+
+	return git_odb_read_header(&length, &type, objects->odb, id) == 0 && type == GIT_OBJECT_BLOB;
+}
+
 git_object_t objects_type(const struct objects *objects, const git_oid *id)
 {
 	return find_slot(objects, id)->type;

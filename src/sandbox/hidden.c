@@ -1,5 +1,4 @@
 /* Tells code on the host which files it must not show beside a box's. */
-#include "box/view.h"
 #include "plan.h"
 
 int sandbox_hidden_paths(const struct sandbox_spec *spec, struct strv *paths, struct error *err)

@@ -322,3 +322,12 @@ all() {
 	lacks "$output" "-m is not used"
 	equal "$(subjects -1)" Mine
 }
+
+@test "a commit that lacks the user's edit does not take it out again, once the user has committed it" {
+	sed -i s/^1$/mine/ a.txt
+	try b 'git show HEAD:a.txt | sed s/^10$/one/ | git hash-object -w --stdin | xargs -I{} git update-index --cacheinfo 100644,{},a.txt
+		git commit -qm One; sed -i "s/^10$/one/; s/^20$/two/" a.txt'
+	commit_all Mine
+	box apply b
+	equal "$(git log -2 -p --format=%s | grep -E '^([+-][^+-]|One|Apply)' | xargs)" "Apply box b -20 +two One -10 +one"
+}

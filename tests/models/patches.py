@@ -94,6 +94,8 @@ def main(seed):
         patch = run("box", "diff", f"b{seed}").stdout
         copy = os.path.expanduser(f"~/copy{seed}.{turn}")
         shutil.copytree(".", copy, symlinks=True)
+        # Git does not know of empty directories, and puts no file where one holds another.
+        run("find", copy, "-path", f"{copy}/.git*", "-o", "-type", "d", "-empty", "-delete")
         run("git", "apply", "--allow-empty", stdin=patch, cwd=copy)
         assert_same(files(copy), expected, f"seed {seed}, turn {turn}: git apply")
         run("box", "apply", f"b{seed}")

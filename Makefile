@@ -7,7 +7,7 @@ BUILD_PACKAGES := build-essential pkg-config git scdoc libgit2-dev libmount-dev 
 	libarchive-dev libseccomp-dev libinih-dev libjansson-dev libevent-dev libcurl4-openssl-dev
 TEST_PACKAGES := bats parallel libcmocka-dev clang clang-format clang-tidy libclang-rt-dev shellcheck \
 	attr bubblewrap cargo curl fish gdb git-lfs gnupg hyperfine inotify-tools iproute2 jq keyutils less \
-	openssh-client openssh-server openssl procps python3 python3-venv socat sqlite3 strace time tmux zsh zstd \
+	openssh-client openssl procps python3 python3-venv socat sqlite3 strace time tmux zsh zstd \
 	$(if $(shell command -v npm),,npm)
 
 LIGHT_LIBS := sqlite3 mount uuid libseccomp inih jansson
@@ -98,8 +98,8 @@ apt_install = missing=$$(for p in $(1); do dpkg-query -Wf '$${Status}' $$p 2>/de
 deps: ## install the build's packages (Debian, Ubuntu)
 	@$(call apt_install,$(BUILD_PACKAGES))
 
-test-deps: ## install those of the tests and linters too
-	@$(call apt_install,$(BUILD_PACKAGES) $(TEST_PACKAGES))
+test-deps: ## install those of the tests and linters too, and MORE_PACKAGES
+	@$(call apt_install,$(BUILD_PACKAGES) $(TEST_PACKAGES) $(MORE_PACKAGES))
 
 test-programs: all $(UNIT_TESTS) $(TEST_TOOLS)
 

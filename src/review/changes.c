@@ -13,6 +13,22 @@ struct overlay {
 	bool (*prune)(const char *path);
 };
 
+/* Whether the lower layers have nothing in the path's directory, as with all of a new node_modules. */
+static bool is_in_new_dir(const struct overlay *overlay, const char *path, struct buf *last_new)
+{
+	struct stat st;
+
+	if (last_new->length && path_below(path, last_new->data))
+		return true;
+	cleanup_free char *dir = path_dir(path);
+
+	if (stack_find(overlay->lower, dir, &st) >= 0)
+		return false;
+	buf_clear(last_new);
+	buf_puts(last_new, dir);
+	return true;
+}
+
 /* In a git directory. */
 static bool is_objects_dir(const char *path)
 {
@@ -50,13 +66,16 @@ static int add_lower_files(const struct overlay *overlay, const char *dir, struc
 /* What is in the upper directory, and what it hides: a directory made anew hides all that was there. */
 static int find_candidates(const struct overlay *overlay, struct strv *paths, struct error *err)
 {
+	cleanup_buf struct buf last_new = { 0 };
+
 	array_each (entry, overlay->upper->entries, overlay->upper->count) {
 		bool merged = S_ISDIR(entry->mode) && !entry->opaque;
 		struct stat st;
 
 		if (!S_ISDIR(entry->mode) || entry->too_deep)
 			strv_add(paths, entry->path);
-		if (upper_covers(overlay->upper, entry->path) ||
+		if (is_in_new_dir(overlay, entry->path, &last_new) ||
+		    upper_covers(overlay->upper, entry->path) ||
 		    stack_find(overlay->lower, entry->path, &st) < 0)
 			continue;
 		if (!S_ISDIR(st.st_mode))
@@ -95,11 +114,12 @@ static unsigned file_mode(const struct stat *st)
 	return S_ISDIR(st->st_mode) ? 0 : version_mode_of(st->st_mode);
 }
 
-static void add_change(struct review *review, const struct overlay *overlay, const char *path)
+static void add_change(struct review *review, const struct overlay *overlay, const char *path, bool is_new)
 {
 	const struct ledger_row *row = ledger_rows_find(&review->baseline, path);
 	const struct upper_entry *entry = upper_find(overlay->upper, path);
-	struct stat old = lower_stat(overlay->lower, path), now = view_stat(overlay, path);
+	struct stat old = is_new ? (struct stat){ 0 } : lower_stat(overlay->lower, path),
+		    now = view_stat(overlay, path);
 	struct change change = {
 		.before = row ? version_from_text((unsigned)row->version.mode, row->version.id)
 			      : (struct version){ .mode = file_mode(&old) },
@@ -132,6 +152,7 @@ int changes_collect(struct review *review, struct error *err)
 	const struct overlay overlay = { &review->upper, &review->snapshot, path_is_git_objects };
 	const char *git_dir = git_dir_in_project(review);
 	cleanup_strv struct strv paths = { 0 };
+	cleanup_buf struct buf last_new = { 0 };
 
 	if (find_candidates(&overlay, &paths, err) < 0)
 		return -1;
@@ -141,7 +162,7 @@ int changes_collect(struct review *review, struct error *err)
 	strv_sort(&paths);
 	strv_each (path, &paths)
 		if (!git_dir || !path_below(*path, git_dir) || str_equal(*path, git_dir))
-			add_change(review, &overlay, *path);
+			add_change(review, &overlay, *path, is_in_new_dir(&overlay, *path, &last_new));
 	return 0;
 }
 

@@ -30,6 +30,7 @@ publish_repository() {
 }
 
 @test "git clones over SSH" {
+	command -v sshd >/dev/null || skip "sshd is not installed"
 	publish_repository
 	ssh-keygen -q -t ed25519 -N '' -f "$T/server"
 	ssh-keygen -q -t ed25519 -N '' -f "$T/client"

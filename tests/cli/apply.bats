@@ -46,6 +46,7 @@ all() {
 	equal "$(subjects)" "Apply box b|First|First commit"
 	equal "$(git log -1 --format='%an|%aI|%cn|%b' HEAD~)" "A. Gent Jr|2020-02-03T04:05:06-03:30|Test User|Because."
 	is_clean
+	has "$(box log b)" "Landed 2 commits on main"
 	run -0 box apply b
 	equal "$output" "Nothing to land."
 }

@@ -280,3 +280,16 @@ nothing_was_made() {
 	try two 'echo more >>new.txt; git rm -qf --cached new.txt'
 	equal "$(verdicts one), $(verdicts two)" "held:untracked new.txt, lands new.txt"
 }
+
+@test "a database of each released format opens, and ends up with today's schema" {
+	BOX_HOME=$T/fresh box ls
+	for format in "$BOX_TEST_SOURCE"/tests/cli/format-*.sql; do
+		export BOX_HOME=$T/${format##*/}
+		mkdir -m 700 "$BOX_HOME"
+		sqlite3 "$BOX_HOME/box.db" <"$format"
+		box ls
+		diff <(sqlite3 "$BOX_HOME/box.db" .schema) <(sqlite3 "$T/fresh/box.db" .schema)
+		try b 'echo 21 >>a.txt'
+		box apply b
+	done
+}

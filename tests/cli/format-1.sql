@@ -1,0 +1,17 @@
+-- box.db as format 1 has it. This file never changes: a later format gets one of its own.
+PRAGMA auto_vacuum = FULL;
+PRAGMA journal_mode = WAL;
+CREATE TABLE box (id TEXT PRIMARY KEY, name TEXT NOT NULL UNIQUE, project TEXT NOT NULL,  created INTEGER NOT NULL, home TEXT NOT NULL);
+CREATE TABLE option (box TEXT NOT NULL REFERENCES box ON DELETE CASCADE, setting TEXT NOT NULL);
+CREATE INDEX option_box ON option (box);
+CREATE TABLE layer (id TEXT PRIMARY KEY, unsynced_boot TEXT) WITHOUT ROWID;
+CREATE TABLE cache (path TEXT PRIMARY KEY, base TEXT NOT NULL REFERENCES layer,  delta TEXT REFERENCES layer) WITHOUT ROWID;
+CREATE TABLE state (id TEXT PRIMARY KEY, box TEXT NOT NULL REFERENCES box ON DELETE CASCADE,  label TEXT, created INTEGER NOT NULL, git_dir TEXT, common_dir TEXT, branch TEXT, head TEXT,  tip TEXT, hooks_dir TEXT, files_only INTEGER NOT NULL, reviewed_branch TEXT, UNIQUE (box, label));
+CREATE TABLE tree (state TEXT NOT NULL REFERENCES state ON DELETE CASCADE, kind INTEGER NOT NULL,  path TEXT NOT NULL, base TEXT NOT NULL REFERENCES layer, delta TEXT REFERENCES layer,  PRIMARY KEY (state, kind)) WITHOUT ROWID;
+CREATE TABLE state_path (state TEXT NOT NULL REFERENCES state ON DELETE CASCADE, kind TEXT NOT NULL,  path TEXT NOT NULL, PRIMARY KEY (state, kind, path)) WITHOUT ROWID;
+CREATE TABLE blob (id TEXT PRIMARY KEY, data BLOB NOT NULL);
+CREATE TABLE baseline (state TEXT NOT NULL REFERENCES state ON DELETE CASCADE, path TEXT NOT NULL,  mode INTEGER NOT NULL, id TEXT NOT NULL, PRIMARY KEY (state, path)) WITHOUT ROWID;
+CREATE TABLE reviewed (state TEXT NOT NULL REFERENCES state ON DELETE CASCADE, path TEXT NOT NULL,  mode INTEGER NOT NULL, id TEXT NOT NULL, PRIMARY KEY (state, path)) WITHOUT ROWID;
+CREATE TABLE landing (id TEXT PRIMARY KEY, state TEXT NOT NULL REFERENCES state ON DELETE CASCADE,  phase INTEGER NOT NULL, project TEXT NOT NULL, git_dir TEXT, common_dir TEXT, ref TEXT,  old_head TEXT, new_head TEXT, old_tip TEXT, new_tip TEXT);
+CREATE TABLE step (landing TEXT NOT NULL REFERENCES landing ON DELETE CASCADE, number INTEGER NOT NULL,  kind INTEGER NOT NULL, path TEXT NOT NULL, old_mode INTEGER NOT NULL, old_id TEXT NOT NULL,  new_mode INTEGER NOT NULL, new_id TEXT NOT NULL, PRIMARY KEY (landing, number)) WITHOUT ROWID;
+PRAGMA user_version = 1;

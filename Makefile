@@ -104,7 +104,7 @@ test-deps: ## install those of the tests and linters too, and MORE_PACKAGES
 test-programs: all $(UNIT_TESTS) $(TEST_TOOLS)
 
 asan:
-	@$(MAKE) --no-print-directory $(JOBS) BUILD=$(BUILD)/asan test-programs \
+	@$(MAKE) --no-print-directory BUILD=$(BUILD)/asan test-programs \
 		CFLAGS='-O1 -g -fsanitize=address,undefined -fno-sanitize-recover=all -fno-omit-frame-pointer'
 
 test: ## unit and command-line tests: as a user, as root, and under the sanitizers

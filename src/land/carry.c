@@ -253,7 +253,8 @@ static int send_objects(const struct carry *carry, const struct id_list *ids, st
 
 		if (pack_some(carry->plan.objects, ids, &next, &pack) < 0)
 			return error_git(err, "cannot pack the commits");
-		if (run_git(carry, GIT_ARGS("git", "unpack-objects", "-q"), &pack, err) < 0)
+		/* Not unpack-objects, which touches the packs that have an object, and so copies them up. */
+		if (run_git(carry, GIT_ARGS("git", "index-pack", "--stdin"), &pack, err) < 0)
 			return -1;
 	}
 	return 0;

@@ -23,7 +23,7 @@ int confine_drop(int keep, struct error *err);
 int landlock_apply(const struct strv *only_sockets, struct error *err);
 
 enum filter_traps {
-	TRAP_RENAME = 1,
+	TRAP_OVERLAY = 1, /* what overlayfs does badly by itself */
 	TRAP_EXEC = 2,
 };
 
@@ -33,6 +33,7 @@ enum trapped_call {
 	CALL_RENAME,
 	CALL_RENAMEAT,
 	CALL_RENAMEAT2,
+	CALL_TOUCH, /* utimensat of a path, to the present time */
 	CALL_EXECVE,
 	CALL_EXECVEAT,
 };

@@ -50,9 +50,10 @@ static const struct trap {
 	enum filter_traps when;
 	enum trapped_call kind;
 } trapped[] = {
-	{ "rename", SCMP_SYS(rename), TRAP_RENAME, CALL_RENAME },
-	{ "renameat", SCMP_SYS(renameat), TRAP_RENAME, CALL_RENAMEAT },
-	{ "renameat2", SCMP_SYS(renameat2), TRAP_RENAME, CALL_RENAMEAT2 },
+	{ "rename", SCMP_SYS(rename), TRAP_OVERLAY, CALL_RENAME },
+	{ "renameat", SCMP_SYS(renameat), TRAP_OVERLAY, CALL_RENAMEAT },
+	{ "renameat2", SCMP_SYS(renameat2), TRAP_OVERLAY, CALL_RENAMEAT2 },
+	{ "utimensat", SCMP_SYS(utimensat), TRAP_OVERLAY, CALL_TOUCH },
 	{ "execve", SCMP_SYS(execve), TRAP_EXEC, CALL_EXECVE },
 	{ "execveat", SCMP_SYS(execveat), TRAP_EXEC, CALL_EXECVEAT },
 };
@@ -73,9 +74,14 @@ static int add_rules(scmp_filter_ctx filter, unsigned traps)
 			code = seccomp_rule_add_array(filter, SCMP_ACT_ERRNO(rule->code), rule->call,
 						      rule->value != 0, &only);
 	}
-	array_each (trap, trapped, COUNT(trapped))
+	array_each (trap, trapped, COUNT(trapped)) {
+		const struct scmp_arg_cmp path_and_no_times[] = { { 1, SCMP_CMP_NE, 0, 0 },
+								  { 2, SCMP_CMP_EQ, 0, 0 } };
+
 		if (!code && (trap->when & traps))
-			code = seccomp_rule_add(filter, SCMP_ACT_NOTIFY, trap->call, 0);
+			code = seccomp_rule_add_array(filter, SCMP_ACT_NOTIFY, trap->call,
+						      trap->kind == CALL_TOUCH ? 2 : 0, path_and_no_times);
+	}
 	return code;
 }
 

@@ -115,7 +115,7 @@ int request_make(const struct sandbox_spec *spec, const struct sandbox_command *
 	settings->timeout = command->timeout;
 	settings->detach = command->detach;
 	settings->unrecorded = command->unrecorded;
-	settings->traps = TRAP_RENAME | (spec->options->audit ? TRAP_EXEC : 0);
+	settings->traps = TRAP_OVERLAY | (spec->options->audit ? TRAP_EXEC : 0);
 	settings->umask = umask(0);
 	umask(settings->umask);
 	buf_puts(&request->dir, command->dir ? command->dir : "/");

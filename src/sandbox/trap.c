@@ -1,8 +1,9 @@
 /*
- * The system calls that the filter hands to init. Each goes on in the kernel afterwards, with the caller's
- * own rights, so nothing that is decided here widens them.
+ * The system calls that the filter hands to init. Each is left undone, or goes on in the kernel with the
+ * caller's own rights, so nothing that is decided here widens them.
  */
 #include <errno.h>
+#include <fnmatch.h>
 #include <limits.h>
 #include <linux/fs.h>
 #include <linux/magic.h>
@@ -151,6 +152,22 @@ static pid_t prepare_rename(const struct init *init, const struct seccomp_notif 
 	return pid;
 }
 
+/*
+ * Git touches a pack whenever it is asked to store an object that the pack has. Overlayfs would copy the
+ * whole pack up for that, so git is told that it worked.
+ */
+static bool touches_pack(const struct seccomp_notif *call)
+{
+	cleanup_buf struct buf path = { 0 };
+
+	if (!trap_read_string(call, call->data.args[1], PATH_MAX, &path) ||
+	    fnmatch("*objects/pack/*.pack", buf_text(&path), 0) != 0)
+		return false;
+	cleanup_close int pack = trap_open(call, (int)call->data.args[0], buf_text(&path), 0);
+
+	return pack >= 0;
+}
+
 void trap_handle(struct init *init, struct job *job)
 {
 	struct seccomp_notif call = { 0 };
@@ -163,8 +180,10 @@ void trap_handle(struct init *init, struct job *job)
 		answer(job->listener, call.id, ENOSYS);
 	} else if (kind == CALL_EXECVE || kind == CALL_EXECVEAT) {
 		answer(job->listener, call.id, audit_exec(init->log_dir, job, &call, kind));
+	} else if (kind == CALL_TOUCH && touches_pack(&call)) {
+		ioctl(job->listener, SECCOMP_IOCTL_NOTIF_SEND, &(struct seccomp_notif_resp){ .id = call.id });
 	} else {
-		pid_t worker = prepare_rename(init, &call, kind);
+		pid_t worker = kind == CALL_TOUCH ? -1 : prepare_rename(init, &call, kind);
 
 		if (worker < 0)
 			answer(job->listener, call.id, 0);

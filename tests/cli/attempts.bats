@@ -184,3 +184,14 @@ done ~/proj exited 3 1 commit, 1 file, 1 held "
 	has "$output" "stash is not carried over"
 	lacks "$output" "conflict"
 }
+
+@test "storing an object that a pack already has does not copy the pack into the box" {
+	git repack -adq
+	pack=$(echo .git/objects/pack/*.pack)
+	touch -d 2020-01-01 "$pack" src/main.c
+	try b 'cp a.txt copy.txt; git add copy.txt; git commit -qm Copy; python3 -c "import os; os.utime(\"src/main.c\")"; test src/main.c -nt a.txt'
+	box sync b
+	equal "$(find "$BOX_HOME"/boxes/*/states/*/project/upper -name "${pack##*/}")" ""
+	git hash-object -w a.txt
+	[[ $pack -nt src/main.c ]]
+}

@@ -33,7 +33,7 @@ int repo_open(const char *dir, struct repo *repo, struct error *err)
 					     err);
 
 	if (!output)
-		return strstr(err->message, "not a git repository (or any") ? 0 : -1;
+		return git_found_no_repository(err) ? 0 : -1;
 	strv_split(&lines, output, "\n");
 	if (lines.count != 4) {
 		error_set(err, "cannot use the repository at %s: its path has a line break", dir);

@@ -34,6 +34,11 @@ static int report(const struct git_call *call, int status, struct buf *errors, s
 	return -1;
 }
 
+bool git_found_no_repository(const struct error *err)
+{
+	return strstr(err->message, "not a git repository (or any") != NULL;
+}
+
 int git_run(const struct git_call *call, struct error *err)
 {
 	cleanup_strv struct strv argv = { 0 }, env = { 0 };

@@ -77,11 +77,6 @@ void address_format(const struct address *address, char text[INET6_ADDRSTRLEN])
 	inet_ntop(address_family(address), address_bytes(address), text, INET6_ADDRSTRLEN);
 }
 
-bool address_equal(const struct address *a, const struct address *b)
-{
-	return memcmp(a, b, sizeof(*a)) == 0;
-}
-
 bool address_is_v4(const struct address *address)
 {
 	return memcmp(address->bytes, v4_mapped.bytes, V4_OFFSET) == 0;

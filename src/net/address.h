@@ -28,7 +28,6 @@ bool address_parse(const char *text, struct address *address);
 /* Of a literal in the source. */
 struct address address_of(const char *text);
 void address_format(const struct address *address, char text[INET6_ADDRSTRLEN]);
-bool address_equal(const struct address *a, const struct address *b);
 bool address_is_v4(const struct address *address);
 bool address_is_loopback(const struct address *address);
 /* Whether it is in a range such as "10.0.0.0/8". False if `range` is not one. */

@@ -16,7 +16,7 @@ static int work_tree_around(const char *dir, char **root, struct error *err)
 	cleanup_free char *top = home ? git_line(dir, GIT_ARGS("rev-parse", "--show-toplevel"), err) : NULL;
 
 	if (!top)
-		return strstr(err->message, "not a git repository (or any") ? 0 : -1;
+		return git_found_no_repository(err) ? 0 : -1;
 	if (!path_below(home, top))
 		*root = mem_take(&top);
 	return 0;

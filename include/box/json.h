@@ -1,4 +1,4 @@
-/* JSON output, and a box's logs: files of one object a line, with a size limit. */
+/* JSON output. */
 #pragma once
 
 #include <jansson.h>
@@ -15,9 +15,3 @@ json_t *json_texts(const struct strv *list);
 json_t *json_time(int64_t seconds);
 /* Prints it on standard output as ASCII, and drops the reference. */
 void json_print(json_t *value);
-
-/* When a log reaches this size it becomes NAME.1, in place of the one before. */
-#define LOG_LIMIT (4 << 20)
-
-/* Adds "time" to `entry`, appends it to dir/name, and drops the reference. Returns -1 with errno. */
-int log_append(const char *dir, const char *name, json_t *entry);

@@ -1,7 +1,14 @@
-/* Reading a box's logs, across their rotation and while they grow. json.h writes them. */
+/* A box's logs: files of one object a line, with a size limit. They can be read while they grow. */
 #pragma once
 
 #include "box/json.h"
+
+/* When a log reaches this size it becomes NAME.1, in place of the one before. */
+#define LOG_LIMIT (4 << 20)
+
+/* These return -1 with errno. The second adds "time" to `entry`, and drops the reference. */
+int log_write(const char *dir, const char *name, const void *data, size_t length);
+int log_append(const char *dir, const char *name, json_t *entry);
 
 struct log_reader {
 	int fd, next_fd; /* the file being read and the one after it, or -1 */

@@ -62,6 +62,8 @@ struct box {
 
 /* The copy has a new id, and no label. */
 void state_copy(struct state *copy, const struct state *state);
+/* The repository's common directory, relative to `dir`; NULL if it is elsewhere, or there is none. */
+const char *state_git_dir_in(const struct state *state, const char *dir);
 void state_free(struct state *state);
 void box_free(struct box **box);
 /* Directories of a box; the caller frees the result. "run" and "log" exist as long as the box does. */

@@ -24,6 +24,11 @@ int workspace_trees(struct store *store, const struct box *box, struct sandbox_t
 		    struct error *err);
 /* The paths in the project, relative to it, that the box does not get to see. */
 void workspace_masked(const struct box *box, const struct state *state, struct strv *paths);
+/* Whether a file may be a secret, by its name alone. */
+bool secret_is_candidate(const char *path);
+/* Adds those of the candidates that are untracked and really look like secrets. */
+void secrets_confirm(const char *project, const struct tracked *tracked, const struct strv *candidates,
+		     struct strv *secrets);
 /* Maps the snapshot's list of tracked files. It is empty in a project without git. */
 int workspace_tracked(const struct box *box, const struct state *state, struct tracked *tracked,
 		      struct error *err);
@@ -37,7 +42,7 @@ struct draft {
 	char baseline_from[ID_SIZE];
 	struct snapshot_report report;
 	struct strv dirs;
-	int locks[2];
+	int building_lock, project_lock;
 	bool snapshot, recorded;
 };
 #define cleanup_draft CLEANUP(draft_free)

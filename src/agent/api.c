@@ -106,7 +106,7 @@ static char *connect_api(const struct agent_request *request, const struct api *
 	return key ? through_broker(request, api, key, net, plan) : NULL;
 }
 
-bool plan_api(const struct agent_request *request, struct net_config *net, struct agent_plan *plan)
+bool agent_add_api(const struct agent_request *request, struct net_config *net, struct agent_plan *plan)
 {
 	const struct agent *agent = request->agent;
 	cleanup_strv struct strv connected = { 0 };

@@ -71,11 +71,11 @@ static bool show(const struct agent_request *request, const char *program, struc
 		return false;
 	cleanup_free char *installation = installation_of(program, home);
 
-	plan_bind(plan, installation, installation, false);
+	agent_add_bind(plan, installation, installation, false);
 	return true;
 }
 
-void plan_install(const struct agent_request *request, struct agent_plan *plan)
+void agent_add_install(const struct agent_request *request, struct agent_plan *plan)
 {
 	char **name = &plan->argv.items[0];
 

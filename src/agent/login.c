@@ -5,7 +5,6 @@
  */
 #include <fcntl.h>
 #include <time.h>
-#include <unistd.h>
 
 #include "box/fs.h"
 #include "box/term.h"
@@ -103,7 +102,7 @@ static bool share(const struct agent_request *request, const char *target, struc
 		return false;
 	}
 	/* The file alone, so that a box can plant nothing beside it. The agents rewrite it in place. */
-	plan_bind(plan, path, target, true);
+	agent_add_bind(plan, path, target, true);
 	return true;
 }
 
@@ -117,13 +116,13 @@ static bool lend(const struct agent *agent, const char *target, bool announce, s
 			term_warn("cannot lend %s its login: %s is not a JSON object", agent->name, path);
 		return false;
 	}
-	plan_file(plan, target, login, false);
+	agent_add_file(plan, target, login, false);
 	if (announce)
 		announce_borrowed(agent, login);
 	return true;
 }
 
-bool plan_login(const struct agent_request *request, bool announce, struct agent_plan *plan)
+bool agent_add_login(const struct agent_request *request, bool announce, struct agent_plan *plan)
 {
 	const struct agent *agent = request->agent;
 	cleanup_free char *target =
@@ -145,9 +144,9 @@ int agent_plan_login(const struct agent_request *request, const char *capture, s
 	cleanup_free char *dir = path_dir(file);
 
 	strv_extend(&plan->argv, &agent->login_command);
-	plan_variables(plan, &agent->env);
-	plan_bind(plan, capture, dir, true);
-	plan_install(request, plan);
+	agent_add_variables(plan, &agent->env);
+	agent_add_bind(plan, capture, dir, true);
+	agent_add_install(request, plan);
 	return 0;
 }
 

@@ -8,7 +8,7 @@
 #include "box/fs.h"
 #include "box/term.h"
 
-void plan_bind(struct agent_plan *plan, const char *source, const char *target, bool writable)
+void agent_add_bind(struct agent_plan *plan, const char *source, const char *target, bool writable)
 {
 	*array_push(plan->binds, plan->bind_count) =
 		(struct sandbox_bind){ xstrdup(source), xstrdup(target), writable };
@@ -21,7 +21,7 @@ void agent_dump_json(const json_t *value, struct buf *out)
 	buf_printf(out, "%s\n", text ? text : "{}");
 }
 
-void plan_file(struct agent_plan *plan, const char *path, const json_t *content, bool only_if_absent)
+void agent_add_file(struct agent_plan *plan, const char *path, const json_t *content, bool only_if_absent)
 {
 	struct sandbox_file *file = array_push(plan->files, plan->file_count);
 
@@ -30,7 +30,7 @@ void plan_file(struct agent_plan *plan, const char *path, const json_t *content,
 	agent_dump_json(content, &file->content);
 }
 
-void plan_variables(struct agent_plan *plan, const struct strv *variables)
+void agent_add_variables(struct agent_plan *plan, const struct strv *variables)
 {
 	strv_each (variable, variables) {
 		int length = (int)strcspn(*variable, "=");
@@ -70,8 +70,8 @@ static int keep_history(const struct agent_request *request, const char *written
 		return 0;
 	if (fs_mkdirs(source, 0700, err) < 0)
 		return -1;
-	plan_bind(plan, source, target, true);
-	plan_variables(plan, &request->agent->history_env);
+	agent_add_bind(plan, source, target, true);
+	agent_add_variables(plan, &request->agent->history_env);
 	if (request->joins) {
 		/* Without the mount, this is what makes the directory. */
 		*array_push(plan->files, plan->file_count) =
@@ -94,7 +94,7 @@ static int plan_history(const struct agent_request *request, struct agent_plan *
 		if (fs_mkdirs(nothing, 0700, err) < 0)
 			return -1;
 		if (target)
-			plan_bind(plan, nothing, target, false);
+			agent_add_bind(plan, nothing, target, false);
 	}
 	return 0;
 }
@@ -125,7 +125,7 @@ static void plan_settings_file(const struct agent_request *request, const char *
 		return;
 	agent_strip_login(settings, &request->agent->withhold);
 	json_object_update_recursive(settings, added);
-	plan_file(plan, target, settings, once);
+	agent_add_file(plan, target, settings, once);
 }
 
 static void plan_settings(const struct agent_request *request, const struct strv *pairs, bool once,
@@ -141,14 +141,14 @@ int agent_plan_run(const struct agent_request *request, struct net_config *net, 
 	const struct agent *agent = request->agent;
 
 	strv_extend(&plan->argv, &agent->command);
-	plan_variables(plan, &agent->env);
-	plan_install(request, plan);
+	agent_add_variables(plan, &agent->env);
+	agent_add_install(request, plan);
 	if (plan_history(request, plan, err) < 0)
 		return -1;
 	plan_settings(request, &agent->settings, true, plan);
 	net->hosts = agent->allow;
-	bool has_key = plan_api(request, net, plan);
-	bool has_login = plan_login(request, request->runs && !has_key, plan);
+	bool has_key = agent_add_api(request, net, plan);
+	bool has_login = agent_add_login(request, request->runs && !has_key, plan);
 
 	if (has_key || has_login)
 		plan_settings(request, has_key ? &agent->api_settings : &agent->login_settings, false, plan);

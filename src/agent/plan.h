@@ -17,16 +17,16 @@ void agent_dump_json(const json_t *value, struct buf *out);
 /* `text` with `value` in place of each `mark`. */
 char *agent_fill_in(const char *text, const char *mark, const char *value);
 
-void plan_bind(struct agent_plan *plan, const char *source, const char *target, bool writable);
-void plan_file(struct agent_plan *plan, const char *path, const json_t *content, bool only_if_absent);
+void agent_add_bind(struct agent_plan *plan, const char *source, const char *target, bool writable);
+void agent_add_file(struct agent_plan *plan, const char *path, const json_t *content, bool only_if_absent);
 /* Adds an `env` key's values: a bare NAME is passed on from the host, and a leading ~ is expanded. */
-void plan_variables(struct agent_plan *plan, const struct strv *variables);
+void agent_add_variables(struct agent_plan *plan, const struct strv *variables);
 
 /* Shows the program that plan->argv names in a box that would not see where it is installed. */
-void plan_install(const struct agent_request *request, struct agent_plan *plan);
+void agent_add_install(const struct agent_request *request, struct agent_plan *plan);
 /* Returns whether the agent has an API key. */
-bool plan_api(const struct agent_request *request, struct net_config *net, struct agent_plan *plan);
+bool agent_add_api(const struct agent_request *request, struct net_config *net, struct agent_plan *plan);
 /* Gives the box the shared login, or else lends it the host's. Returns whether it has one. */
-bool plan_login(const struct agent_request *request, bool announce, struct agent_plan *plan);
-/* Whether plan_login would find an access token. */
+bool agent_add_login(const struct agent_request *request, bool announce, struct agent_plan *plan);
+/* Whether agent_add_login would find an access token. */
 bool agent_has_token(const struct agent_request *request);

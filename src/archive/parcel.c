@@ -30,7 +30,7 @@ static int screen_paths(struct review *review, const struct draft *draft, struct
 			struct error *err)
 {
 	const struct state *state = &draft->state;
-	const char *git_dir = state->common_dir ? path_below(state->common_dir, draft->box->project) : NULL;
+	const char *git_dir = state_git_dir_in(state, draft->box->project);
 	cleanup_strv struct strv closed = { 0 };
 
 	workspace_masked(draft->box, state, &closed);

@@ -1,7 +1,6 @@
 /* A landing in the project: all is worked out first, and a conflict changes nothing. */
 #include <string.h>
 
-#include "box/fs.h"
 #include "box/journal.h"
 #include "box/term.h"
 #include "checkout.h"
@@ -19,85 +18,9 @@ struct apply {
 
 static void apply_free(struct apply *apply)
 {
-	plan_release(&apply->plan);
+	plan_free(&apply->plan);
 	repo_free(&apply->repo);
 	mem_free_pointer(&apply->ref);
-}
-
-static int check_new_branch(const struct review *review, const char *name, struct error *err)
-{
-	cleanup_free char *ref = xformat("refs/heads/%s", name), *valid = NULL, *existing = NULL;
-	const char *project = review->box->project;
-
-	if (git_optional_line(project, GIT_ARGS("check-ref-format", ref), &valid, err) < 0)
-		return -1;
-	if (!valid || *name == '-' || str_equal(name, "HEAD"))
-		return error_usage(err, "'%s' is not a name that git allows for a branch", name);
-	if (git_optional_line(project, GIT_ARGS("rev-parse", "-q", "--verify", ref), &existing, err) < 0)
-		return -1;
-	if (!existing && !str_equal(ref, review->state->branch))
-		return 0;
-	error_set(err, "the project already has a branch called %s", name);
-	return error_hint(err, "Nothing was changed. Choose another name.");
-}
-
-static int check_nested(const struct review *review, const struct land_request *request, struct error *err)
-{
-	array_each (change, review->changes, request->no_commit ? 0 : review->count) {
-		if (change_lands(change) && facts_have(&change->facts, FACT_NESTED_REPO)) {
-			error_set(
-				err,
-				"%s is in a submodule or nested repository, so no commit of the project can hold it",
-				change->path);
-			return error_hint(
-				err,
-				"Nothing was changed. Add --no-commit to land the files, and commit them there.");
-		}
-	}
-	return 0;
-}
-
-static int open_project(const struct review *review, const struct land_request *request, struct repo *repo,
-			struct error *err)
-{
-	const char *project = review->box->project;
-
-	if (!fs_is_dir(project)) {
-		error_set(err, "the project is no longer at %s", project);
-		return error_hint(err,
-				  "Move it back, or use 'box export' here and 'box import' where it is now.");
-	}
-	if (!review->state->git_dir)
-		return request->branch
-			       ? error_set(err, "--branch needs git, and %s is not a repository", project)
-			       : 0;
-	if (repo_open(project, repo, err) < 0)
-		return -1;
-	if (!str_equal(repo->root, project))
-		return error_set(err, "%s is no longer a git work tree", project);
-	if (repo->sha256 && !request->no_commit) {
-		error_set(err, "the repository uses SHA-256, in which box cannot make commits");
-		return error_hint(
-			err,
-			"Nothing was changed. Add --no-commit to land the files, and commit them yourself.");
-	}
-	if (check_nested(review, request, err) < 0)
-		return -1;
-	return request->branch ? check_new_branch(review, request->branch, err)
-			       : checkout_check_quiet(repo, err);
-}
-
-int land_check(const struct review *review, const struct land_request *request, char **branch,
-	       struct error *err)
-{
-	cleanup_repo struct repo repo = { 0 };
-	/* Another apply holds git's lock for a moment, which is no reason to refuse. */
-	cleanup_close int lock = journal_lock_project(review->store, review->box->project, err);
-
-	if (lock < 0 || open_project(review, request, &repo, err) < 0)
-		return -1;
-	*branch = xstrdup(repo.branch ? repo.branch : "");
-	return 0;
 }
 
 static int refuse_conflicts(const struct apply *apply, struct error *err)
@@ -298,7 +221,7 @@ int land_apply(const struct review *review, const struct land_request *request, 
 	CLEANUP(apply_free)
 	struct apply apply = { .request = request, .plan = { .review = review, .objects = review->objects } };
 
-	if (open_project(review, request, &apply.repo, err) < 0 || make_plan(&apply, err) < 0 ||
+	if (land_open_project(review, request, &apply.repo, err) < 0 || make_plan(&apply, err) < 0 ||
 	    (!request->dry_run && carry_out(&apply, lock, err) < 0))
 		return -1;
 	warn_of_unused_message(&apply);

@@ -1,33 +1,19 @@
 /*
  * A landing aimed at a fresh box, for sync and import. The box is not recorded yet, so its upper directory
- * is written by hand and needs no journal; its git is given the commits in a sandbox.
+ * is written by hand and needs no journal.
  */
 #include <errno.h>
 #include <fcntl.h>
-#include <stdlib.h>
-#include <string.h>
 #include <unistd.h>
 
 #include "box/fs.h"
 #include "box/proc.h"
 #include "box/term.h"
-#include "plan.h"
-
-#define GIT_SECONDS 600
-#define PACK_BYTES (16 << 20)
-
-struct carry {
-	struct review *review;
-	struct draft *draft;
-	struct plan plan;
-	struct sandbox_trees trees;
-	int upper;
-	mode_t mask;
-};
+#include "carry.h"
 
 static void carry_free(struct carry *carry)
 {
-	plan_release(&carry->plan);
+	plan_free(&carry->plan);
 	sandbox_trees_free(&carry->trees);
 	fd_close(&carry->upper);
 }
@@ -188,143 +174,6 @@ static int write_files(void *context, struct buf *blocked, struct error *err)
 	return 0;
 }
 
-static int run_git(const struct carry *carry, const char *const *argv, const struct buf *input,
-		   struct error *err)
-{
-	cleanup_strv struct strv env = { 0 };
-	cleanup_close int output = open("/dev/null", O_WRONLY | O_CLOEXEC);
-
-	strv_split(&env,
-		   "GIT_CONFIG_COUNT=2 GIT_CONFIG_KEY_0=core.fsmonitor GIT_CONFIG_VALUE_0=false "
-		   "GIT_CONFIG_KEY_1=core.hooksPath GIT_CONFIG_VALUE_1=/dev/null "
-		   "GIT_COMMITTER_NAME=box GIT_COMMITTER_EMAIL=box@localhost",
-		   " ");
-	const struct sandbox_inspection inspection = {
-		.argv = argv,
-		.input = input,
-		.env = env,
-		.seconds = GIT_SECONDS,
-		.memory = 8ULL << 30,
-		.output_limit = 8ULL << 30,
-		.writable = true,
-	};
-	int status = sandbox_inspect(&carry->trees, &inspection, output, err);
-
-	return status > 0 ? error_set(err, "git %s failed in the new box, with status %d", argv[1], status)
-			  : status;
-}
-
-static int add_to_pack(void *data, size_t size, void *pack)
-{
-	buf_add(pack, data, size);
-	return 0;
-}
-
-/* Packs objects from *next on, which moves past them. Returns libgit2's code. */
-static int pack_some(struct objects *objects, const struct id_list *ids, size_t *next, struct buf *pack)
-{
-	git_packbuilder *builder = NULL;
-	git_odb *odb = NULL;
-	int code = git_repository_odb(&odb, objects_repository(objects));
-
-	if (code == 0)
-		code = git_packbuilder_new(&builder, objects_repository(objects));
-	for (size_t bytes = 0, size = 0; code == 0 && *next < ids->count && bytes < PACK_BYTES;
-	     bytes += size) {
-		const git_oid *id = &ids->items[(*next)++];
-		git_object_t type;
-
-		code = git_odb_read_header(&size, &type, odb, id);
-		if (code == 0)
-			code = git_packbuilder_insert(builder, id, NULL);
-	}
-	if (code == 0)
-		code = git_packbuilder_foreach(builder, add_to_pack, pack);
-	git_packbuilder_free(builder);
-	git_odb_free(odb);
-	return code;
-}
-
-/* A pack is made in memory, so a large change goes in several. */
-static int send_objects(const struct carry *carry, const struct id_list *ids, struct error *err)
-{
-	for (size_t next = 0; next < ids->count;) {
-		cleanup_buf struct buf pack = { 0 };
-
-		if (pack_some(carry->plan.objects, ids, &next, &pack) < 0)
-			return error_git(err, "cannot pack the commits");
-		/* Not unpack-objects, which touches the packs that have an object, and so copies them up. */
-		if (run_git(carry, GIT_ARGS("git", "index-pack", "--stdin"), &pack, err) < 0)
-			return -1;
-	}
-	return 0;
-}
-
-/* What the old box tracked, the new one tracks, committed or not. */
-static void choose_index(struct plan *plan, const struct tracked *tracked, struct buf *entries)
-{
-	array_each (item, plan->items, plan->count) {
-		const struct change *change = item->change;
-		bool was_tracked = change->box_tracks || change->snapshot_tracks || change->in_baseline;
-
-		item->index.now = item->head.now;
-		item->index.merged = item->replayed;
-		if (facts_have(&change->facts, FACT_SUBMODULE))
-			item->index.merged = change->after;
-		else if (!item->replayed.mode && item->disk.merged.mode && was_tracked &&
-			 tracked_find(tracked, change->path) == NOT_TRACKED)
-			item->index.merged = item->theirs;
-		if (!version_equal(&item->index.now, &item->index.merged))
-			buf_printf(entries, "%o %s\t%s%c", item->index.merged.mode,
-				   git_oid_tostr_s(item->index.merged.mode ? &item->index.merged.id
-									   : &item->index.now.id),
-				   change->path, '\0');
-	}
-}
-
-static int write_commits(struct carry *carry, struct error *err)
-{
-	const struct state *state = &carry->draft->state;
-	CLEANUP(workspace_tracked_free) struct tracked tracked = { 0 };
-	cleanup_ids struct id_list ids = { 0 };
-	cleanup_buf struct buf entries = { 0 };
-	cleanup_free char *head = NULL;
-	struct plan *plan = &carry->plan;
-
-	plan->parent = state->head;
-	if (workspace_tracked(carry->draft->box, state, &tracked, err) < 0 ||
-	    plan_open_repository(plan, state->common_dir, true, err) < 0)
-		return -1;
-	/* A commit that holds one side of a conflict would hide it from the agent. */
-	array_each (item, plan->items, plan->count)
-		item->disk_only = item->conflict != NULL;
-	if (plan_replay(plan, err) < 0)
-		return -1;
-	choose_index(plan, &tracked, &entries);
-	if (plan_objects(plan, &ids, err) < 0 ||
-	    (plan->commit_count && !(head = plan_commit(plan, "", NULL, &ids, err))))
-		return -1;
-	if (send_objects(carry, &ids, err) < 0 ||
-	    (entries.length &&
-	     run_git(carry, GIT_ARGS("git", "update-index", "-z", "--index-info"), &entries, err) < 0))
-		return -1;
-	return head ? run_git(carry, GIT_ARGS("git", "update-ref", "-m", "box sync", "HEAD", head), NULL, err)
-		    : 0;
-}
-
-/* With no trees that libgit2 can read, only the new files are added. */
-static int track_new_files(const struct carry *carry, struct error *err)
-{
-	cleanup_buf struct buf paths = { 0 };
-
-	array_each (item, carry->plan.items, carry->plan.count)
-		if (item->change->box_tracks && item_changes_disk(item) && item->disk.merged.mode)
-			buf_put_field(&paths, item->change->path);
-	return paths.length ? run_git(carry, GIT_ARGS("git", "update-index", "--add", "-z", "--stdin"),
-				      &paths, err)
-			    : 0;
-}
-
 int land_carry(struct review *review, struct draft *draft, struct strv *conflicts, struct error *err)
 {
 	CLEANUP(carry_free)
@@ -351,7 +200,5 @@ int land_carry(struct review *review, struct draft *draft, struct strv *conflict
 			strv_addf(conflicts, "%s %s", item->change->path, item->conflict);
 	for (const char *path; (path = buf_next_field(&blocked, &at));)
 		strv_addf(conflicts, "%s has a file, link or directory of the project's in its way", path);
-	if (!draft->state.git_dir || !carry.plan.count)
-		return 0;
-	return draft->state.files_only ? track_new_files(&carry, err) : write_commits(&carry, err);
+	return draft->state.git_dir && carry.plan.count ? carry_into_git(&carry, err) : 0;
 }

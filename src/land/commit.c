@@ -1,117 +1,9 @@
-/* Makes the planned commits, and copies the objects that they need, and no others, into the project. */
-#include <fcntl.h>
+/* Makes the planned commits. */
 #include <git2/sys/odb_backend.h>
 #include <stdlib.h>
 #include <string.h>
 
-#include "box/fs.h"
 #include "plan.h"
-
-#define FASTEST_COMPRESSION 1
-
-void id_list_free(struct id_list *ids)
-{
-	free(ids->items);
-	*ids = (struct id_list){ 0 };
-}
-
-static void add_id(struct id_list *ids, const git_oid *id)
-{
-	*array_push(ids->items, ids->count) = *id;
-}
-
-/* Only where `id` differs from `before`, the same directory in the commit before. */
-static int add_tree(struct objects *objects, const git_oid *id, const git_oid *before, struct id_list *ids,
-		    struct error *err)
-{
-	cleanup_tree git_tree *tree = NULL, *old = NULL;
-
-	if (!objects_is_private(objects, id))
-		return 0;
-	if (git_tree_lookup(&tree, objects_repository(objects), id) < 0 ||
-	    (before && git_tree_lookup(&old, objects_repository(objects), before) < 0))
-		return error_git(err, "cannot read a new tree");
-	for (size_t i = 0; i < git_tree_entrycount(tree); i++) {
-		const git_tree_entry *entry = git_tree_entry_byindex(tree, i);
-		const git_oid *child = git_tree_entry_id(entry);
-
-		if (!objects_is_private(objects, child) || git_tree_entry_type(entry) == GIT_OBJECT_COMMIT)
-			continue;
-		const git_tree_entry *was =
-			old ? git_tree_entry_byname(old, git_tree_entry_name(entry)) : NULL;
-		bool was_tree = was && git_tree_entry_type(was) == GIT_OBJECT_TREE;
-
-		if (was && git_oid_equal(child, git_tree_entry_id(was)))
-			continue;
-		if (git_tree_entry_type(entry) == GIT_OBJECT_BLOB)
-			add_id(ids, child);
-		else if (add_tree(objects, child, was_tree ? git_tree_entry_id(was) : NULL, ids, err) < 0)
-			return -1;
-	}
-	add_id(ids, id);
-	return 0;
-}
-
-int plan_objects(const struct plan *plan, struct id_list *ids, struct error *err)
-{
-	array_each (item, plan->items, plan->count)
-		if (version_has_blob(&item->index.merged) &&
-		    !version_equal(&item->index.merged, &item->index.now) &&
-		    objects_is_private(plan->objects, &item->index.merged.id))
-			add_id(ids, &item->index.merged.id);
-	array_each (commit, plan->commits, plan->commit_count)
-		if (add_tree(plan->objects, &commit->tree, commit == plan->commits ? NULL : &commit[-1].tree,
-			     ids, err) < 0)
-			return -1;
-	return 0;
-}
-
-static int write_objects(struct objects *objects, const struct id_list *ids, git_odb *project,
-			 git_odb_backend *loose, struct strv *written, struct error *err)
-{
-	array_each (id, ids->items, ids->count) {
-		cleanup_buf struct buf content = { 0 };
-		const char *hex = git_oid_tostr_s(id);
-
-		if (git_odb_exists_ext(project, id, GIT_ODB_LOOKUP_NO_REFRESH))
-			continue;
-		strv_addf(written, "%.2s/%s", hex, hex + 2);
-		if (objects_get(objects, id, &content, err) < 0)
-			return -1;
-		if (loose->write(loose, id, buf_text(&content), content.length, objects_type(objects, id)) <
-		    0)
-			return error_git(err, "cannot write to the project's repository");
-	}
-	return 0;
-}
-
-int objects_publish(struct objects *objects, const struct id_list *ids, const char *common_dir,
-		    struct error *err)
-{
-	cleanup_free char *path = path_join(common_dir, "objects");
-	cleanup_close int dir = open(path, O_RDONLY | O_DIRECTORY | O_CLOEXEC);
-	cleanup_strv struct strv written = { 0 };
-	git_odb_backend *loose = NULL;
-	git_odb *project = NULL;
-	struct stat st;
-
-	if (dir < 0 || fstat(dir, &st) < 0)
-		return error_sys(err, "cannot open %s", path);
-	/* The object directory's own mode says who shares the repository. */
-	mode_t mask = umask(0);
-	int result = git_odb_open(&project, path) < 0 ||
-				     git_odb_backend_loose(&loose, path, FASTEST_COMPRESSION, 0,
-							   st.st_mode & 07777, st.st_mode & 0444) < 0
-			     ? error_git(err, "cannot open the project's repository")
-			     : write_objects(objects, ids, project, loose, &written, err);
-
-	umask(mask);
-	if (loose)
-		loose->free(loose);
-	git_odb_free(project);
-	return result == 0 && fs_sync_paths(dir, &written) < 0 ? error_sys(err, "cannot write in %s", path)
-							       : result;
-}
 
 struct committer {
 	const struct plan *plan;
@@ -185,7 +77,7 @@ static char *commit_one(const struct committer *committer, const struct planned_
 	buf_printf(&text, "author %s\ncommitter %s\n\n%s", author, committer->self, buf_text(&message));
 	if (objects_put(committer->plan->objects, GIT_OBJECT_COMMIT, text.data, text.length, &id, err) < 0)
 		return NULL;
-	add_id(ids, &id);
+	id_list_add(ids, &id);
 	return xstrdup(git_oid_tostr_s(&id));
 }
 

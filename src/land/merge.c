@@ -3,10 +3,9 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "box/fs.h"
 #include "plan.h"
 
-void plan_release(struct plan *plan)
+void plan_free(struct plan *plan)
 {
 	free(plan->items);
 	free(plan->commits);

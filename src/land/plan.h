@@ -50,7 +50,11 @@ struct plan {
 	size_t commit_count;
 	struct tempdir converted;
 };
-void plan_release(struct plan *plan);
+/* Fails if the project cannot take the request now. `repo` stays empty where there is no git. */
+int land_open_project(const struct review *review, const struct land_request *request, struct repo *repo,
+		      struct error *err);
+
+void plan_free(struct plan *plan);
 struct item *plan_find(const struct plan *plan, const char *path);
 
 /* Returns 1 on a conflict: *merged then has markers where both are text, and is otherwise `ours`. */
@@ -82,6 +86,7 @@ struct id_list {
 	size_t count;
 };
 #define cleanup_ids CLEANUP(id_list_free)
+void id_list_add(struct id_list *ids, const git_oid *id);
 void id_list_free(struct id_list *ids);
 /* The private objects that the planned trees and the items' index entries need. */
 int plan_objects(const struct plan *plan, struct id_list *ids, struct error *err);

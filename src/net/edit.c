@@ -67,13 +67,13 @@ int net_allow_seen(struct options *options, const char *log_dir, struct strv *ho
 		return -1;
 	link_log_reached(log_dir, &reached);
 	strv_each (host, &reached) {
-		enum verdict verdict =
-			target_parse(*host, &target) ? rules_judge_target(&rules, &target) : VERDICT_DENIED;
+		enum net_verdict verdict = target_parse(*host, &target) ? rules_judge_target(&rules, &target)
+									: NET_VERDICT_DENIED;
 
-		if (verdict == VERDICT_DENIED)
+		if (verdict == NET_VERDICT_DENIED)
 			continue;
 		strv_add(hosts, *host);
-		if (verdict == VERDICT_UNLISTED && options_set(options, "allow", *host, NULL, err) < 0)
+		if (verdict == NET_VERDICT_UNLISTED && options_set(options, "allow", *host, NULL, err) < 0)
 			return -1;
 	}
 	if (hosts->count)

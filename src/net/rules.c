@@ -48,59 +48,59 @@ static bool is_denied(const struct rules *rules, const struct target *target)
 	return false;
 }
 
-enum verdict rules_judge_chosen(const struct rules *rules, const struct target *target)
+enum net_verdict rules_judge_chosen(const struct rules *rules, const struct target *target)
 {
 	if (rules->mode == NET_OFF)
-		return VERDICT_OFF;
-	return is_denied(rules, target) ? VERDICT_DENIED : VERDICT_ALLOWED;
+		return NET_VERDICT_OFF;
+	return is_denied(rules, target) ? NET_VERDICT_DENIED : NET_VERDICT_ALLOWED;
 }
 
-enum verdict rules_judge_target(const struct rules *rules, const struct target *target)
+enum net_verdict rules_judge_target(const struct rules *rules, const struct target *target)
 {
-	enum verdict verdict = rules_judge_chosen(rules, target);
+	enum net_verdict verdict = rules_judge_chosen(rules, target);
 
-	if (verdict == VERDICT_ALLOWED && rules->mode == NET_ALLOW && !is_listed(rules, target))
-		return VERDICT_UNLISTED;
+	if (verdict == NET_VERDICT_ALLOWED && rules->mode == NET_ALLOW && !is_listed(rules, target))
+		return NET_VERDICT_UNLISTED;
 	return verdict;
 }
 
-enum verdict rules_judge_address(const struct rules *rules, const struct target *target,
-				 const struct address *address, enum scope scope)
+enum net_verdict rules_judge_address(const struct rules *rules, const struct target *target,
+				     const struct address *address, enum scope scope)
 {
 	struct target by_number = target_of_address(address, target->port);
 
 	if (is_denied(rules, &by_number))
-		return VERDICT_DENIED;
+		return NET_VERDICT_DENIED;
 	if (scope == SCOPE_PUBLIC || is_listed(rules, &by_number))
-		return VERDICT_ALLOWED;
+		return NET_VERDICT_ALLOWED;
 	if (scope == SCOPE_PRIVATE)
-		return is_listed_with_port(rules, target) ? VERDICT_ALLOWED : VERDICT_PRIVATE;
-	return scope == SCOPE_HOST ? VERDICT_HOST : VERDICT_RESERVED;
+		return is_listed_with_port(rules, target) ? NET_VERDICT_ALLOWED : NET_VERDICT_PRIVATE;
+	return scope == SCOPE_HOST ? NET_VERDICT_HOST : NET_VERDICT_RESERVED;
 }
 
-char *rules_remedy(enum verdict verdict, const struct target *target, const struct address *address)
+char *rules_remedy(enum net_verdict verdict, const struct target *target, const struct address *address)
 {
 	struct target rule = *target;
 
-	if (verdict == VERDICT_ALLOWED || verdict == VERDICT_OFF || verdict == VERDICT_DENIED)
+	if (verdict == NET_VERDICT_ALLOWED || verdict == NET_VERDICT_OFF || verdict == NET_VERDICT_DENIED)
 		return NULL;
-	if (verdict == VERDICT_UNLISTED && !target->numeric)
+	if (verdict == NET_VERDICT_UNLISTED && !target->numeric)
 		rule.port = 0;
-	else if (verdict != VERDICT_PRIVATE && address)
+	else if (verdict != NET_VERDICT_PRIVATE && address)
 		rule = target_of_address(address, target->port);
 	return target_format(&rule);
 }
 
-const char *verdict_reason(enum verdict verdict)
+const char *net_verdict_reason(enum net_verdict verdict)
 {
 	static const char *const reasons[] = {
-		[VERDICT_ALLOWED] = "allowed",
-		[VERDICT_OFF] = "the network is off",
-		[VERDICT_DENIED] = "denied by a rule",
-		[VERDICT_UNLISTED] = "not on the allow list",
-		[VERDICT_PRIVATE] = "a private address",
-		[VERDICT_RESERVED] = "a link-local or reserved address",
-		[VERDICT_HOST] = "an address of the host",
+		[NET_VERDICT_ALLOWED] = "allowed",
+		[NET_VERDICT_OFF] = "the network is off",
+		[NET_VERDICT_DENIED] = "denied by a rule",
+		[NET_VERDICT_UNLISTED] = "not on the allow list",
+		[NET_VERDICT_PRIVATE] = "a private address",
+		[NET_VERDICT_RESERVED] = "a link-local or reserved address",
+		[NET_VERDICT_HOST] = "an address of the host",
 	};
 
 	return reasons[verdict];

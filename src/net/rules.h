@@ -40,26 +40,26 @@ struct rules {
 int rules_add(struct targets *list, const struct strv *texts, struct error *err);
 void rules_free(struct rules *rules);
 
-enum verdict {
-	VERDICT_ALLOWED,
-	VERDICT_OFF,
-	VERDICT_DENIED,
-	VERDICT_UNLISTED,
-	VERDICT_PRIVATE,
-	VERDICT_RESERVED,
-	VERDICT_HOST,
+enum net_verdict {
+	NET_VERDICT_ALLOWED,
+	NET_VERDICT_OFF,
+	NET_VERDICT_DENIED,
+	NET_VERDICT_UNLISTED,
+	NET_VERDICT_PRIVATE,
+	NET_VERDICT_RESERVED,
+	NET_VERDICT_HOST,
 };
 
 /* Before any lookup, so that the resolver never hears of a refused name. */
-enum verdict rules_judge_target(const struct rules *rules, const struct target *target);
+enum net_verdict rules_judge_target(const struct rules *rules, const struct target *target);
 /* For each address that the target turns out to have. */
-enum verdict rules_judge_address(const struct rules *rules, const struct target *target,
-				 const struct address *address, enum scope scope);
+enum net_verdict rules_judge_address(const struct rules *rules, const struct target *target,
+				     const struct address *address, enum scope scope);
 /* For a destination that the user chose, which only "off" and a deny rule can refuse. */
-enum verdict rules_judge_chosen(const struct rules *rules, const struct target *target);
+enum net_verdict rules_judge_chosen(const struct rules *rules, const struct target *target);
 /* The narrowest rule that lifts a refusal, or NULL. `address` may be NULL. The caller frees it. */
-char *rules_remedy(enum verdict verdict, const struct target *target, const struct address *address);
-const char *verdict_reason(enum verdict verdict);
+char *rules_remedy(enum net_verdict verdict, const struct target *target, const struct address *address);
+const char *net_verdict_reason(enum net_verdict verdict);
 
 /* A port of the box that appears on the host, or the other way round. */
 struct port_map {

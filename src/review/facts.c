@@ -5,8 +5,6 @@
 
 #include "box/verdict.h"
 
-#define MOST_LINKS 40
-
 void facts_add(struct facts *facts, enum fact fact, size_t dir_length)
 {
 	/* The outermost directory is the one that counts. */
@@ -123,53 +121,4 @@ bool content_has_new_invisibles(const struct buf *before, const struct buf *afte
 	size_t count = count_invisibles(after);
 
 	return count && count > count_invisibles(before);
-}
-
-/* The path in the project that a link's target stands for, by text; NULL if it is outside. */
-static char *link_destination(const char *project, const char *link, const char *target)
-{
-	cleanup_strv struct strv parts = { 0 };
-	bool descended = *target == '/';
-
-	/* "dir/.." is wherever a link called dir makes it, now or later. */
-	strv_split(&parts, target, "/");
-	strv_each (part, &parts) {
-		if (descended && str_equal(*part, ".."))
-			return NULL;
-		descended |= !str_equal(*part, "..") && !str_equal(*part, ".");
-	}
-	cleanup_free char *dir = path_dir(link), *joined = path_join(*target == '/' ? "" : dir, target);
-	cleanup_free char *normal = path_normalize(joined);
-
-	if (*target == '/')
-		return xstrdup_or_null(path_below(normal, project));
-	return path_below(normal, "..") ? NULL : mem_take(&normal);
-}
-
-static bool leads_out(const char *project, const char *link, const char *target, link_reader *read_link,
-		      void *context, int hops)
-{
-	cleanup_free char *path = link_destination(project, link, target);
-	struct facts facts = { 0 };
-
-	if (!path || hops > MOST_LINKS)
-		return true;
-	facts_from_name(&facts, path);
-	for (size_t end = 0; path[end] && !facts_have(&facts, FACT_IN_GIT);) {
-		end += 1 + strcspn(path + end + 1, "/");
-		cleanup_free char *prefix = xstrndup(path, end);
-		cleanup_buf struct buf next = { 0 };
-
-		if (!read_link(context, prefix, &next))
-			continue;
-		buf_puts(&next, path + end);
-		return leads_out(project, prefix, buf_text(&next), read_link, context, hops + 1);
-	}
-	return facts_have(&facts, FACT_IN_GIT);
-}
-
-bool link_leads_out(const char *project, const char *path, const char *target, link_reader *read_link,
-		    void *context)
-{
-	return !*target || leads_out(project, path, target, read_link, context, 0);
 }

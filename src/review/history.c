@@ -4,8 +4,6 @@
  */
 #include <errno.h>
 #include <fcntl.h>
-#include <stdlib.h>
-#include <string.h>
 #include <unistd.h>
 
 #include "box/fs.h"
@@ -13,7 +11,6 @@
 
 #define GIT_MEMORY (4ULL << 30)
 #define LARGEST_LISTING (200 * 1000 * 1000)
-#define LARGEST_REF_LISTING (16 << 20)
 
 /* Its arguments: the snapshot's commit, the tip, the most commits, and whether sparse paths matter. */
 static const char listing_script[] =
@@ -33,9 +30,8 @@ static const char listing_script[] =
 	"fi\n"
 	"printf '\\001end\\0'\n";
 
-/* Sets *output, at its start, if the program ended well. */
-static int ask(const struct review *review, const char *const *argv, const struct buf *input, size_t limit,
-	       int *output, struct error *err)
+int history_ask(const struct review *review, const char *const *argv, const struct buf *input, size_t limit,
+		int *output, struct error *err)
 {
 	cleanup_strv struct strv env = { 0 };
 	cleanup_close int file = open(store_home(review->store), O_TMPFILE | O_RDWR | O_CLOEXEC, 0600);
@@ -83,10 +79,10 @@ int history_read(struct review *review, const char *tip, struct error *err)
 	}
 	array_each (change, review->changes, review->count)
 		deletes |= !change->after.mode;
-	if (ask(review,
-		GIT_ARGS("sh", "-c", listing_script, "sh", state->head ? state->head : "", tip ? tip : "",
-			 most, deletes ? "yes" : ""),
-		NULL, LARGEST_LISTING, &output, err) < 0)
+	if (history_ask(review,
+			GIT_ARGS("sh", "-c", listing_script, "sh", state->head ? state->head : "",
+				 tip ? tip : "", most, deletes ? "yes" : ""),
+			NULL, LARGEST_LISTING, &output, err) < 0)
 		return -1;
 	if (output < 0) {
 		history->unreadable = true;
@@ -96,165 +92,5 @@ int history_read(struct review *review, const char *tip, struct error *err)
 	if (fs_read_all(output, SIZE_MAX, &text) < 0)
 		return error_sys(err, "cannot read a temporary file");
 	history_parse(history, &text, tip);
-	return 0;
-}
-
-/* `git cat-file --batch` prints "ID blob SIZE\n", the bytes and "\n" for each, or "ID missing\n". */
-static int take_blobs(struct review *review, FILE *answers, struct error *err)
-{
-	char header[128];
-
-	while (fgets(header, sizeof(header), answers)) {
-		const char *last = strrchr(header, ' ');
-		cleanup_buf struct buf blob = { 0 };
-		git_oid id;
-
-		if (!last || str_equal(last, " missing\n"))
-			continue;
-		unsigned long long size = strtoull(last, NULL, 10);
-
-		if (size > LIMIT_GIT_OUTPUT)
-			break;
-		if (size > LIMIT_FILE_SIZE) {
-			fseeko(answers, (off_t)size + 1, SEEK_CUR);
-			continue;
-		}
-		if (fread(buf_reserve(&blob, size + 1), 1, size + 1, answers) != size + 1)
-			break;
-		if (objects_put(review->objects, GIT_OBJECT_BLOB, blob.data, size, &id, err) < 0)
-			return -1;
-	}
-	return 0;
-}
-
-static int fetch_blobs(struct review *review, struct error *err)
-{
-	cleanup_buf struct buf wanted = { 0 };
-	cleanup_close int output = -1;
-
-	array_each (commit, review->history.commits, review->history.count)
-		array_each (entry, commit->entries, commit->entry_count)
-			if (entry->usable && version_has_blob(&entry->after) &&
-			    !objects_is_private(review->objects, &entry->after.id))
-				buf_printf(&wanted, "%s\n", git_oid_tostr_s(&entry->after.id));
-	if (!wanted.length)
-		return 0;
-	if (ask(review, GIT_ARGS("git", "cat-file", "--batch"), &wanted, LIMIT_GIT_OUTPUT, &output, err) < 0)
-		return -1;
-	if (output < 0) {
-		review->history.trouble =
-			xformat("the files in its commits cannot be read (%s)", err->message);
-		return 0;
-	}
-	FILE *answers = fdopen(output, "r");
-
-	if (!answers)
-		return error_sys(err, "cannot read a temporary file");
-	fd_take(&output);
-	int result = take_blobs(review, answers, err);
-
-	fclose(answers);
-	return result;
-}
-
-/* The same verdict as for the final state, on the version that a commit has. */
-static int judge_entry(struct review *review, struct commit_entry *entry, struct error *err)
-{
-	static const enum fact of_content[] = { FACT_LINK_LEADS_OUT, FACT_CONFLICT_MARKERS,
-						FACT_KEEPS_CONTENT, FACT_BINARY };
-	const struct change *change = review_find(review, entry->path);
-	cleanup_buf struct buf before = { 0 }, after = { 0 };
-	struct facts facts = change->facts;
-
-	if (!entry->after.mode || version_equal(&entry->after, &change->after))
-		return 0;
-	if (!version_has_blob(&entry->after) || !objects_is_private(review->objects, &entry->after.id)) {
-		entry->usable =
-			entry->after.mode == GIT_FILEMODE_COMMIT && facts_have(&facts, FACT_SUBMODULE);
-		return 0;
-	}
-	if (version_read(review->objects, &change->before, &before, err) < 0 ||
-	    version_read(review->objects, &entry->after, &after, err) < 0)
-		return -1;
-	array_each (fact, of_content, COUNT(of_content))
-		facts_remove(&facts, *fact);
-	/* The final state has settled whether the path is tracked. */
-	facts_remove(&facts, FACT_UNTRACKED);
-	content_judge(review, entry->path, entry->after.mode, &before, &after, &facts);
-	entry->usable = !verdict_judge(entry->path, &facts, &review->selection);
-	return 0;
-}
-
-int review_load_commits(struct review *review, struct error *err)
-{
-	struct history *history = &review->history;
-
-	array_each (commit, history->commits, history->count) {
-		array_each (entry, commit->entries, commit->entry_count) {
-			const struct change *change = review_find(review, entry->path);
-
-			entry->usable = !history->trouble && change && change_lands(change);
-		}
-	}
-	if (fetch_blobs(review, err) < 0)
-		return -1;
-	array_each (commit, history->commits, history->count) {
-		array_each (entry, commit->entries, commit->entry_count) {
-			entry->usable &= !history->trouble;
-			if (entry->usable && judge_entry(review, entry, err) < 0)
-				return -1;
-		}
-	}
-	return 0;
-}
-
-/* `lines` are "ID NAME". Git answers "commit" or "ID missing" for each, and one that it cannot answer counts.
- */
-static void add_missing(const struct review *review, const struct strv *lines, struct strv *refs)
-{
-	cleanup_buf struct buf ids = { 0 }, text = { 0 };
-	cleanup_strv struct strv names = { 0 }, answers = { 0 };
-	struct error ignored;
-
-	strv_each (line, lines) {
-		size_t digits = strspn(*line, "0123456789abcdef");
-		cleanup_free char *id = xstrndup(*line, digits);
-
-		if (!digits || (*line)[digits] != ' ' || str_equal(id, review->state->tip))
-			continue;
-		buf_printf(&ids, "%s\n", id);
-		strv_add(&names, *line + digits + 1);
-	}
-	if (names.count &&
-	    git_run(&(struct git_call){ .dir = review->box->project,
-					.args = GIT_ARGS("cat-file", "--batch-check=%(objecttype)"),
-					.input = &ids,
-					.output = &text },
-		    &ignored) == 0)
-		strv_split(&answers, buf_text(&text), "\n");
-	for (size_t i = 0; i < names.count; i++)
-		if (i >= answers.count || !str_equal(answers.items[i], "commit"))
-			strv_add(refs, names.items[i]);
-}
-
-int review_stray_refs(struct review *review, struct strv *refs, struct error *err)
-{
-	cleanup_buf struct buf text = { 0 };
-	cleanup_strv struct strv lines = { 0 };
-	cleanup_close int output = -1;
-
-	if (!review->git_touched || !review->state->git_dir || review->history.unreadable)
-		return 0;
-	/* Nothing is merged into an unborn HEAD, and git refuses to be asked. */
-	if (ask(review,
-		GIT_ARGS("git", "for-each-ref", "--format=%(objectname) %(refname:short)", "refs/heads",
-			 "refs/stash", review->history.head ? "--no-merged=HEAD" : NULL),
-		NULL, LARGEST_REF_LISTING, &output, err) < 0)
-		return -1;
-	if (output >= 0 && fs_read_all(output, SIZE_MAX, &text) == 0)
-		strv_split(&lines, buf_text(&text), "\n");
-	else
-		strv_add(refs, "(git cannot list the branches)");
-	add_missing(review, &lines, refs);
 	return 0;
 }

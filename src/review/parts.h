@@ -21,6 +21,9 @@ unsigned view_mode(const struct review *review, const char *path);
 /* In the project: a directory of its .git that is too large to walk, and has nothing to list. */
 bool path_is_git_objects(const char *path);
 
+/* Runs a program on the box's repository, in confinement. Sets *output, at its start, if that ended well. */
+int history_ask(const struct review *review, const char *const *argv, const struct buf *input, size_t limit,
+		int *output, struct error *err);
 int history_read(struct review *review, const char *tip, struct error *err);
 void history_parse(struct history *history, const struct buf *output, const char *tip);
 void history_free(struct history *history);
@@ -28,7 +31,7 @@ void history_free(struct history *history);
 /* Facts about where each change is: virtual environments, nested repositories and the like. */
 void places_judge(struct review *review);
 /* Facts from the snapshot's ignore rules and attributes. */
-int rules_judge(struct review *review, struct error *err);
+int ignore_judge(struct review *review, struct error *err);
 
 /* Reads what has to be read to tell whether and how it has changed. */
 int content_examine(struct review *review, struct change *change, struct error *err);

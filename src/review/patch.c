@@ -176,13 +176,3 @@ int patch_print(FILE *stream, struct objects *objects, const struct file_diff *d
 	return print_one(&printer, objects, &removal, err) < 0 ? -1
 							       : print_one(&printer, objects, &addition, err);
 }
-
-struct file_diff change_diff(const struct change *change)
-{
-	const struct change *source = change->pair ? change->pair : change;
-
-	return (struct file_diff){
-		source->path,	change->path,  change->encoding,
-		source->before, change->after, change->similarity,
-	};
-}

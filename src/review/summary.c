@@ -1,4 +1,4 @@
-/* What follows the patch, as text and as JSON: totals, paths to check, paths that stay. */
+/* What follows the patch: totals, paths to check, paths that stay. */
 #include <string.h>
 
 #include "box/term.h"
@@ -119,46 +119,4 @@ void review_print_summary(const struct review *review, const struct line_counts 
 		fprintf(stream, "The box's work lands as one commit: %s.\n", review->history.trouble);
 	if (review->history.unreadable)
 		fputs("New files count as untracked (-u lands them).\n", stream);
-}
-
-static json_t *change_json(const struct change *change, const char *path, const char *status)
-{
-	json_t *object = json_pack("{s:o}", "path", json_text(path)), *flags = json_array();
-
-	if (change->pair && str_equal(path, change->path))
-		json_object_set_new(object, "old_path", json_text(change->pair->path));
-	for (const struct flag_text *flag = flag_texts; flag->flag; flag++)
-		if (change->flags & flag->flag)
-			json_array_append_new(flags, json_string(flag->key));
-	json_object_update_new(object, json_pack("{s:s, s:s, s:o}", "status", status, "verdict",
-						 verdict_name(change->rule), "flags", flags));
-	return object;
-}
-
-json_t *review_json(const struct review *review)
-{
-	cleanup_groups struct held_groups groups = { 0 };
-	json_t *commits = json_array(), *changes = json_array();
-
-	array_each (commit, review->history.commits, review->history.count) {
-		cleanup_free char *subject = xstrndup(commit->message, strcspn(commit->message, "\n"));
-
-		json_array_append_new(
-			commits, json_pack("{s:s, s:o}", "id", commit->id, "subject", json_text(subject)));
-	}
-	array_each (change, review->changes, review->count)
-		if (change_lands(change) && !change_is_rename_source(change))
-			json_array_append_new(changes,
-					      change_json(change, change->path, change_status(change)));
-	held_groups_find(review, &groups);
-	array_each (group, groups.items, groups.count) {
-		json_t *object = change_json(group->first, group->path,
-					     group->mixed_status ? "modified" : change_status(group->first));
-
-		json_object_set_new(object, "reason", json_string(group->first->rule->key));
-		json_object_set_new(object, "files", json_integer((json_int_t)group->files));
-		json_array_append_new(changes, object);
-	}
-	return json_pack("{s:s, s:o, s:o, s:o}", "box", review->box->name, "project",
-			 json_text(review->box->project), "commits", commits, "changes", changes);
 }

@@ -5,7 +5,7 @@
 #include <linux/audit.h>
 #include <sys/uio.h>
 
-#include "box/json.h"
+#include "box/logs.h"
 #include "init.h"
 
 #define LONGEST_ARGUMENT (128 << 10) /* the kernel's own limit */

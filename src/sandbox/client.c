@@ -2,12 +2,10 @@
 #include <errno.h>
 #include <fcntl.h>
 #include <poll.h>
-#include <stdlib.h>
+#include <stdio.h>
 #include <unistd.h>
 
-#include "box/fs.h"
 #include "box/net.h"
-#include "box/term.h"
 #include "init.h"
 #include "relay.h"
 
@@ -173,22 +171,4 @@ int sandbox_attach(const char *run_dir, bool *detached, struct error *err)
 	if (*detached && isatty(STDOUT_FILENO))
 		fputs(RESET_MODES, stdout);
 	return *detached ? 0 : status;
-}
-
-char *sandbox_home_upper(const char *home_dir)
-{
-	return path_join(home_dir, "upper");
-}
-
-void sandbox_trees_free(struct sandbox_trees *trees)
-{
-	array_each (tree, trees->items, trees->count) {
-		free(tree->path);
-		strv_free(&tree->lowers);
-		free(tree->upper);
-		free(tree->work);
-	}
-	free(trees->items);
-	strv_free(&trees->readable);
-	*trees = (struct sandbox_trees){ 0 };
 }

@@ -1,26 +1,15 @@
 /* A detached command's output: to the log, and to whoever is attached. */
 #include <errno.h>
 #include <fcntl.h>
-#include <stdio.h>
 #include <string.h>
 #include <unistd.h>
 
-#include "box/fs.h"
-#include "box/json.h"
+#include "box/logs.h"
 #include "init.h"
 
 #define REPLAY_SIZE 16384
 #define CHUNK 16384
 #define MOST_LAST_READS 64 /* what the command left running may write for ever */
-
-static void log_output(const char *log_dir, const char *data, size_t length)
-{
-	cleanup_free char *path = path_join(log_dir, "output"), *older = xformat("%s.1", path);
-	cleanup_close int fd = open(path, O_WRONLY | O_APPEND | O_CREAT | O_CLOEXEC, 0600);
-
-	if (fd >= 0 && fs_write_all(fd, data, length) == 0 && lseek(fd, 0, SEEK_CUR) >= LOG_LIMIT)
-		rename(path, older);
-}
 
 bool console_is_behind(const struct console *console)
 {
@@ -66,7 +55,7 @@ bool console_read(struct console *console, const char *log_dir)
 			fd_close(&console->master);
 		return false;
 	}
-	log_output(log_dir, space, (size_t)got);
+	log_write(log_dir, "output", space, (size_t)got);
 	buf_grew(&console->recent, (size_t)got);
 	return true;
 }

@@ -5,7 +5,6 @@
 #include <poll.h>
 #include <signal.h>
 #include <stdlib.h>
-#include <string.h>
 #include <sys/prctl.h>
 #include <sys/resource.h>
 #include <sys/syscall.h>
@@ -22,7 +21,7 @@
 struct inspector {
 	const struct sandbox_inspection *inspection;
 	const char *dir;
-	struct plan plan;
+	struct mount_plan plan;
 	struct strv env;
 	uid_t uid;
 	gid_t gid;
@@ -31,7 +30,7 @@ struct inspector {
 
 static void inspector_free(struct inspector *inspector)
 {
-	plan_free(&inspector->plan);
+	mount_plan_free(&inspector->plan);
 	strv_free(&inspector->env);
 	fd_close(&inspector->input);
 	fd_close(&inspector->output);

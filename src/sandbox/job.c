@@ -6,7 +6,7 @@
 #include <stdlib.h>
 #include <unistd.h>
 
-#include "box/json.h"
+#include "box/logs.h"
 #include "box/proc.h"
 #include "init.h"
 

@@ -17,7 +17,7 @@
 #define UMOUNT_DETACH 2 /* MNT_DETACH, whose header clashes with <linux/mount.h> */
 
 struct builder {
-	const struct plan *plan;
+	const struct mount_plan *plan;
 	struct mounts *mounts;
 	int root;
 	char name[24]; /* in the scratch directory, for this step's use */
@@ -97,7 +97,7 @@ static int make_mount_point(const struct builder *builder, const char *target, i
 }
 
 /* Takes `mount`, which is -1 if it could not be made. */
-static int attach(struct builder *builder, const struct step *step, int mount)
+static int attach(struct builder *builder, const struct mount_step *step, int mount)
 {
 	cleanup_close int owned = mount, point = -1;
 
@@ -124,7 +124,7 @@ static int make_link(const struct builder *builder, const char *target, const ch
 	return parent < 0 ? -1 : symlinkat(source, parent, path_base(target));
 }
 
-static int share(struct builder *builder, const struct step *step)
+static int share(struct builder *builder, const struct mount_step *step)
 {
 	unsigned attributes = HARMLESS | (step->writable ? 0 : MOUNT_ATTR_RDONLY);
 
@@ -135,7 +135,7 @@ static int share(struct builder *builder, const struct step *step)
 	return attach(builder, step, clone_path(step->source, attributes));
 }
 
-static int mirror(struct builder *builder, const struct step *step)
+static int mirror(struct builder *builder, const struct mount_step *step)
 {
 	char link[PATH_MAX] = "";
 
@@ -149,7 +149,7 @@ static int mirror(struct builder *builder, const struct step *step)
 }
 
 /* What init cannot reach, with more rights than the box will have, needs no cover. */
-static int cover(struct builder *builder, const struct step *step)
+static int cover(struct builder *builder, const struct mount_step *step)
 {
 	struct stat st;
 
@@ -162,7 +162,7 @@ static int cover(struct builder *builder, const struct step *step)
 	return attach(builder, step, new_dir(builder->name, 0755));
 }
 
-static int seal(const struct builder *builder, const struct step *step)
+static int seal(const struct builder *builder, const struct mount_step *step)
 {
 	cleanup_close int point = open_target(builder, step->target);
 	cleanup_close int tree = point < 0 ? -1 : sys_clone_tree(point);
@@ -174,7 +174,7 @@ static int seal(const struct builder *builder, const struct step *step)
 	return sys_move_mount(tree, point);
 }
 
-static int copy(struct builder *builder, const struct step *step)
+static int copy(struct builder *builder, const struct mount_step *step)
 {
 	cleanup_buf struct buf text = { 0 };
 	struct error ignored;
@@ -184,7 +184,7 @@ static int copy(struct builder *builder, const struct step *step)
 	return attach(builder, step, new_file(builder->name, buf_text(&text), 0644));
 }
 
-static int take_step(struct builder *builder, const struct step *step)
+static int take_step(struct builder *builder, const struct mount_step *step)
 {
 	const unsigned for_devices = MOUNT_ATTR_NOSUID | MOUNT_ATTR_NOEXEC;
 
@@ -219,7 +219,7 @@ static int take_step(struct builder *builder, const struct step *step)
 	return -1;
 }
 
-static int mount_overlays(const struct builder *builder, enum step_kind kind, struct error *err)
+static int mount_overlays(const struct builder *builder, enum mount_step_kind kind, struct error *err)
 {
 	array_each (step, builder->plan->steps, builder->plan->count) {
 		if (step->kind != kind)
@@ -237,7 +237,7 @@ static int mount_home(void *builder, struct error *err)
 	return mount_overlays(builder, STEP_HOME, err);
 }
 
-static int carry_out(struct builder *builder, const struct step *step, struct error *err)
+static int carry_out(struct builder *builder, const struct mount_step *step, struct error *err)
 {
 	snprintf(builder->name, sizeof(builder->name), "%zu", step->order);
 	if (take_step(builder, step) == 0)
@@ -262,7 +262,7 @@ static int enter_scratch(void)
 	return mkdir("root", 0700);
 }
 
-int mounts_build(const struct plan *plan, struct mounts *mounts, struct error *err)
+int mounts_build(const struct mount_plan *plan, struct mounts *mounts, struct error *err)
 {
 	CLEANUP(builder_free) struct builder builder = { .plan = plan, .mounts = mounts, .root = -1 };
 	cleanup_task struct task home = { .function = mount_home, .context = &builder };

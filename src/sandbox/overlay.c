@@ -46,7 +46,7 @@ static int add_path(struct layers *layers, const char *key, const char *path, st
 	return 0;
 }
 
-static int add_lowers(struct layers *layers, const struct step *step, const struct strv *lowers,
+static int add_lowers(struct layers *layers, const struct mount_step *step, const struct strv *lowers,
 		      const char *scratch, struct error *err)
 {
 	if ((step->masks.count || !lowers->count) &&
@@ -58,7 +58,8 @@ static int add_lowers(struct layers *layers, const struct step *step, const stru
 	return 0;
 }
 
-static int gather_tree(struct layers *layers, const struct step *step, const char *scratch, struct error *err)
+static int gather_tree(struct layers *layers, const struct mount_step *step, const char *scratch,
+		       struct error *err)
 {
 	const struct sandbox_tree *tree = step->tree;
 
@@ -72,7 +73,7 @@ static int gather_tree(struct layers *layers, const struct step *step, const cha
 	return step->writable ? add_path(layers, ",workdir=", tree->work, err) : 0;
 }
 
-static int gather_home(struct layers *layers, const struct step *step, const char *home_dir,
+static int gather_home(struct layers *layers, const struct mount_step *step, const char *home_dir,
 		       const char *scratch, struct error *err)
 {
 	cleanup_strv struct strv lowers = { 0 };
@@ -120,7 +121,8 @@ static int mount_once(const char *target, const char *options, bool writable)
 	return !failed ? 0 : code ? code : EINVAL;
 }
 
-int overlay_mount(const struct step *step, const struct mounts *mounts, const char *name, struct error *err)
+int overlay_mount(const struct mount_step *step, const struct mounts *mounts, const char *name,
+		  struct error *err)
 {
 	CLEANUP(layers_free) struct layers layers = { 0 };
 	cleanup_free char *scratch = xformat("%s.layer", name);

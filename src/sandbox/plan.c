@@ -11,7 +11,7 @@ static const char *const system_dirs[] = {
 };
 
 static const struct fixed_step {
-	enum step_kind kind;
+	enum mount_step_kind kind;
 	bool inspection; /* an inspection has it too */
 	const char *target, *source;
 } private_places[] = {
@@ -36,9 +36,10 @@ static const struct fixed_step {
 };
 
 /* The result is good until the next step is added. */
-static struct step *add(struct plan *plan, enum step_kind kind, const char *target, const char *source)
+static struct mount_step *add(struct mount_plan *plan, enum mount_step_kind kind, const char *target,
+			      const char *source)
 {
-	struct step *step = array_push(plan->steps, plan->count);
+	struct mount_step *step = array_push(plan->steps, plan->count);
 
 	step->kind = kind;
 	step->target = xstrdup(target);
@@ -47,7 +48,7 @@ static struct step *add(struct plan *plan, enum step_kind kind, const char *targ
 	return step;
 }
 
-static void add_shares(struct plan *plan, const struct strv *paths, bool writable)
+static void add_shares(struct mount_plan *plan, const struct strv *paths, bool writable)
 {
 	strv_each (path, paths)
 		add(plan, STEP_BIND, *path, *path)->writable = writable;
@@ -55,15 +56,15 @@ static void add_shares(struct plan *plan, const struct strv *paths, bool writabl
 
 static int compare_steps(const void *left, const void *right)
 {
-	const struct step *a = left, *b = right;
+	const struct mount_step *a = left, *b = right;
 	int by_path = strcmp(a->target, b->target);
 
 	return by_path ? by_path : (a->order > b->order) - (a->order < b->order);
 }
 
-struct step *plan_step_at(const struct plan *plan, const char *path)
+struct mount_step *plan_step_at(const struct mount_plan *plan, const char *path)
 {
-	struct step *top = plan->steps;
+	struct mount_step *top = plan->steps;
 
 	array_each (step, plan->steps, plan->count)
 		if (path_below(path, step->target) && compare_steps(step, top) > 0)
@@ -72,13 +73,13 @@ struct step *plan_step_at(const struct plan *plan, const char *path)
 }
 
 /* Whether the step shows the host's own files, live, under their own names. */
-static bool is_host(const struct step *step)
+static bool is_host(const struct mount_step *step)
 {
 	return (step->kind == STEP_BIND || step->kind == STEP_MIRROR) &&
 	       str_equal(step->source, step->target);
 }
 
-static void add_system(struct plan *plan)
+static void add_system(struct mount_plan *plan)
 {
 	add(plan, STEP_TMPFS, "/", "755");
 	add(plan, STEP_TMPFS, "/tmp", "1777")->writable = true;
@@ -87,7 +88,7 @@ static void add_system(struct plan *plan)
 		add(plan, STEP_MIRROR, *dir, *dir);
 }
 
-static void add_private_places(struct plan *plan, bool inspection)
+static void add_private_places(struct mount_plan *plan, bool inspection)
 {
 	array_each (place, private_places, COUNT(private_places))
 		if (place->inspection || !inspection)
@@ -95,10 +96,10 @@ static void add_private_places(struct plan *plan, bool inspection)
 				place->kind == STEP_TMPFS;
 }
 
-static void add_trees(struct plan *plan, const struct sandbox_trees *trees, bool writable)
+static void add_trees(struct mount_plan *plan, const struct sandbox_trees *trees, bool writable)
 {
 	array_each (tree, trees->items, trees->count) {
-		struct step *step = add(plan, STEP_TREE, tree->path, NULL);
+		struct mount_step *step = add(plan, STEP_TREE, tree->path, NULL);
 
 		step->tree = tree;
 		step->writable = writable;
@@ -108,9 +109,10 @@ static void add_trees(struct plan *plan, const struct sandbox_trees *trees, bool
 			add(plan, STEP_BIND, *path, *path)->optional = true;
 }
 
-static struct step *add_home_part(struct plan *plan, const char *home, const char *dir, const char *source)
+static struct mount_step *add_home_part(struct mount_plan *plan, const char *home, const char *dir,
+					const char *source)
 {
-	struct step *step = add(plan, STEP_HOME, dir, source);
+	struct mount_step *step = add(plan, STEP_HOME, dir, source);
 
 	step->part = xstrdup(path_below(dir, home));
 	step->writable = true;
@@ -124,7 +126,7 @@ static bool is_masked(const struct sandbox_spec *spec, const struct survey *surv
 	       (path_below_any(path, &survey->secrets) && !path_below_any(path, &spec->options->show));
 }
 
-static void add_home(struct plan *plan, const struct sandbox_spec *spec, const struct survey *survey)
+static void add_home(struct mount_plan *plan, const struct sandbox_spec *spec, const struct survey *survey)
 {
 	const char *home = survey->home;
 
@@ -179,9 +181,9 @@ static int check_shares(const struct sandbox_spec *spec, const struct survey *su
 }
 
 /* A path that is itself mounted was asked for by name, and stays unless `always`. */
-static void hide(struct plan *plan, const char *path, bool always)
+static void hide(struct mount_plan *plan, const char *path, bool always)
 {
-	struct step *step = plan_step_at(plan, path);
+	struct mount_step *step = plan_step_at(plan, path);
 	const char *rest = path_below(path, step->target);
 
 	if (!*rest && !always)
@@ -192,7 +194,7 @@ static void hide(struct plan *plan, const char *path, bool always)
 		add(plan, STEP_COVER, path, NULL);
 }
 
-static void add_masks(struct plan *plan, const struct sandbox_spec *spec, const struct survey *survey)
+static void add_masks(struct mount_plan *plan, const struct sandbox_spec *spec, const struct survey *survey)
 {
 	const struct strv *show = &spec->options->show;
 
@@ -211,9 +213,9 @@ static void add_masks(struct plan *plan, const struct sandbox_spec *spec, const 
 			hide(plan, *path, false);
 }
 
-static bool is_visible(const struct plan *plan, const char *path)
+static bool is_visible(const struct mount_plan *plan, const char *path)
 {
-	const struct step *step = plan_step_at(plan, path);
+	const struct mount_step *step = plan_step_at(plan, path);
 
 	if (step->kind == STEP_HOME)
 		return step->source && !path_below_any(path_below(path, step->target), &step->masks);
@@ -221,7 +223,7 @@ static bool is_visible(const struct plan *plan, const char *path)
 }
 
 /* What --show names inside something that stays hidden, or where the box has a directory of its own. */
-static void add_shown(struct plan *plan, const struct sandbox_spec *spec, const struct survey *survey)
+static void add_shown(struct mount_plan *plan, const struct sandbox_spec *spec, const struct survey *survey)
 {
 	size_t before = plan->count;
 
@@ -236,21 +238,21 @@ static void add_shown(struct plan *plan, const struct sandbox_spec *spec, const 
  * In a writable share, the box could rename a parent of a hidden or read-only path, and so find the path
  * unguarded at the next start. A mount point cannot be renamed.
  */
-static void pin_parents(struct plan *plan, const char *path)
+static void pin_parents(struct mount_plan *plan, const char *path)
 {
 	cleanup_free char *parent = path_dir(path);
-	const struct step *above = plan_step_at(plan, parent);
+	const struct mount_step *above = plan_step_at(plan, parent);
 
 	if (!is_host(above) || !above->writable || str_equal(above->target, parent))
 		return;
-	struct step *pin = add(plan, STEP_BIND, parent, parent);
+	struct mount_step *pin = add(plan, STEP_BIND, parent, parent);
 
 	pin->writable = pin->optional = true;
 	pin_parents(plan, parent);
 }
 
 /* Not for a jail's own guards: it looks for those afresh each time, and a pin gets in the way of `git mv`. */
-static void add_pins(struct plan *plan, const struct options *options, const struct survey *survey)
+static void add_pins(struct mount_plan *plan, const struct options *options, const struct survey *survey)
 {
 	strv_each (path, &options->ro)
 		pin_parents(plan, *path);
@@ -261,7 +263,7 @@ static void add_pins(struct plan *plan, const struct options *options, const str
 			pin_parents(plan, *path);
 }
 
-static void add_adjustments(struct plan *plan, const struct survey *survey)
+static void add_adjustments(struct mount_plan *plan, const struct survey *survey)
 {
 	/* Root owns these, and needs no capability to write to them or change their modes. */
 	strv_each (entry, &survey->proc_entries)
@@ -278,7 +280,7 @@ static void add_adjustments(struct plan *plan, const struct survey *survey)
 		add(plan, STEP_LINK, survey->home_name, survey->home)->optional = true;
 }
 
-int plan_box(const struct sandbox_spec *spec, const struct survey *survey, struct plan *plan,
+int plan_box(const struct sandbox_spec *spec, const struct survey *survey, struct mount_plan *plan,
 	     struct error *err)
 {
 	if (check_shares(spec, survey, err) < 0)
@@ -311,7 +313,7 @@ int plan_box(const struct sandbox_spec *spec, const struct survey *survey, struc
 }
 
 void plan_inspection(const struct sandbox_trees *trees, bool writable, const struct strv *tools,
-		     struct plan *plan)
+		     struct mount_plan *plan)
 {
 	add_system(plan);
 	add_private_places(plan, true);
@@ -322,7 +324,7 @@ void plan_inspection(const struct sandbox_trees *trees, bool writable, const str
 	array_sort(plan->steps, plan->count, sizeof(*plan->steps), compare_steps);
 }
 
-void plan_free(struct plan *plan)
+void mount_plan_free(struct mount_plan *plan)
 {
 	array_each (step, plan->steps, plan->count) {
 		free(step->target);
@@ -331,5 +333,5 @@ void plan_free(struct plan *plan)
 		strv_free(&step->masks);
 	}
 	free(plan->steps);
-	*plan = (struct plan){ 0 };
+	*plan = (struct mount_plan){ 0 };
 }

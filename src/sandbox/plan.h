@@ -32,7 +32,7 @@ void survey_free(struct survey *survey);
 /* A file in a split directory is copied up to this size, and beyond it shared read-only. */
 #define LARGEST_COPY (1 << 20)
 
-enum step_kind {
+enum mount_step_kind {
 	STEP_BIND, /* the host's `source` */
 	STEP_MIRROR, /* the host's directory or link of the same name, if it has one */
 	STEP_DEVICE,
@@ -48,8 +48,8 @@ enum step_kind {
 	STEP_LINK, /* to `source` */
 };
 
-struct step {
-	enum step_kind kind;
+struct mount_step {
+	enum mount_step_kind kind;
 	char *target, *source;
 	bool writable;
 	bool optional; /* left out if it fails: the box then sees less, never more */
@@ -61,20 +61,20 @@ struct step {
 };
 
 /* The first step makes the root, and none comes before one whose target is above its own. */
-struct plan {
-	struct step *steps;
+struct mount_plan {
+	struct mount_step *steps;
 	size_t count;
 };
-#define cleanup_mount_plan CLEANUP(plan_free)
+#define cleanup_mount_plan CLEANUP(mount_plan_free)
 
 /* These two look at nothing but their arguments. The plan borrows the trees. */
-int plan_box(const struct sandbox_spec *spec, const struct survey *survey, struct plan *plan,
+int plan_box(const struct sandbox_spec *spec, const struct survey *survey, struct mount_plan *plan,
 	     struct error *err);
 void plan_inspection(const struct sandbox_trees *trees, bool writable, const struct strv *tools,
-		     struct plan *plan);
+		     struct mount_plan *plan);
 /* The step that decides what is at `path`. */
-struct step *plan_step_at(const struct plan *plan, const char *path);
-void plan_free(struct plan *plan);
+struct mount_step *plan_step_at(const struct mount_plan *plan, const char *path);
+void mount_plan_free(struct mount_plan *plan);
 
 struct mounts {
 	const char *home_dir; /* NULL if the plan has no home */
@@ -86,7 +86,7 @@ struct mounts {
 };
 
 /* In new user, mount and PID namespaces: builds the file system, then makes it the root. */
-int mounts_build(const struct plan *plan, struct mounts *mounts, struct error *err);
+int mounts_build(const struct mount_plan *plan, struct mounts *mounts, struct error *err);
 int mounts_enter(struct mounts *mounts, struct error *err);
 /* Makes the live overlays forget the names that they have looked up. */
 void mounts_refresh(const struct mounts *mounts);
@@ -94,7 +94,8 @@ void mounts_refresh(const struct mounts *mounts);
 bool mounts_is_live(const struct mounts *mounts, dev_t device);
 
 /* Mounts a STEP_TREE or STEP_HOME on the new directory `name`, in the current one, which is scratch. */
-int overlay_mount(const struct step *step, const struct mounts *mounts, const char *name, struct error *err);
+int overlay_mount(const struct mount_step *step, const struct mounts *mounts, const char *name,
+		  struct error *err);
 /* These make the layer `name`, and return it opened: whiteouts over `lowers`, and a split directory's
  * stand-in. */
 int layer_of_masks(const char *name, const struct strv *masks, const struct strv *lowers, struct error *err);

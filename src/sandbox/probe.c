@@ -1,11 +1,9 @@
 /* Whether this host can run a box, found out before any time goes into a snapshot. */
 #include <errno.h>
 #include <linux/magic.h>
-#include <stdlib.h>
 #include <sys/vfs.h>
 #include <sys/xattr.h>
 
-#include "box/fs.h"
 #include "box/proc.h"
 #include "confine.h"
 #include "kernel.h"
@@ -89,17 +87,4 @@ int sandbox_probe(const char *dir, struct error *err)
 
 	proc_wait(pid);
 	return result < 0 ? confine_explain(err) : 0;
-}
-
-int sandbox_check_shares(const struct options *options, const char *box_home, struct error *err)
-{
-	const struct sandbox_spec spec = { .box_home = box_home,
-					   .options = options,
-					   .trees = &(struct sandbox_trees){ 0 } };
-	cleanup_survey struct survey survey = { 0 };
-	cleanup_mount_plan struct plan plan = { 0 };
-
-	if (!options->ro.count && !options->rw.count && !options->hide.count)
-		return 0;
-	return survey_host(&spec, &survey, err) < 0 ? -1 : plan_box(&spec, &survey, &plan, err);
 }

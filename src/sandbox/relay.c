@@ -8,8 +8,6 @@
 #include <sys/signalfd.h>
 #include <unistd.h>
 
-#include "box/proc.h"
-
 #define RUNNING (-3)
 #define CHUNK 65536
 #define MOST_LAST_READS 128 /* what the command left running may write for ever */
@@ -40,18 +38,18 @@ static void write_some(int fd, struct buf *pending)
 	}
 }
 
-static void pump(struct pump *pump)
+static void feed(struct feed *feed)
 {
-	if (!pump->pending.length) {
-		ssize_t got = read(pump->from, buf_reserve(&pump->pending, CHUNK), CHUNK);
+	if (!feed->pending.length) {
+		ssize_t got = read(feed->from, buf_reserve(&feed->pending, CHUNK), CHUNK);
 
 		if (got <= 0) {
-			fd_close(&pump->to);
+			fd_close(&feed->to);
 			return;
 		}
-		buf_grew(&pump->pending, (size_t)got);
+		buf_grew(&feed->pending, (size_t)got);
 	}
-	write_some(pump->to, &pump->pending);
+	write_some(feed->to, &feed->pending);
 }
 
 static void show_last_output(struct relay *relay)
@@ -188,7 +186,7 @@ static int relay_once(struct relay *relay, struct error *err)
 	if (polls[POLL_OUTPUT].revents)
 		terminal_show_output(relay);
 	if (polls[POLL_FILE].revents)
-		pump(&relay->file);
+		feed(&relay->file);
 	if (polls[POLL_INIT].revents)
 		return on_message(relay, err);
 	if (polls[POLL_SIGNALS].revents)

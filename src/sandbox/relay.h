@@ -8,7 +8,7 @@
 #define RELAY_DETACHED (-2)
 
 /* Bytes on their way to a descriptor that may not take them all at once. */
-struct pump {
+struct feed {
 	int from, to;
 	struct buf pending;
 };
@@ -22,7 +22,7 @@ struct relay {
 	bool wants_input, raw;
 	struct termios saved;
 	struct buf typed;
-	struct pump file; /* standard input, where that is a file */
+	struct feed file; /* standard input, where that is a file */
 	int file_pipe; /* the end of that which the command reads */
 };
 #define cleanup_relay CLEANUP(relay_free)

@@ -80,7 +80,7 @@ static int make_network(void *context, struct error *err)
 static int build_file_system(const struct sandbox_spec *spec, struct mounts *mounts, struct error *err)
 {
 	cleanup_survey struct survey survey = { 0 };
-	cleanup_mount_plan struct plan plan = { 0 };
+	cleanup_mount_plan struct mount_plan plan = { 0 };
 
 	if (survey_host(spec, &survey, err) < 0 || plan_box(spec, &survey, &plan, err) < 0)
 		return -1;

@@ -4,8 +4,6 @@
  */
 #include <errno.h>
 #include <fcntl.h>
-#include <fts.h>
-#include <stdio.h>
 #include <string.h>
 #include <unistd.h>
 
@@ -16,23 +14,6 @@
 int snapshot_lock_building(struct store *store, struct error *err)
 {
 	return store_lock(store, "building", LOCK_SHARED, err);
-}
-
-uint64_t disk_use(const char *path)
-{
-	cleanup_free char *root = xstrdup(path);
-	FTS *walk = fts_open((char *[]){ root, NULL }, FTS_PHYSICAL | FTS_NOCHDIR | FTS_XDEV, NULL);
-	uint64_t bytes = 0;
-
-	for (const FTSENT *entry; walk && (entry = fts_read(walk));)
-		if (entry->fts_info == FTS_D || entry->fts_info == FTS_F)
-			bytes += (uint64_t)entry->fts_statp->st_blocks * 512 /
-				 (entry->fts_info == FTS_F && entry->fts_statp->st_nlink
-					  ? entry->fts_statp->st_nlink
-					  : 1);
-	if (walk)
-		fts_close(walk);
-	return bytes;
 }
 
 static bool is_id(const char *name)

@@ -42,6 +42,11 @@ void state_copy(struct state *copy, const struct state *state)
 		strv_extend(list_of(copy, list), list_of(state, list));
 }
 
+const char *state_git_dir_in(const struct state *state, const char *dir)
+{
+	return state->common_dir ? path_below(state->common_dir, dir) : NULL;
+}
+
 void state_free(struct state *state)
 {
 	for (int kind = 0; kind < TREE_KINDS; kind++)

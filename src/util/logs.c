@@ -1,9 +1,13 @@
 #include "box/logs.h"
+#include "box/fs.h"
 
 #include <fcntl.h>
+#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/file.h>
 #include <sys/stat.h>
+#include <time.h>
 #include <unistd.h>
 
 #define READ_SIZE (64 * 1024)
@@ -11,6 +15,41 @@
 /* A mark is part of the file's inode number above its size, so that it outlasts a rename. */
 #define MARK_FILE(mark) ((mark) >> 32)
 #define MARK_OFFSET(mark) ((mark)&UINT32_MAX)
+
+/* Of several writers that find the log full, only the first still finds it under its name. */
+static void rotate(int fd, const char *path)
+{
+	struct stat ours, named;
+
+	if (fstat(fd, &ours) < 0 || ours.st_size < LOG_LIMIT || flock(fd, LOCK_EX) < 0)
+		return;
+	cleanup_free char *older = xformat("%s.1", path);
+
+	if (stat(path, &named) == 0 && named.st_ino == ours.st_ino)
+		rename(path, older);
+}
+
+int log_write(const char *dir, const char *name, const void *data, size_t length)
+{
+	cleanup_free char *path = path_join(dir, name);
+	cleanup_close int fd = open(path, O_WRONLY | O_APPEND | O_CREAT | O_CLOEXEC, 0600);
+
+	if (fd < 0 || fs_write_all(fd, data, length) < 0)
+		return -1;
+	rotate(fd, path);
+	return 0;
+}
+
+int log_append(const char *dir, const char *name, json_t *entry)
+{
+	cleanup_json json_t *stamped = json_pack("{s:o}", "time", json_time(time(NULL)));
+
+	json_object_update_new(stamped, entry);
+	cleanup_free char *text = json_dumps(stamped, JSON_ENSURE_ASCII | JSON_COMPACT);
+	cleanup_free char *line = xformat("%s\n", text ? text : "{}");
+
+	return log_write(dir, name, line, strlen(line));
+}
 
 static int64_t mark_of(int fd)
 {

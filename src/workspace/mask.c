@@ -2,8 +2,6 @@
 #include <errno.h>
 #include <fcntl.h>
 #include <stdio.h>
-#include <string.h>
-#include <strings.h>
 #include <unistd.h>
 
 #include "box/fs.h"
@@ -35,47 +33,6 @@ void workspace_masked(const struct box *box, const struct state *state, struct s
 			strv_add(paths, inside);
 	}
 	strv_sort(paths);
-}
-
-static bool is_secret_setting(const char *line)
-{
-	static const char *const keys[] = { "extraheader", "password", "smtppass", "token", "oauthtoken" };
-
-	line += strspn(line, " \t");
-	size_t length = strcspn(line, " \t=\n");
-
-	array_each (key, keys, COUNT(keys))
-		if (strlen(*key) == length && strncasecmp(line, *key, length) == 0)
-			return true;
-	return false;
-}
-
-/* Over HTTP a token often stands in the user's place; an SSH user's name is no secret. */
-static void add_without_userinfo(struct buf *out, const char *line)
-{
-	for (const char *scheme_end; (scheme_end = strstr(line, "://"));) {
-		const char *host = scheme_end + strlen("://");
-		const char *at = memrchr(host, '@', strcspn(host, "/ \t\"\n"));
-		bool http = (scheme_end - line >= 4 && strncmp(scheme_end - 4, "http", 4) == 0) ||
-			    (scheme_end - line >= 5 && strncmp(scheme_end - 5, "https", 5) == 0);
-
-		buf_add(out, line, (size_t)(host - line));
-		line = at && (http || memchr(host, ':', (size_t)(at - host))) ? at + 1 : host;
-	}
-	buf_puts(out, line);
-}
-
-bool mask_scrub_config(const char *config, struct buf *scrubbed)
-{
-	for (const char *next = config; *next;) {
-		size_t length = strcspn(next, "\n");
-		cleanup_free char *line = xstrndup(next, length + 1);
-
-		if (!is_secret_setting(line))
-			add_without_userinfo(scrubbed, line);
-		next += strlen(line);
-	}
-	return !str_equal(buf_text(scrubbed), config);
 }
 
 /* A mask's directories are the ones that the box sees, so they take the real ones' times. */
@@ -138,8 +95,7 @@ static int scrub_configs(const struct stack *stack, int layer, const char *dir, 
 static int build_tree(const struct mask *mask, enum tree_kind kind, struct error *err)
 {
 	const struct tree *tree = &mask->state->trees[kind];
-	const char *git_dir =
-		mask->state->common_dir ? path_below(mask->state->common_dir, tree->path) : NULL;
+	const char *git_dir = state_git_dir_in(mask->state, tree->path);
 	cleanup_free char *dir = path_join(mask->dir, tree_names[kind]);
 	cleanup_strv struct strv layers = { 0 };
 	cleanup_stack struct stack stack = { 0 };

@@ -1,12 +1,9 @@
 /* Where a state's parts are, and what is mounted for it. */
 #include "state.h"
 
-#include <stdarg.h>
-#include <stdio.h>
 #include <string.h>
 
 #include "box/fs.h"
-#include "box/json.h"
 
 const char *const tree_names[TREE_KINDS] = { "project", "git" };
 
@@ -67,21 +64,4 @@ int workspace_open_state(struct store *store, const char *spec, enum lock_mode m
 	if (store_lock_box(store, name, mode, box, err) < 0)
 		return -1;
 	return store_load_state(store, *box, spec[length] ? spec + length + 1 : NULL, state, err);
-}
-
-void workspace_log(const struct box *box, const char *event, const char *format, ...)
-{
-	cleanup_free char *dir = box_log_dir(box);
-	char summary[512];
-	va_list args;
-
-	va_start(args, format);
-	vsnprintf(summary, sizeof(summary), format, args);
-	va_end(args);
-	log_append(dir, "events", json_pack("{s:s, s:o}", "event", event, "summary", json_text(summary)));
-}
-
-int workspace_hook(const struct box *box, const char *hook, const struct buf *input, struct error *err)
-{
-	return hook_run(hook, &(struct hook_subject){ box->name, box->id, box->project }, input, err);
 }

@@ -17,12 +17,6 @@ char *mask_prepare(struct store *store, const struct box *box, const struct stat
 /* A git config with the credentials taken out. Returns whether it had any. */
 bool mask_scrub_config(const char *config, struct buf *scrubbed);
 
-/* By its name alone. */
-bool secret_is_candidate(const char *path);
-/* Adds those of the candidates that are untracked and really look like secrets. */
-void secrets_confirm(const char *project, const struct tracked *tracked, const struct strv *candidates,
-		     struct strv *secrets);
-
 /* Gives the draft its list of tracked files. *index tells this very index from any other. */
 int tracked_list_save(const struct draft *draft, const struct repo *repo, uint64_t *index, struct error *err);
 /* Leaves the list with the draft's base layer, for the next snapshot. */

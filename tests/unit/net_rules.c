@@ -99,39 +99,40 @@ static void addresses_fall_into_their_ranges(void **state)
 
 static const struct decision {
 	enum net_mode mode;
-	enum verdict verdict;
+	enum net_verdict verdict;
 	const char *allow, *deny, *target, *address, *remedy;
 } decisions[] = {
-	{ NET_PUBLIC, VERDICT_ALLOWED, "", "", "a.com:443", "1.1.1.1", NULL },
-	{ NET_PUBLIC, VERDICT_PRIVATE, "", "", "a.com:443", "10.0.0.1", "a.com:443" },
-	{ NET_PUBLIC, VERDICT_HOST, "", "", "a.com:443", "127.0.0.1", "127.0.0.1:443" },
-	{ NET_PUBLIC, VERDICT_DENIED, "a.com", "a.com", "a.com:443", "1.1.1.1", NULL },
-	{ NET_PUBLIC, VERDICT_DENIED, "", "1.1.1.1", "a.com:443", "1.1.1.1", NULL },
-	{ NET_PUBLIC, VERDICT_DENIED, "", "a.com:22", "a.com:22", "1.1.1.1", NULL },
-	{ NET_PUBLIC, VERDICT_ALLOWED, "", "a.com:22", "a.com", "1.1.1.1", NULL },
-	{ NET_OFF, VERDICT_OFF, "a.com", "", "a.com:443", "1.1.1.1", NULL },
-	{ NET_ALLOW, VERDICT_UNLISTED, "", "", "a.com:443", "1.1.1.1", "a.com" },
-	{ NET_ALLOW, VERDICT_UNLISTED, "a.com", "", "1.1.1.1:443", "1.1.1.1", "1.1.1.1:443" },
-	{ NET_ALLOW, VERDICT_UNLISTED, "a.com", "", "x.a.com:443", "1.1.1.1", "x.a.com" },
-	{ NET_ALLOW, VERDICT_UNLISTED, "a.com:443", "", "a.com:80", "1.1.1.1", "a.com" },
-	{ NET_ALLOW, VERDICT_ALLOWED, "a.com:443", "", "a.com", "1.1.1.1", NULL },
-	{ NET_ALLOW, VERDICT_ALLOWED, "*.a.com", "", "x.y.a.com:443", "1.1.1.1", NULL },
-	{ NET_ALLOW, VERDICT_UNLISTED, "*.a.com", "", "a.com:443", "1.1.1.1", "a.com" },
-	{ NET_ALLOW, VERDICT_UNLISTED, "*.a.com", "", "evila.com:443", "1.1.1.1", "evila.com" },
-	{ NET_ALLOW, VERDICT_PRIVATE, "a.com", "", "a.com:443", "10.0.0.1", "a.com:443" },
-	{ NET_ALLOW, VERDICT_PRIVATE, "*.a.com:443", "", "x.a.com:443", "10.0.0.1", "x.a.com:443" },
-	{ NET_ALLOW, VERDICT_ALLOWED, "a.com:443", "", "a.com:443", "10.0.0.1", NULL },
-	{ NET_ALLOW, VERDICT_HOST, "a.com:443", "", "a.com:443", "::1", "[::1]:443" },
-	{ NET_ALLOW, VERDICT_RESERVED, "a.com:80", "", "a.com:80", "169.254.169.254", "169.254.169.254:80" },
-	{ NET_PUBLIC, VERDICT_ALLOWED, "10.0.0.1", "", "10.0.0.1:22", "10.0.0.1", NULL },
-	{ NET_PUBLIC, VERDICT_PRIVATE, "10.0.0.1:80", "", "10.0.0.1:22", "10.0.0.1", "10.0.0.1:22" },
-	{ NET_PUBLIC, VERDICT_PRIVATE, "10.0.0.1", "", "10.0.0.2:22", "10.0.0.2", "10.0.0.2:22" },
+	{ NET_PUBLIC, NET_VERDICT_ALLOWED, "", "", "a.com:443", "1.1.1.1", NULL },
+	{ NET_PUBLIC, NET_VERDICT_PRIVATE, "", "", "a.com:443", "10.0.0.1", "a.com:443" },
+	{ NET_PUBLIC, NET_VERDICT_HOST, "", "", "a.com:443", "127.0.0.1", "127.0.0.1:443" },
+	{ NET_PUBLIC, NET_VERDICT_DENIED, "a.com", "a.com", "a.com:443", "1.1.1.1", NULL },
+	{ NET_PUBLIC, NET_VERDICT_DENIED, "", "1.1.1.1", "a.com:443", "1.1.1.1", NULL },
+	{ NET_PUBLIC, NET_VERDICT_DENIED, "", "a.com:22", "a.com:22", "1.1.1.1", NULL },
+	{ NET_PUBLIC, NET_VERDICT_ALLOWED, "", "a.com:22", "a.com", "1.1.1.1", NULL },
+	{ NET_OFF, NET_VERDICT_OFF, "a.com", "", "a.com:443", "1.1.1.1", NULL },
+	{ NET_ALLOW, NET_VERDICT_UNLISTED, "", "", "a.com:443", "1.1.1.1", "a.com" },
+	{ NET_ALLOW, NET_VERDICT_UNLISTED, "a.com", "", "1.1.1.1:443", "1.1.1.1", "1.1.1.1:443" },
+	{ NET_ALLOW, NET_VERDICT_UNLISTED, "a.com", "", "x.a.com:443", "1.1.1.1", "x.a.com" },
+	{ NET_ALLOW, NET_VERDICT_UNLISTED, "a.com:443", "", "a.com:80", "1.1.1.1", "a.com" },
+	{ NET_ALLOW, NET_VERDICT_ALLOWED, "a.com:443", "", "a.com", "1.1.1.1", NULL },
+	{ NET_ALLOW, NET_VERDICT_ALLOWED, "*.a.com", "", "x.y.a.com:443", "1.1.1.1", NULL },
+	{ NET_ALLOW, NET_VERDICT_UNLISTED, "*.a.com", "", "a.com:443", "1.1.1.1", "a.com" },
+	{ NET_ALLOW, NET_VERDICT_UNLISTED, "*.a.com", "", "evila.com:443", "1.1.1.1", "evila.com" },
+	{ NET_ALLOW, NET_VERDICT_PRIVATE, "a.com", "", "a.com:443", "10.0.0.1", "a.com:443" },
+	{ NET_ALLOW, NET_VERDICT_PRIVATE, "*.a.com:443", "", "x.a.com:443", "10.0.0.1", "x.a.com:443" },
+	{ NET_ALLOW, NET_VERDICT_ALLOWED, "a.com:443", "", "a.com:443", "10.0.0.1", NULL },
+	{ NET_ALLOW, NET_VERDICT_HOST, "a.com:443", "", "a.com:443", "::1", "[::1]:443" },
+	{ NET_ALLOW, NET_VERDICT_RESERVED, "a.com:80", "", "a.com:80", "169.254.169.254",
+	  "169.254.169.254:80" },
+	{ NET_PUBLIC, NET_VERDICT_ALLOWED, "10.0.0.1", "", "10.0.0.1:22", "10.0.0.1", NULL },
+	{ NET_PUBLIC, NET_VERDICT_PRIVATE, "10.0.0.1:80", "", "10.0.0.1:22", "10.0.0.1", "10.0.0.1:22" },
+	{ NET_PUBLIC, NET_VERDICT_PRIVATE, "10.0.0.1", "", "10.0.0.2:22", "10.0.0.2", "10.0.0.2:22" },
 };
 
-static enum verdict judge(const struct rules *rules, const struct target *target,
-			  const struct address *address)
+static enum net_verdict judge(const struct rules *rules, const struct target *target,
+			      const struct address *address)
 {
-	enum verdict verdict = rules_judge_target(rules, target);
+	enum net_verdict verdict = rules_judge_target(rules, target);
 
 	return verdict ? verdict : rules_judge_address(rules, target, address, address_scope(address));
 }
@@ -146,16 +147,16 @@ static void the_rules_decide_and_the_remedy_lifts_a_refusal(void **state)
 
 		fill(&rules.allow, row->allow);
 		fill(&rules.deny, row->deny);
-		enum verdict verdict = judge(&rules, &target, &address);
+		enum net_verdict verdict = judge(&rules, &target, &address);
 		cleanup_free char *remedy = rules_remedy(verdict, &target, &address);
 
 		if (verdict != row->verdict || !str_equal(remedy, row->remedy))
-			fail_msg("row %td: %s, %s", row - decisions, verdict_reason(verdict),
+			fail_msg("row %td: %s, %s", row - decisions, net_verdict_reason(verdict),
 				 remedy ? remedy : "no remedy");
 		if (!remedy)
 			continue;
 		fill(&rules.allow, remedy);
-		assert_int_equal(judge(&rules, &target, &address), VERDICT_ALLOWED);
+		assert_int_equal(judge(&rules, &target, &address), NET_VERDICT_ALLOWED);
 	}
 }
 

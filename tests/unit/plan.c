@@ -14,7 +14,7 @@ struct fixture {
 	struct sandbox_trees trees;
 	struct sandbox_spec spec;
 	struct survey survey;
-	struct plan plan;
+	struct mount_plan plan;
 	struct error err;
 };
 
@@ -41,21 +41,21 @@ static int tear_down(void **state)
 
 	options_free(&f->options);
 	survey_free(&f->survey);
-	plan_free(&f->plan);
+	mount_plan_free(&f->plan);
 	free(f);
 	return 0;
 }
 
 static int make_plan(struct fixture *f)
 {
-	plan_free(&f->plan);
+	mount_plan_free(&f->plan);
 	return plan_box(&f->spec, &f->survey, &f->plan, &f->err);
 }
 
 /* What a box that follows the plan finds at a path. */
 static const char *view(const struct fixture *f, const char *path)
 {
-	const struct step *step = plan_step_at(&f->plan, path);
+	const struct mount_step *step = plan_step_at(&f->plan, path);
 
 	if (step->kind == STEP_COVER || path_below_any(path_below(path, step->target), &step->masks))
 		return "hidden";

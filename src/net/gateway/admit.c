@@ -20,18 +20,18 @@ static void go_upstream(struct connection *connection, const char *proxy)
 }
 
 /* Returns the verdict on the first address that is left out, which becomes connection->address. */
-static enum verdict keep_permitted(struct connection *connection, const struct addresses *found,
-				   struct addresses *permitted)
+static enum net_verdict keep_permitted(struct connection *connection, const struct addresses *found,
+				       struct addresses *permitted)
 {
-	enum verdict refusal = VERDICT_ALLOWED;
+	enum net_verdict refusal = NET_VERDICT_ALLOWED;
 
 	array_each (address, found->items, found->count) {
-		enum verdict verdict = rules_judge_address(&connection->gateway->rules, &connection->target,
-							   address, route_scope(address));
+		enum net_verdict verdict = rules_judge_address(
+			&connection->gateway->rules, &connection->target, address, route_scope(address));
 
-		if (verdict == VERDICT_ALLOWED) {
+		if (verdict == NET_VERDICT_ALLOWED) {
 			permitted->items[permitted->count++] = *address;
-		} else if (refusal == VERDICT_ALLOWED) {
+		} else if (refusal == NET_VERDICT_ALLOWED) {
 			refusal = verdict;
 			connection->address = *address;
 		}
@@ -44,10 +44,10 @@ static void on_addresses(void *context, const struct addresses *found, int error
 	struct connection *connection = context;
 	const char *proxy = upstream_for(&connection->target, connection->path != NULL);
 	struct addresses permitted = { 0 };
-	enum verdict refusal = keep_permitted(connection, found, &permitted);
+	enum net_verdict refusal = keep_permitted(connection, found, &permitted);
 
 	/* An upstream proxy chooses among the addresses itself, so all of them must be fit. */
-	if (refusal != VERDICT_ALLOWED && (proxy || !permitted.count)) {
+	if (refusal != NET_VERDICT_ALLOWED && (proxy || !permitted.count)) {
 		connection->has_address = true;
 		connection_refuse(connection, refusal);
 	} else if (proxy && (!error || strchr(connection->target.host, '.'))) {
@@ -68,9 +68,9 @@ static void free_wait(void *stage)
 void admit_start(struct connection *connection)
 {
 	const struct target *target = &connection->target;
-	enum verdict verdict = connection_judge(connection);
+	enum net_verdict verdict = connection_judge(connection);
 
-	if (verdict != VERDICT_ALLOWED) {
+	if (verdict != NET_VERDICT_ALLOWED) {
 		connection_refuse(connection, verdict);
 	} else if (target->numeric) {
 		on_addresses(connection, &(struct addresses){ { target->address }, 1 }, 0);

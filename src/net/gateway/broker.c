@@ -54,11 +54,11 @@ static bool target_of_upstream(const char *upstream, struct target *target)
 /* `rest` is empty or starts with "/" or "?", so it cannot change the host. */
 static void pass_on(struct connection *connection, const char *upstream, const char *rest, const char *key)
 {
-	enum verdict verdict = connection_judge(connection);
+	enum net_verdict verdict = connection_judge(connection);
 	cleanup_free char *url =
 		xformat("%.*s%s", (int)strlen(upstream) - str_ends(upstream, "/"), upstream, rest);
 
-	if (verdict == VERDICT_ALLOWED)
+	if (verdict == NET_VERDICT_ALLOWED)
 		forward_start(connection, url, upstream_for(&connection->target, str_starts(url, "http:")),
 			      key);
 	else

@@ -119,21 +119,21 @@ void connection_announce(struct connection *connection)
 	watch_for_ms(connection->timer, ANNOUNCE_AFTER_MS);
 }
 
-enum verdict connection_judge(const struct connection *connection)
+enum net_verdict connection_judge(const struct connection *connection)
 {
 	const struct gateway *gateway = connection->gateway;
 	const struct target *target = &connection->target;
 
 	if (!target->host[0])
-		return VERDICT_ALLOWED;
+		return NET_VERDICT_ALLOWED;
 	if (connection->via == VIA_HOST_PORT || connection->via == VIA_PUBLISH)
-		return ports_lead_to(gateway, connection->via, target->port) ? VERDICT_ALLOWED
-									     : VERDICT_DENIED;
+		return ports_lead_to(gateway, connection->via, target->port) ? NET_VERDICT_ALLOWED
+									     : NET_VERDICT_DENIED;
 	if (connection->via == VIA_BROKER)
 		return rules_judge_chosen(&gateway->rules, target);
-	enum verdict verdict = rules_judge_target(&gateway->rules, target);
+	enum net_verdict verdict = rules_judge_target(&gateway->rules, target);
 
-	if (verdict != VERDICT_ALLOWED || !connection->has_address)
+	if (verdict != NET_VERDICT_ALLOWED || !connection->has_address)
 		return verdict;
 	return rules_judge_address(&gateway->rules, target, &connection->address,
 				   route_scope(&connection->address));
@@ -206,7 +206,7 @@ static void turn_away(struct connection *connection, const char *status, json_t 
 	connection_finish(connection);
 }
 
-void connection_refuse(struct connection *connection, enum verdict verdict)
+void connection_refuse(struct connection *connection, enum net_verdict verdict)
 {
 	const struct address *address = connection->has_address ? &connection->address : NULL;
 

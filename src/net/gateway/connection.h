@@ -42,7 +42,7 @@ void connection_set_deadline(struct connection *connection, int seconds);
 /* Once data flows. One that lasts is logged as open, before its end is. */
 void connection_announce(struct connection *connection);
 /* What the rules say of it now. */
-enum verdict connection_judge(const struct connection *connection);
+enum net_verdict connection_judge(const struct connection *connection);
 
 /* The ways to end. Each logs it. */
 void connection_close(struct connection *connection);
@@ -50,7 +50,7 @@ void connection_close(struct connection *connection);
 void connection_abort(struct connection *connection);
 /* After an HTTP reply: waits a moment for the client to stop sending, so that it gets to read the reply. */
 void connection_finish(struct connection *connection);
-void connection_refuse(struct connection *connection, enum verdict verdict);
+void connection_refuse(struct connection *connection, enum net_verdict verdict);
 /* `status` is an HTTP status line's code and phrase, for a client that would understand it. */
 void connection_fail(struct connection *connection, const char *status, const char *reason);
 

@@ -37,7 +37,7 @@ static void start_direct(struct connection *connection)
 		snprintf(connection->target.host, HOST_SIZE, "%s", name);
 	/* Most proxies refuse to CONNECT to port 80, and want the request itself. */
 	if (port == 80 && upstream_for(&connection->target, true) &&
-	    connection_judge(connection) == VERDICT_ALLOWED)
+	    connection_judge(connection) == NET_VERDICT_ALLOWED)
 		request_read(connection);
 	else
 		admit_start(connection);

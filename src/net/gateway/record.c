@@ -1,4 +1,5 @@
 /* The network's log. It has hosts, ports and counts, and never a path, a header or a body. */
+#include "box/logs.h"
 #include "state.h"
 
 json_t *record_new(enum via via, const struct target *target, const char *verdict, const char *reason)
@@ -13,10 +14,10 @@ json_t *record_new(enum via via, const struct target *target, const char *verdic
 			 verdict, "reason", reason ? json_text(reason) : NULL);
 }
 
-json_t *record_refusal(enum via via, const struct target *target, enum verdict verdict,
+json_t *record_refusal(enum via via, const struct target *target, enum net_verdict verdict,
 		       const struct address *address)
 {
-	json_t *entry = record_new(via, target, "blocked", verdict_reason(verdict));
+	json_t *entry = record_new(via, target, "blocked", net_verdict_reason(verdict));
 	cleanup_free char *rule = rules_remedy(verdict, target, address);
 
 	if (rule)

@@ -117,10 +117,10 @@ void relay_start(struct connection *connection, int server)
 {
 	static const char established[] = "HTTP/1.1 200 Connection established\r\n\r\n";
 	/* The rules may have changed while it was connecting. */
-	enum verdict verdict = connection_judge(connection);
+	enum net_verdict verdict = connection_judge(connection);
 
 	connection->server = server;
-	if (verdict != VERDICT_ALLOWED) {
+	if (verdict != NET_VERDICT_ALLOWED) {
 		connection_refuse(connection, verdict);
 		return;
 	}

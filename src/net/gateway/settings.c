@@ -50,10 +50,11 @@ static void cut_refused(struct gateway *gateway)
 {
 	for (struct connection *connection = LIST_FIRST(&gateway->connections), *next; connection;
 	     connection = next) {
-		enum verdict verdict = connection->logged ? VERDICT_ALLOWED : connection_judge(connection);
+		enum net_verdict verdict =
+			connection->logged ? NET_VERDICT_ALLOWED : connection_judge(connection);
 
 		next = LIST_NEXT(connection, link);
-		if (verdict != VERDICT_ALLOWED)
+		if (verdict != NET_VERDICT_ALLOWED)
 			connection_refuse(connection, verdict);
 	}
 }

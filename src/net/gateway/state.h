@@ -91,7 +91,7 @@ bool upstream_is_exempt(const char *no_proxy, const struct target *target);
 /* A log entry for the caller to add to. */
 json_t *record_new(enum via via, const struct target *target, const char *verdict, const char *reason);
 /* `address` may be NULL. */
-json_t *record_refusal(enum via via, const struct target *target, enum verdict verdict,
+json_t *record_refusal(enum via via, const struct target *target, enum net_verdict verdict,
 		       const struct address *address);
 /* Drops the reference. */
 void record_write(const struct gateway *gateway, json_t *entry);

@@ -3,11 +3,9 @@
  * knows the name again. No query is passed on, and a refused name is never looked up.
  */
 #include <netdb.h>
-#include <stdlib.h>
 #include <string.h>
 #include <strings.h>
 #include <time.h>
-#include <unistd.h>
 
 #include "dns.h"
 #include "state.h"
@@ -106,7 +104,7 @@ static void check_existence(const struct query *query)
 }
 
 /* One lookup is several queries, which make one entry. */
-static void refuse(const struct query *query, enum verdict verdict)
+static void refuse(const struct query *query, enum net_verdict verdict)
 {
 	struct stub *stub = query->stub;
 
@@ -119,9 +117,9 @@ static void refuse(const struct query *query, enum verdict verdict)
 
 static void answer_name(const struct query *query)
 {
-	enum verdict verdict = rules_judge_target(&query->stub->gateway->rules, &query->target);
+	enum net_verdict verdict = rules_judge_target(&query->stub->gateway->rules, &query->target);
 
-	if (verdict != VERDICT_ALLOWED)
+	if (verdict != NET_VERDICT_ALLOWED)
 		refuse(query, verdict);
 	else if (query->dns.type != ns_t_a)
 		respond(query, ns_r_noerror, 0);

@@ -8,8 +8,8 @@
 #include "box/git.h"
 #include "box/launch.h"
 #include "box/term.h"
-#include "launch_guard.h"
-#include "state.h"
+#include "box/workspace.h"
+#include "guard.h"
 
 struct jail {
 	const char *dir, *project;

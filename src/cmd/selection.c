@@ -1,10 +1,8 @@
+/* The changes that a command line selects, and the command line that selects them again. */
 #include "reviewing.h"
 
-#include <stdlib.h>
 #include <unistd.h>
 
-#include "box/fs.h"
-#include "box/net.h"
 #include "box/term.h"
 
 /* As in git, a path starts at the current directory if that is in the project. */
@@ -98,69 +96,4 @@ char *apply_command_line(const struct args *args, const struct review *review, b
 		buf_puts(&line, " --");
 	add_quoted(&line, "", &args->rest);
 	return buf_take(&line);
-}
-
-void start_pager(const struct args *args, const struct box *box)
-{
-	const char *dir = fs_is_dir(box->project) ? box->project : "/";
-	cleanup_free char *pager = NULL;
-	struct error ignored;
-
-	if (args_has(args, "no-pager") || !isatty(STDOUT_FILENO))
-		return;
-	if (!getenv("GIT_PAGER"))
-		git_optional_line(dir, GIT_ARGS("config", "pager.diff"), &pager, &ignored);
-	if (str_equal(pager, "false"))
-		return;
-	if (!pager || str_equal(pager, "true")) {
-		mem_free_pointer(&pager);
-		pager = git_line(dir, GIT_ARGS("var", "GIT_PAGER"), &ignored);
-	}
-	if (pager && *pager && !str_equal(pager, "cat"))
-		term_pager_start(pager);
-}
-
-char *describe_activity(const struct box *box)
-{
-	cleanup_free char *run_dir = box_run_dir(box);
-	int status = sandbox_last_status(run_dir);
-
-	if (sandbox_is_live(run_dir))
-		return xstrdup("live");
-	return status < 0 ? xstrdup("new") : xformat("exited %d", status);
-}
-
-char *describe_changes(const struct review *review)
-{
-	struct tally tally = review_tally(review);
-	cleanup_strv struct strv parts = { 0 };
-
-	if (tally.commits)
-		strv_addf(&parts, "%zu commit%s", tally.commits, str_plural(tally.commits));
-	if (tally.landing)
-		strv_addf(&parts, "%zu file%s", tally.landing, str_plural(tally.landing));
-	if (tally.held + tally.never)
-		strv_addf(&parts, "%zu held", tally.held + tally.never);
-	return parts.count ? strv_join(&parts, ", ") : xstrdup("none");
-}
-
-json_t *box_json(const struct box *box, const struct review *review)
-{
-	cleanup_free char *run_dir = box_run_dir(box);
-	cleanup_strv struct strv ports = { 0 };
-	bool live = sandbox_is_live(run_dir);
-	int status = sandbox_last_status(run_dir);
-	struct tally tally = review ? review_tally(review) : (struct tally){ 0 };
-
-	if (live && box->options.publish.count)
-		net_published(run_dir, &ports);
-	return json_pack("{s:s, s:s, s:o, s:s, s:o, s:o, s:o, s:o}", "name", box->name, "id", box->id,
-			 "project", json_text(box->project), "state", live ? "live" : "idle", "created",
-			 json_time(box->created), "exit_status",
-			 status < 0 ? json_null() : json_integer(status), "ports", json_texts(&ports),
-			 "unlanded",
-			 !review ? json_null()
-				 : json_pack("{s:I, s:I, s:I}", "commits", (json_int_t)tally.commits, "files",
-					     (json_int_t)tally.landing, "held",
-					     (json_int_t)tally.held + (json_int_t)tally.never));
 }

@@ -181,14 +181,14 @@ static int judge_attributes(struct shadow *shadow, struct error *err)
 	return 0;
 }
 
-int rules_judge(struct review *review, struct error *err)
+int ignore_judge(struct review *review, struct error *err)
 {
 	CLEANUP(shadow_free) struct shadow shadow = { .review = review };
 	const struct sandbox_tree *tree = &review->trees.items[review->trees.count - 1];
 
 	if (!review->state->git_dir)
 		return 0;
-	shadow.git_dir = path_below(review->state->common_dir, tree->path);
+	shadow.git_dir = state_git_dir_in(review->state, tree->path);
 	if (stack_open(&shadow.git, &tree->lowers, err) < 0 || judge_attributes(&shadow, err) < 0 ||
 	    judge_ignored(&shadow, err) < 0)
 		return error_wrap(err, "cannot read the snapshot's ignore rules and attributes");

@@ -1,4 +1,4 @@
-/* What launch.c leaves to other files. */
+/* The user's name for git, in a box whose home is empty. */
 #pragma once
 
 #include "box/agent.h"

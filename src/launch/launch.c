@@ -8,13 +8,12 @@
 #include <unistd.h>
 
 #include "box/agent.h"
-#include "box/fs.h"
-#include "box/json.h"
+#include "box/logs.h"
 #include "box/net.h"
 #include "box/proc.h"
 #include "box/term.h"
 #include "box/workspace.h"
-#include "launch_parts.h"
+#include "identity.h"
 
 #define STATUS_NOT_FOUND 127
 

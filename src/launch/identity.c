@@ -3,7 +3,7 @@
 
 #include "box/fs.h"
 #include "box/git.h"
-#include "launch_parts.h"
+#include "identity.h"
 
 /* Not ~/.gitconfig: git reads both, and this one is less likely to cover the user's own after `box set
  * --home`. */

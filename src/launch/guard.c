@@ -2,7 +2,7 @@
  * A mount can guard only a path that exists. So a jail scans its directory twice: what the first scan finds
  * becomes read-only, and what only the second finds is set aside.
  */
-#include "launch_guard.h"
+#include "guard.h"
 
 #include <dirent.h>
 #include <errno.h>
@@ -15,7 +15,7 @@
 #include "box/config.h"
 #include "box/fs.h"
 #include "box/term.h"
-#include "state.h"
+#include "box/workspace.h"
 
 #define DEPTH_LIMIT 200
 #define ASIDE ".box-held"

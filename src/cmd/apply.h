@@ -1,0 +1,27 @@
+/* The parts of 'box apply'. */
+#pragma once
+
+#include "box/land.h"
+#include "reviewing.h"
+
+struct apply_job {
+	const struct args *args;
+	struct land_request request;
+	struct store *store;
+	struct box *box;
+	struct review review;
+	struct selection selection;
+	struct ledger_rows baseline; /* as it was when the review was made */
+	char *branch;
+	bool said_yes; /* to the untracked files */
+};
+
+/* Whether there is a user to put a question to. */
+bool apply_may_ask(const struct apply_job *job);
+/* The new files that are held only because the box's git does not track them. */
+void apply_list_untracked(const struct review *review, struct strv *paths);
+/* Asks whether those should land too, and if so selects them. */
+int apply_offer_untracked(struct apply_job *job, struct error *err);
+/* Fails unless what lands was reviewed, for this branch, or the user agrees now. */
+int apply_guard(const struct apply_job *job, struct error *err);
+void apply_report(const struct apply_job *job, const struct land_result *result);

@@ -1,0 +1,116 @@
+/* What 'box apply' asks before it lands anything. */
+
+#include "apply.h"
+#include "box/term.h"
+
+bool apply_may_ask(const struct apply_job *job)
+{
+	return term_interactive() && !args_has(job->args, "yes") && !job->request.dry_run;
+}
+
+void apply_list_untracked(const struct review *review, struct strv *paths)
+{
+	array_each (change, review->changes, review->count)
+		if (change_is_held(change) && change->rule->fact == FACT_UNTRACKED &&
+		    !change_is_rename_source(change))
+			strv_add(paths, change->path);
+}
+
+static int show_paths(const struct apply_job *job, const struct strv *paths, struct error *err)
+{
+	struct line_counts ignored = { 0 };
+	int result = 0;
+
+	start_pager(job->args, job->box);
+	for (size_t i = 0; result == 0 && i < paths->count; i++) {
+		struct file_diff diff = change_diff(review_find(&job->review, paths->items[i]));
+
+		result = patch_print(stdout, job->review.objects, &diff, &ignored, err);
+	}
+	term_pager_end();
+	return result;
+}
+
+int apply_offer_untracked(struct apply_job *job, struct error *err)
+{
+	cleanup_strv struct strv paths = { 0 };
+	char answer = 's';
+
+	apply_list_untracked(&job->review, &paths);
+	if (!paths.count || !job->selection.ask || !apply_may_ask(job))
+		return 0;
+	cleanup_free char *names = term_list(&paths);
+
+	while (answer == 's') {
+		answer = term_choose("nys", "Not added to git in the box: %s\nLand %s too? [y/N/s(how)]",
+				     names, paths.count == 1 ? "it" : "them");
+		if (answer == 's' && show_paths(job, &paths, err) < 0)
+			return -1;
+	}
+	job->selection.untracked = job->said_yes = answer == 'y';
+	return job->said_yes ? review_select(&job->review, &job->selection, err) : 0;
+}
+
+static bool has_version(const struct ledger_rows *rows, const struct change *change)
+{
+	const struct ledger_row *row = ledger_rows_find(rows, change->path);
+	struct ledger_version after = version_to_ledger(&change->after);
+
+	return row && row->version.mode == after.mode && str_equal(row->version.id, after.id);
+}
+
+static void list_unreviewed(const struct apply_job *job, const struct ledger_rows *reviewed,
+			    struct strv *paths)
+{
+	array_each (change, job->review.changes, job->review.count) {
+		bool offered =
+			job->said_yes && (facts_have(&change->facts, FACT_UNTRACKED) ||
+					  (change->pair && facts_have(&change->pair->facts, FACT_UNTRACKED)));
+
+		/* A new branch also gets what has landed before. */
+		if (change_lands(change) && !offered && !has_version(reviewed, change) &&
+		    !has_version(&job->baseline, change))
+			strv_add(paths, change->path);
+	}
+}
+
+static int confirm(const struct apply_job *job, struct error *err)
+{
+	struct line_counts total = { 0 };
+
+	if (review_print(&job->review, FORMAT_STAT, stderr, &total, err) < 0)
+		return -1;
+	review_print_summary(&job->review, &total, stderr);
+	return term_confirm("Land it?") ? 0 : error_set(err, "you said no; nothing was changed");
+}
+
+int apply_guard(const struct apply_job *job, struct error *err)
+{
+	cleanup_rows struct ledger_rows reviewed = { 0 };
+	cleanup_strv struct strv unreviewed = { 0 };
+	cleanup_free char *branch = NULL, *names = NULL;
+
+	if (args_has(job->args, "yes") || job->request.dry_run)
+		return 0;
+	if (ledger_review(job->store, &job->box->state, &branch, &reviewed, err) < 0)
+		return -1;
+	if (branch)
+		list_unreviewed(job, &reviewed, &unreviewed);
+	const char *expected = branch ? branch : job->box->state.branch ? job->box->state.branch : "";
+	bool switched = !job->request.branch && !str_equal(expected, job->branch);
+
+	if (unreviewed.count)
+		error_set(err, "your last 'box diff' did not show what would land in %s",
+			  names = term_list(&unreviewed));
+	else if (switched && (branch || apply_may_ask(job)))
+		error_set(err, "the project was on %s, and is now on %s", ref_display_name(expected),
+			  ref_display_name(job->branch));
+	else
+		return !branch && apply_may_ask(job) ? confirm(job, err) : 0;
+	if (!apply_may_ask(job))
+		return error_hint(err,
+				  "Nothing was changed. Run 'box diff %s' with the same options, or add -y.",
+				  job->box->name);
+	error_print(err);
+	return confirm(job, err);
+}

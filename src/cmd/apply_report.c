@@ -1,0 +1,68 @@
+/* What 'box apply' says afterwards. */
+
+#include "apply.h"
+#include "box/term.h"
+
+static char *describe(const struct apply_job *job, const struct land_result *result,
+		      const struct tally *tally)
+{
+	if (!tally->landing)
+		return xstrdup("Nothing to land.");
+	const char *verb = job->request.dry_run ? "Would land" : "Landed";
+
+	if (!result->commits)
+		return xformat("%s %zu file%s, with no commit.", verb, tally->landing,
+			       str_plural(tally->landing));
+	return xformat("%s %zu commit%s on %s (%zu file%s).", verb, result->commits,
+		       str_plural(result->commits), ref_display_name(result->ref), tally->landing,
+		       str_plural(tally->landing));
+}
+
+static void warn_of_untracked(const struct apply_job *job, const struct land_result *result)
+{
+	cleanup_strv struct strv untracked = { 0 };
+
+	apply_list_untracked(&job->review, &untracked);
+	if (!untracked.count || !job->selection.ask || apply_may_ask(job))
+		return;
+	/* --branch makes a branch and never adds to one, so the one just made has to go first. */
+	bool made_branch = job->request.branch && result->commits && !job->request.dry_run;
+	cleanup_free char *names = term_list(&untracked),
+			  *undo = made_branch ? xformat("box undo %s && ", job->box->name) : xstrdup(""),
+			  *command = apply_command_line(job->args, &job->review, true);
+
+	term_warn("untracked, and so not landed: %s\n     To land that too: %s%s", names, undo, command);
+}
+
+void apply_report(const struct apply_job *job, const struct land_result *result)
+{
+	const struct review *review = &job->review;
+	struct tally tally = review_tally(review);
+	size_t staying = tally.held + tally.never;
+	cleanup_free char *summary = describe(job, result, &tally);
+	cleanup_buf struct buf line = { 0 };
+
+	if (review->history.trouble && result->commits)
+		term_warn("the box's work lands as one commit: %s", review->history.trouble);
+	buf_puts(&line, summary);
+	if (staying)
+		buf_printf(&line, " %zu file%s in the box.", staying, staying == 1 ? " stays" : "s stay");
+	if (tally.landing && !job->request.dry_run) {
+		buf_printf(&line, " To take it back: box undo %s", job->box->name);
+		workspace_log(job->box, "apply", "%s", summary);
+	}
+	term_notice("%s", buf_text(&line));
+	warn_of_untracked(job, result);
+	if (args_has(job->args, "json")) {
+		json_t *object = review_json(review);
+
+		json_object_update_new(
+			object,
+			json_pack("{s:b, s:I, s:I, s:o}", "dry_run", job->request.dry_run, "landed_files",
+				  (json_int_t)tally.landing, "landed_commits", (json_int_t)result->commits,
+				  "branch",
+				  json_text(result->commits && result->ref ? ref_display_name(result->ref)
+									   : NULL)));
+		json_print(object);
+	}
+}

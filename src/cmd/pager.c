@@ -1,0 +1,28 @@
+/* Chooses the pager as git would. */
+#include "reviewing.h"
+
+#include <stdlib.h>
+#include <unistd.h>
+
+#include "box/fs.h"
+#include "box/term.h"
+
+void start_pager(const struct args *args, const struct box *box)
+{
+	const char *dir = fs_is_dir(box->project) ? box->project : "/";
+	cleanup_free char *pager = NULL;
+	struct error ignored;
+
+	if (args_has(args, "no-pager") || !isatty(STDOUT_FILENO))
+		return;
+	if (!getenv("GIT_PAGER"))
+		git_optional_line(dir, GIT_ARGS("config", "pager.diff"), &pager, &ignored);
+	if (str_equal(pager, "false"))
+		return;
+	if (!pager || str_equal(pager, "true")) {
+		mem_free_pointer(&pager);
+		pager = git_line(dir, GIT_ARGS("var", "GIT_PAGER"), &ignored);
+	}
+	if (pager && *pager && !str_equal(pager, "cat"))
+		term_pager_start(pager);
+}

@@ -1,0 +1,82 @@
+/* Whether the project, as it is now, can take what is asked. */
+
+#include "box/fs.h"
+#include "box/journal.h"
+#include "checkout.h"
+#include "plan.h"
+
+static int check_new_branch(const struct review *review, const char *name, struct error *err)
+{
+	cleanup_free char *ref = xformat("refs/heads/%s", name), *valid = NULL, *existing = NULL;
+	const char *project = review->box->project;
+
+	if (git_optional_line(project, GIT_ARGS("check-ref-format", ref), &valid, err) < 0)
+		return -1;
+	if (!valid || *name == '-' || str_equal(name, "HEAD"))
+		return error_usage(err, "'%s' is not a name that git allows for a branch", name);
+	if (git_optional_line(project, GIT_ARGS("rev-parse", "-q", "--verify", ref), &existing, err) < 0)
+		return -1;
+	if (!existing && !str_equal(ref, review->state->branch))
+		return 0;
+	error_set(err, "the project already has a branch called %s", name);
+	return error_hint(err, "Nothing was changed. Choose another name.");
+}
+
+static int check_nested(const struct review *review, const struct land_request *request, struct error *err)
+{
+	array_each (change, review->changes, request->no_commit ? 0 : review->count) {
+		if (change_lands(change) && facts_have(&change->facts, FACT_NESTED_REPO)) {
+			error_set(
+				err,
+				"%s is in a submodule or nested repository, so no commit of the project can hold it",
+				change->path);
+			return error_hint(
+				err,
+				"Nothing was changed. Add --no-commit to land the files, and commit them there.");
+		}
+	}
+	return 0;
+}
+
+int land_open_project(const struct review *review, const struct land_request *request, struct repo *repo,
+		      struct error *err)
+{
+	const char *project = review->box->project;
+
+	if (!fs_is_dir(project)) {
+		error_set(err, "the project is no longer at %s", project);
+		return error_hint(err,
+				  "Move it back, or use 'box export' here and 'box import' where it is now.");
+	}
+	if (!review->state->git_dir)
+		return request->branch
+			       ? error_set(err, "--branch needs git, and %s is not a repository", project)
+			       : 0;
+	if (repo_open(project, repo, err) < 0)
+		return -1;
+	if (!str_equal(repo->root, project))
+		return error_set(err, "%s is no longer a git work tree", project);
+	if (repo->sha256 && !request->no_commit) {
+		error_set(err, "the repository uses SHA-256, in which box cannot make commits");
+		return error_hint(
+			err,
+			"Nothing was changed. Add --no-commit to land the files, and commit them yourself.");
+	}
+	if (check_nested(review, request, err) < 0)
+		return -1;
+	return request->branch ? check_new_branch(review, request->branch, err)
+			       : checkout_check_quiet(repo, err);
+}
+
+int land_check(const struct review *review, const struct land_request *request, char **branch,
+	       struct error *err)
+{
+	cleanup_repo struct repo repo = { 0 };
+	/* Another apply holds git's lock for a moment, which is no reason to refuse. */
+	cleanup_close int lock = journal_lock_project(review->store, review->box->project, err);
+
+	if (lock < 0 || land_open_project(review, request, &repo, err) < 0)
+		return -1;
+	*branch = xstrdup(repo.branch ? repo.branch : "");
+	return 0;
+}

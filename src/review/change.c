@@ -1,0 +1,81 @@
+/* What is said of changes once they are judged: one by one, and in sum. */
+
+#include "parts.h"
+
+bool change_lands(const struct change *change)
+{
+	return change->selected && !change->gone && !change->rule;
+}
+
+bool change_is_held(const struct change *change)
+{
+	return change->selected && !change->gone && change->rule;
+}
+
+bool change_is_rename_source(const struct change *change)
+{
+	return change->pair && !change->after.mode;
+}
+
+const char *change_status(const struct change *change)
+{
+	if (change->pair)
+		return "renamed";
+	if (!change->before.mode || !change->after.mode)
+		return change->after.mode ? "added" : "deleted";
+	return (change->before.mode & S_IFMT) == (change->after.mode & S_IFMT) ? "modified" : "typechange";
+}
+
+static void tally_commits(const struct review *review, struct tally *tally)
+{
+	cleanup_free bool *committed = xcalloc(review->count, sizeof(*committed));
+
+	array_each (commit, review->history.commits, review->history.count) {
+		bool counts = false;
+
+		array_each (entry, commit->entries, commit->entry_count) {
+			const struct change *change = review_find(review, entry->path);
+
+			if (!change || !change_lands(change))
+				continue;
+			committed[change - review->changes] = version_equal(&entry->after, &change->after);
+			counts = true;
+		}
+		tally->commits += counts;
+	}
+	for (size_t i = 0; i < review->count; i++)
+		tally->uncommitted |= change_lands(&review->changes[i]) && !committed[i];
+}
+
+struct tally review_tally(const struct review *review)
+{
+	struct tally tally = { 0 };
+
+	array_each (change, review->changes, review->count) {
+		const struct rule *rule = change->rule;
+
+		if (change_is_rename_source(change))
+			continue;
+		tally.landing += change_lands(change);
+		if (!change_is_held(change))
+			continue;
+		tally.held += rule->verdict == VERDICT_HELD;
+		tally.never += rule->verdict == VERDICT_NEVER;
+		tally.untracked += rule->fact == FACT_UNTRACKED;
+		/* An ignored file that was added on purpose is no cache. */
+		tally.precious += change->after.mode &&
+				  (!rule->is_cache || (rule->fact == FACT_IGNORED && change->box_tracks));
+	}
+	tally_commits(review, &tally);
+	return tally;
+}
+
+struct file_diff change_diff(const struct change *change)
+{
+	const struct change *source = change->pair ? change->pair : change;
+
+	return (struct file_diff){
+		source->path,	change->path,  change->encoding,
+		source->before, change->after, change->similarity,
+	};
+}

@@ -1,0 +1,89 @@
+/* Finds what a box has done to the hooks and config in its git directory. */
+#include <string.h>
+
+#include "box/fs.h"
+#include "overlay.h"
+#include "parts.h"
+
+/* In a git directory. */
+static bool is_objects_dir(const char *path)
+{
+	return str_equal(path_base(path), "objects");
+}
+
+bool path_is_git_objects(const char *path)
+{
+	return str_starts(path, ".git/") && is_objects_dir(path);
+}
+
+/* FACT_IN_GIT for git's own bookkeeping, which is not listed. */
+static enum fact git_file_kind(const char *path)
+{
+	static const char *const settings[] = { "config", "config.worktree", "commondir", "attributes" };
+
+	if (str_starts(path, "refs/") || strstr(path, "/refs/"))
+		return FACT_IN_GIT;
+	if (path_below(path, "hooks") || strstr(path, "/hooks/"))
+		return FACT_GIT_HOOK;
+	array_each (name, settings, COUNT(settings))
+		if (str_equal(path_base(path), *name))
+			return FACT_GIT_CONFIG;
+	return FACT_IN_GIT;
+}
+
+static int list_git_changes(struct review *review, const struct overlay *overlay, const char *git_dir,
+			    struct error *err)
+{
+	cleanup_strv struct strv paths = { 0 };
+
+	if (overlay_candidates(overlay, &paths, err) < 0)
+		return -1;
+	strv_sort(&paths);
+	strv_each (path, &paths) {
+		const char *inside = path_below(*path, git_dir);
+		enum fact kind = inside ? git_file_kind(inside) : FACT_IN_GIT;
+		struct stat old, now;
+
+		review->git_touched |= inside != NULL;
+		if (kind == FACT_IN_GIT)
+			continue;
+		int layer = stack_find(overlay->lower, *path, &old);
+
+		now = overlay_stat(overlay, *path);
+		if (layer < 0 ? !now.st_mode
+			      : overlay_file_mode(&old) == overlay_file_mode(&now) &&
+					fs_same_content(layer, overlay->upper->root, *path))
+			continue;
+		struct change *change = array_push(review->changes, review->count);
+
+		change->path = path_join(".git", inside);
+		change->before.mode = layer < 0 ? 0 : overlay_file_mode(&old);
+		change->after.mode = overlay_file_mode(&now);
+		facts_add(&change->facts, kind, 0);
+	}
+	return 0;
+}
+
+int changes_in_git_dir(struct review *review, struct error *err)
+{
+	const char *git_dir = state_git_dir_in(review->state, review->box->project);
+	cleanup_upper struct upper upper = { 0 };
+	cleanup_stack struct stack lower = { 0 };
+
+	if (git_dir) {
+		review->git_touched = upper_find(&review->upper, git_dir) != NULL;
+		if (!review->git_touched)
+			return 0;
+		return list_git_changes(
+			review, &(struct overlay){ &review->upper, &review->snapshot, path_is_git_objects },
+			git_dir, err);
+	}
+	if (review->trees.count <= TREE_GIT)
+		return 0;
+	const struct sandbox_tree *tree = &review->trees.items[TREE_GIT];
+
+	if (upper_open(&upper, tree->upper, is_objects_dir, err) < 0 ||
+	    stack_open(&lower, &tree->lowers, err) < 0)
+		return -1;
+	return list_git_changes(review, &(struct overlay){ &upper, &lower, is_objects_dir }, "", err);
+}

@@ -1,0 +1,85 @@
+
+#include "overlay.h"
+
+bool overlay_is_in_new_dir(const struct overlay *overlay, const char *path, struct buf *last_new)
+{
+	struct stat st;
+
+	if (last_new->length && path_below(path, last_new->data))
+		return true;
+	cleanup_free char *dir = path_dir(path);
+
+	if (stack_find(overlay->lower, dir, &st) >= 0)
+		return false;
+	buf_clear(last_new);
+	buf_puts(last_new, dir);
+	return true;
+}
+
+static int add_lower_files(const struct overlay *overlay, const char *dir, struct strv *paths,
+			   struct error *err)
+{
+	cleanup_strv struct strv names = { 0 };
+	struct stat st;
+
+	if (overlay->prune(dir))
+		return 0;
+	if (stack_list(overlay->lower, dir, &names) < 0)
+		return error_sys(err, "cannot read %s in the snapshot", dir);
+	strv_each (name, &names) {
+		cleanup_free char *path = path_join(dir, *name);
+
+		if (stack_find(overlay->lower, path, &st) < 0)
+			continue;
+		if (!S_ISDIR(st.st_mode))
+			strv_add(paths, path);
+		else if (add_lower_files(overlay, path, paths, err) < 0)
+			return -1;
+	}
+	return 0;
+}
+
+int overlay_candidates(const struct overlay *overlay, struct strv *paths, struct error *err)
+{
+	cleanup_buf struct buf last_new = { 0 };
+
+	array_each (entry, overlay->upper->entries, overlay->upper->count) {
+		bool merged = S_ISDIR(entry->mode) && !entry->opaque;
+		struct stat st;
+
+		if (!S_ISDIR(entry->mode) || entry->too_deep)
+			strv_add(paths, entry->path);
+		if (overlay_is_in_new_dir(overlay, entry->path, &last_new) ||
+		    upper_covers(overlay->upper, entry->path) ||
+		    stack_find(overlay->lower, entry->path, &st) < 0)
+			continue;
+		if (!S_ISDIR(st.st_mode))
+			strv_add(paths, entry->path);
+		else if (!merged && !entry->too_deep && add_lower_files(overlay, entry->path, paths, err) < 0)
+			return -1;
+	}
+	return 0;
+}
+
+struct stat overlay_lower_stat(const struct stack *lower, const char *path)
+{
+	struct stat st;
+
+	return stack_find(lower, path, &st) < 0 ? (struct stat){ 0 } : st;
+}
+
+struct stat overlay_stat(const struct overlay *overlay, const char *path)
+{
+	const struct upper_entry *entry = upper_find(overlay->upper, path);
+
+	if (entry)
+		return (struct stat){ .st_mode = entry->whiteout ? 0 : entry->mode,
+				      .st_size = (off_t)entry->size };
+	return upper_covers(overlay->upper, path) ? (struct stat){ 0 }
+						  : overlay_lower_stat(overlay->lower, path);
+}
+
+unsigned overlay_file_mode(const struct stat *st)
+{
+	return S_ISDIR(st->st_mode) ? 0 : version_mode_of(st->st_mode);
+}

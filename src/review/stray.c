@@ -1,0 +1,59 @@
+/* Finds commits that only the box has, and that are not on its current branch. */
+#include <string.h>
+
+#include "box/fs.h"
+#include "parts.h"
+
+#define LARGEST_REF_LISTING (16 << 20)
+
+/* `lines` are "ID NAME". Git answers "commit" or "ID missing" for each, and one that it cannot answer counts.
+ */
+static void add_missing(const struct review *review, const struct strv *lines, struct strv *refs)
+{
+	cleanup_buf struct buf ids = { 0 }, text = { 0 };
+	cleanup_strv struct strv names = { 0 }, answers = { 0 };
+	struct error ignored;
+
+	strv_each (line, lines) {
+		size_t digits = strspn(*line, "0123456789abcdef");
+		cleanup_free char *id = xstrndup(*line, digits);
+
+		if (!digits || (*line)[digits] != ' ' || str_equal(id, review->state->tip))
+			continue;
+		buf_printf(&ids, "%s\n", id);
+		strv_add(&names, *line + digits + 1);
+	}
+	if (names.count &&
+	    git_run(&(struct git_call){ .dir = review->box->project,
+					.args = GIT_ARGS("cat-file", "--batch-check=%(objecttype)"),
+					.input = &ids,
+					.output = &text },
+		    &ignored) == 0)
+		strv_split(&answers, buf_text(&text), "\n");
+	for (size_t i = 0; i < names.count; i++)
+		if (i >= answers.count || !str_equal(answers.items[i], "commit"))
+			strv_add(refs, names.items[i]);
+}
+
+int review_stray_refs(struct review *review, struct strv *refs, struct error *err)
+{
+	cleanup_buf struct buf text = { 0 };
+	cleanup_strv struct strv lines = { 0 };
+	cleanup_close int output = -1;
+
+	if (!review->git_touched || !review->state->git_dir || review->history.unreadable)
+		return 0;
+	/* Nothing is merged into an unborn HEAD, and git refuses to be asked. */
+	if (history_ask(review,
+			GIT_ARGS("git", "for-each-ref", "--format=%(objectname) %(refname:short)",
+				 "refs/heads", "refs/stash",
+				 review->history.head ? "--no-merged=HEAD" : NULL),
+			NULL, LARGEST_REF_LISTING, &output, err) < 0)
+		return -1;
+	if (output >= 0 && fs_read_all(output, SIZE_MAX, &text) == 0)
+		strv_split(&lines, buf_text(&text), "\n");
+	else
+		strv_add(refs, "(git cannot list the branches)");
+	add_missing(review, &lines, refs);
+	return 0;
+}

@@ -1,0 +1,12 @@
+/* The parts of survey_host. */
+#pragma once
+
+#include "plan.h"
+
+/* These add paths with their links resolved. */
+void survey_add_resolved(struct strv *list, const char *path);
+void survey_add_matches(struct strv *list, const char *pattern);
+
+/* These need survey->home. */
+void survey_secrets(const struct sandbox_spec *spec, struct survey *survey);
+int survey_mounts(const struct sandbox_spec *spec, struct survey *survey, struct error *err);

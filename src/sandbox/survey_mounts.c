@@ -1,0 +1,85 @@
+/* What the host's mounts mean for a box: second names of hidden places, and a home in several parts. */
+#include <errno.h>
+#include <fcntl.h>
+#include <libmount.h>
+#include <string.h>
+#include <unistd.h>
+
+#include "box/fs.h"
+#include "survey.h"
+
+/* Adds the other names that bind mounts give to `path`. */
+static void add_aliases(struct libmnt_table *table, const char *path, struct strv *aliases)
+{
+	struct libmnt_fs *own = mnt_table_find_mountpoint(table, path, MNT_ITER_BACKWARD), *other;
+	const char *rest = own ? path_below(path, mnt_fs_get_target(own)) : NULL;
+	struct libmnt_iter *iter = rest ? mnt_new_iter(MNT_ITER_FORWARD) : NULL;
+
+	if (!iter)
+		return;
+	cleanup_free char *inner = path_join(mnt_fs_get_root(own), rest);
+
+	while (mnt_table_next_fs(table, iter, &other) == 0) {
+		const char *below = path_below(inner, mnt_fs_get_root(other));
+
+		if (other == own || !below || mnt_fs_get_devno(other) != mnt_fs_get_devno(own))
+			continue;
+		cleanup_free char *alias = path_join(mnt_fs_get_target(other), below);
+
+		if (!str_equal(alias, path) && fs_exists(alias))
+			strv_add_unique(aliases, alias);
+	}
+	mnt_free_iter(iter);
+}
+
+static void add_split_dirs(struct libmnt_table *table, struct survey *survey)
+{
+	struct libmnt_iter *iter = mnt_new_iter(MNT_ITER_FORWARD);
+	struct libmnt_fs *mounted;
+
+	while (iter && mnt_table_next_fs(table, iter, &mounted) == 0) {
+		const char *target = mnt_fs_get_target(mounted);
+
+		if (!path_below(target, survey->home))
+			continue;
+		for (size_t end = strlen(survey->home); target[end]; end++)
+			if (target[end] == '/')
+				strv_add_owned(&survey->split_dirs, xstrndup(target, end));
+	}
+	mnt_free_iter(iter);
+	strv_sort(&survey->split_dirs);
+}
+
+static void add_home_parts(struct survey *survey, const char *dir)
+{
+	cleanup_strv struct strv names = { 0 };
+
+	fs_list(AT_FDCWD, dir, &names);
+	strv_each (name, &names) {
+		cleanup_free char *path = path_join(dir, *name);
+		struct stat st;
+
+		if (strv_has_sorted(&survey->split_dirs, path) || lstat(path, &st) < 0)
+			continue;
+		if (S_ISDIR(st.st_mode))
+			strv_add(&survey->home_parts, path);
+		else if (S_ISREG(st.st_mode) && st.st_size > LARGEST_COPY)
+			strv_add(&survey->large_files, path);
+	}
+}
+
+int survey_mounts(const struct sandbox_spec *spec, struct survey *survey, struct error *err)
+{
+	struct libmnt_table *table = mnt_new_table_from_file("/proc/self/mountinfo");
+
+	if (!table)
+		return error_sys(err, "cannot read the table of mounts");
+	add_aliases(table, survey->home, &survey->secrets);
+	add_aliases(table, spec->box_home, &survey->own);
+	if (spec->options->home == HOME_OVERLAY)
+		add_split_dirs(table, survey);
+	mnt_unref_table(table);
+	strv_each (dir, &survey->split_dirs)
+		add_home_parts(survey, *dir);
+	return 0;
+}

@@ -30,8 +30,7 @@ struct agents {
 int agents_load(struct agents *agents, struct error *err);
 /* An unknown name fails with a suggestion. */
 const struct agent *agents_find(const struct agents *agents, const char *name, struct error *err);
-/* Adds what no box gets to see of any agent: its logins and histories on the host, and its keys' variables.
- */
+/* Adds what no box sees of any agent: its logins and histories on the host, and its keys' variables. */
 void agents_hidden(const struct agents *agents, struct strv *paths, struct strv *variables);
 void agents_free(struct agents *agents);
 

@@ -22,7 +22,6 @@ struct parcel {
 #define cleanup_parcel CLEANUP(parcel_free)
 
 int parcel_read(struct parcel *parcel, struct store *store, const char *file, struct error *err);
-/* Puts the work into a draft of a fresh snapshot. `conflicts` gets a line for each path that needs attention.
- */
+/* Puts the work into a draft of a fresh snapshot. `conflicts` gets a line for each path to look at. */
 int parcel_unpack(struct parcel *parcel, struct draft *draft, struct strv *conflicts, struct error *err);
 void parcel_free(struct parcel *parcel);

@@ -1,5 +1,4 @@
-/* What may come next on a command line. The completions of all three shells ask this, through box-complete.
- */
+/* What may come next on a command line. All three shells ask this, through box-complete. */
 #pragma once
 
 #include "box/text.h"

@@ -48,6 +48,8 @@ void options_inherit(struct options *options);
 void options_unset(struct options *options, const char *key, const char *value);
 /* Applies a stored KEY=VALUE, without looking at the file system. */
 int options_restore(struct options *options, const char *setting, struct error *err);
+/* For a second sandbox like the first: all settings but the published ports, which only one can hold. */
+int options_copy_sharable(struct options *copy, const struct options *options, struct error *err);
 /* Checks a value of --env. */
 int options_check_variable(const char *variable, struct error *err);
 const char *options_net_name(enum net_mode mode);
@@ -74,6 +76,8 @@ struct config {
 };
 #define cleanup_config CLEANUP(config_free)
 
+/* Where the config file and the hooks are. The caller frees it. */
+char *config_dir(struct error *err);
 int config_parse(const char *file, const char *text, struct config *config, struct error *err);
 /* Parses the user's config file. An absent one has no entries. */
 int config_read(struct config *config, struct error *err);

@@ -9,7 +9,6 @@ struct copy_request {
 	bool inward, overwrite;
 };
 
-/* The box must be locked exclusively. `left_out` gets a line for each thing in a directory that is not
- * copied. */
+/* The box must be locked exclusively. `left_out` gets a line for each thing that is not copied. */
 int copy_run(struct store *store, const struct box *box, const struct copy_request *request,
 	     struct strv *left_out, struct error *err);

@@ -8,6 +8,8 @@ enum exit_status {
 	STATUS_USAGE = 2,
 	STATUS_TIMEOUT = 124,
 	STATUS_BOX_FAILED = 125,
+	STATUS_CANNOT_RUN = 126,
+	STATUS_NOT_FOUND = 127,
 };
 
 /* Plain data, so that a child process can send one through a pipe. */

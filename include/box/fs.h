@@ -28,6 +28,10 @@ int fs_read_all(int fd, size_t limit, struct buf *out);
 int fs_list(int dir, const char *path, struct strv *names);
 /* Copies from `from` into the empty file `to`: a reflink if possible, and holes stay holes. */
 int fs_copy_data(int from, int to, const struct stat *st);
+/* Gives `path`, which is no link, the mode and times in `st`. */
+int fs_copy_looks(int dir, const char *path, const struct stat *st);
+/* Writes to a file of /proc. */
+int fs_write_setting(const char *path, const char *text);
 /* An unnamed file in memory that holds `data`, positioned at its start. */
 int fs_memory_file(const void *data, size_t length);
 /* Like renameat, but EEXIST if the new name is taken. */
@@ -38,6 +42,7 @@ bool fs_is_whiteout(const struct stat *st);
 /* Whether overlayfs has marked this directory as hiding the lower ones. */
 bool fs_is_opaque(int dir);
 bool fs_exists(const char *path);
+bool fs_exists_in(const char *dir, const char *name);
 bool fs_is_dir(const char *path);
 
 /* These take trusted paths, and follow links. */

@@ -66,6 +66,5 @@ struct git_attribute {
 	const char *path, *name, *value;
 };
 
-/* The next one that is set or has a value in the output of `git check-attr -z`; "-text" counts, as "unset".
- */
+/* The next that is set or has a value in the output of `git check-attr -z`; "-text" is "unset". */
 bool git_next_attribute(const struct buf *output, size_t *offset, struct git_attribute *attribute);

@@ -48,7 +48,6 @@ void scratch_close(struct scratch *scratch);
 
 /* Runs the agent's own login in a sandbox, and keeps the result for all boxes. */
 int launch_login(struct store *store, const char *agent, struct error *err);
-/* Runs a command with `dir`, which is in `project`, live and writable, but for what the host would run later.
- * Returns as launch_run. */
+/* As launch_run, with `dir` (in `project`) live and writable, but for what the host would run later. */
 int launch_jail(struct store *store, const char *project, const char *dir, const struct options *options,
 		const struct launch *launch, struct error *err);

@@ -83,6 +83,5 @@ int ledger_unfinished_landing(struct store *store, const char *project, struct l
 			      struct error *err);
 int ledger_unfinished_projects(struct store *store, struct strv *projects, struct error *err);
 int ledger_start_undo(struct store *store, struct landing *landing, struct error *err);
-/* Ends an apply or an undo, with the landing in the project (`landed`) or not; moves the baseline to match.
- */
+/* Ends an apply or an undo, with the landing in the project or not, and moves the baseline to match. */
 int ledger_settle(struct store *store, const struct landing *landing, bool landed, struct error *err);

@@ -1,6 +1,7 @@
 /* Allocation that cannot fail, growing arrays, and cleanup at the end of a scope. */
 #pragma once
 
+#include <stdarg.h>
 #include <stdbool.h>
 #include <stddef.h>
 #include <stdint.h>
@@ -18,6 +19,7 @@ __attribute__((returns_nonnull)) void *xrealloc(void *memory, size_t size);
 __attribute__((returns_nonnull)) char *xstrdup(const char *text);
 __attribute__((returns_nonnull)) char *xstrndup(const char *text, size_t length);
 __attribute__((returns_nonnull)) PRINTF(1) char *xformat(const char *format, ...);
+__attribute__((returns_nonnull, format(printf, 1, 0))) char *xvformat(const char *format, va_list args);
 /* NULL for NULL. */
 char *xstrdup_or_null(const char *text);
 

@@ -21,6 +21,8 @@ int proc_run(const struct proc *proc, struct error *err);
 /* Waits for a child, and returns its status in the same way. */
 int proc_wait(pid_t pid);
 int proc_exit_status(int wait_status);
+/* The last value of `name` in a list of NAME=VALUE, or NULL. */
+const char *proc_env_value(const struct strv *env, const char *name);
 /* Applies NAME=VALUE or a bare NAME to an environment. */
 void proc_env_change(struct strv *env, const char *change);
 

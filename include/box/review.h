@@ -15,6 +15,7 @@
 #define LIMIT_DEPTH 100
 #define LIMIT_PATH_LENGTH 3500
 #define LIMIT_COMMITS 10000
+#define LIMIT_COMMIT_TIME 253402300799LL /* the end of the year 9999 */
 #define LIMIT_GIT_OUTPUT (1000 * 1000 * 1000)
 #define LIMIT_GIT_SECONDS 20
 
@@ -43,8 +44,7 @@ struct change {
 struct commit_entry {
 	char *path;
 	struct version before, after; /* as in the box's repository */
-	bool usable; /* set by review_load_commits: the path lands, and so may this version, which is at hand
-		      */
+	bool usable; /* by review_load_commits: this version is at hand, and may land with its path */
 };
 
 struct commit {
@@ -84,8 +84,7 @@ struct upper {
 };
 #define cleanup_upper CLEANUP(upper_close)
 
-/* Follows no link, and gets past any mode. Directories for which `prune` (or NULL) says yes are not entered.
- */
+/* Follows no link, and gets past any mode. Enters no directory that `prune` (or NULL) picks. */
 int upper_open(struct upper *upper, const char *dir, bool (*prune)(const char *path), struct error *err);
 void upper_close(struct upper *upper);
 const struct upper_entry *upper_find(const struct upper *upper, const char *path);
@@ -137,6 +136,12 @@ int review_stray_refs(struct review *review, struct strv *refs, struct error *er
 void review_close(struct review *review);
 
 struct change *review_find(const struct review *review, const char *path);
+/* What would hold it if nothing were released, or NULL. */
+const struct rule *change_usual_rule(const struct change *change);
+/* By the snapshot's git or the box's, or by having landed. */
+bool change_is_tracked(const struct change *change);
+/* Whether not even a sync or an export takes it along. */
+bool change_stays_behind(const struct change *change);
 bool change_lands(const struct change *change);
 bool change_is_held(const struct change *change);
 /* The deleted half of a rename, which is shown with the other. */
@@ -169,8 +174,7 @@ struct line_counts {
 	bool binary;
 };
 
-/* Valid for git apply, unless the stream is a screen: then control characters are spelled out. Adds to
- * `counts`. */
+/* Valid for git apply, except on a screen, where control characters are spelled out. Adds to `counts`. */
 int patch_print(FILE *stream, struct objects *objects, const struct file_diff *diff,
 		struct line_counts *counts, struct error *err);
 

@@ -63,8 +63,7 @@ struct sandbox_command {
 /* Starts or joins the box. Returns the command's status (0 once detached), or -1 if it did not run. */
 int sandbox_run(const struct sandbox_spec *spec, const struct sandbox_command *command, struct error *err);
 bool sandbox_is_live(const char *run_dir);
-/* The status of the last command that ended, or -1 if none has. One that ran beside a detached one does not
- * count. */
+/* Of the last command that ended, or -1. One that ran beside a detached one does not count. */
 int sandbox_last_status(const char *run_dir);
 /* Ends all that runs in the box, and returns once nothing can write to it. An idle box is no error. */
 int sandbox_stop(const char *run_dir, struct error *err);

@@ -22,6 +22,8 @@ __attribute__((returns_nonnull)) const char *buf_text(const struct buf *buf);
 /* The NUL-ended field at *offset, which moves past it; NULL at the end. */
 const char *buf_next_field(const struct buf *buf, size_t *offset);
 bool buf_equal(const struct buf *a, const struct buf *b);
+/* Removes the first `count` bytes. */
+void buf_drop(struct buf *buf, size_t count);
 void buf_chomp(struct buf *buf);
 void buf_clear(struct buf *buf);
 /* The caller frees the result; the buffer is empty again. */
@@ -57,9 +59,14 @@ bool str_starts(const char *text, const char *prefix);
 bool str_ends(const char *text, const char *suffix);
 /* A decimal number from `min` to `max`, and nothing else. */
 bool str_to_number(const char *text, long long min, long long max, long long *number);
+/* Fit for a file's name, a URL and a command line: these characters, and neither "." nor "-" first. */
+#define NAME_CHARACTERS "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789._-"
+bool str_is_name(const char *text);
 uint64_t str_hash(const char *text);
 /* The candidate that `text` is most likely a slip for, or NULL. */
 const char *str_closest(const char *text, const struct strv *candidates);
+/* Makes that candidate the hint of `err`, if there is one. */
+bool error_suggest(struct error *err, const char *text, const struct strv *candidates);
 const char *str_plural(size_t count);
 /* The results from here on are the caller's to free, unless they are const. */
 char *str_size(uint64_t bytes);
@@ -74,6 +81,8 @@ bool unicode_is_invisible(uint32_t point);
 
 /* An empty `dir` gives `name`, and the other way round. */
 char *path_join(const char *dir, const char *name);
+/* The same, but an absolute `path` stands for itself. */
+char *path_from(const char *dir, const char *path);
 const char *path_base(const char *path);
 /* "" for a bare name, "/" for "/name". */
 char *path_dir(const char *path);
@@ -83,3 +92,9 @@ const char *path_below(const char *path, const char *dir);
 char *path_normalize(const char *path);
 /* Whether any of `dirs` is `path` or above it. */
 bool path_below_any(const char *path, const struct strv *dirs);
+
+/* Visits the directories above `path`, outermost first: "a" and "a/b" for "a/b/c". */
+#define path_each_dir(dir, path) for (cleanup_free char *dir = NULL; path_next_dir(path, &(dir));)
+bool path_next_dir(const char *path, char **dir);
+/* As many as the kernel follows in one path. */
+#define PATH_MOST_LINKS 40

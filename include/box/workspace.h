@@ -5,8 +5,7 @@
 #include "box/sandbox.h"
 #include "box/snapshot.h"
 
-/* The project around `dir` (NULL: the current directory), for the caller to free. Outside git only `named`
- * will do. */
+/* The project around `dir` (NULL: here), for the caller to free. Outside git, only if it is `named`. */
 char *project_find(const char *dir, bool named, struct error *err);
 /* Whether the word after "box new" is a directory rather than a name. */
 bool project_is_meant_by(const char *word);
@@ -49,8 +48,7 @@ struct draft {
 
 /* The project as it is now. */
 int draft_snapshot(struct draft *draft, struct store *store, struct box *box, struct error *err);
-/* A copy of a state of `owner`, which must be idle. A checkpoint `like` (or NULL) lends its files to another
- * one. */
+/* A copy of a state of the idle `owner`. A checkpoint `like` (or NULL) lends its files to a new one. */
 int draft_copy(struct draft *draft, struct store *store, struct box *box, const struct box *owner,
 	       const struct state *state, const struct state *like, struct error *err);
 /* Records a new box, with the draft as its present. */
@@ -73,8 +71,7 @@ char *checkpoint_next_label(const struct strv *labels, const char *prefix);
 int workspace_open_state(struct store *store, const char *spec, enum lock_mode mode, struct box **box,
 			 struct state *state, struct error *err);
 
-/* Copies an upper directory, whiteouts and attributes too. Equal files are linked from `like`, unless it is
- * NULL. */
+/* Copies an upper directory, whiteouts and attributes too. Links equal files from `like` (or NULL). */
 int upper_copy(const char *from, const char *to, const char *like, struct error *err);
 /* One entry that is not a directory, in the same way; -1 with errno. */
 int upper_copy_entry(int from, int to, const char *name);
@@ -82,3 +79,5 @@ int upper_copy_entry(int from, int to, const char *name);
 /* Adds a line to the box's log. */
 PRINTF(3) void workspace_log(const struct box *box, const char *event, const char *format, ...);
 int workspace_hook(const struct box *box, const char *hook, const struct buf *input, struct error *err);
+/* For a hook that comes after the fact: its failure is only reported. */
+void workspace_post_hook(const struct box *box, const char *hook);

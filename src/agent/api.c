@@ -1,7 +1,7 @@
 /* API keys. The box gets a placeholder and a URL on its loopback; the gateway's broker holds the key. */
 #include <stdlib.h>
-#include <string.h>
 
+#include "box/proc.h"
 #include "box/term.h"
 #include "plan.h"
 
@@ -9,17 +9,6 @@
 struct api {
 	const char *key_variable, *url_variable, *usual_url;
 };
-
-/* The value that the user passes in with --env, or NULL. */
-static const char *passed_value(const struct agent_request *request, const char *name)
-{
-	const char *value = NULL;
-
-	strv_each (variable, request->passed)
-		if (str_starts(*variable, name) && (*variable)[strlen(name)] == '=')
-			value = *variable + strlen(name) + 1;
-	return value;
-}
 
 static const char *host_value(const char *name)
 {
@@ -30,7 +19,7 @@ static const char *host_value(const char *name)
 
 static const char *upstream_of(const struct agent_request *request, const struct api *api)
 {
-	const char *url = passed_value(request, api->url_variable);
+	const char *url = proc_env_value(request->passed, api->url_variable);
 
 	if (!url || !*url)
 		url = host_value(api->url_variable);
@@ -95,7 +84,7 @@ static char *through_broker(const struct agent_request *request, const struct ap
 static char *connect_api(const struct agent_request *request, const struct api *api, bool first,
 			 struct net_config *net, struct agent_plan *plan)
 {
-	const char *passed = passed_value(request, api->key_variable);
+	const char *passed = proc_env_value(request->passed, api->key_variable);
 
 	if (passed)
 		return *passed ? xstrdup(upstream_of(request, api)) : NULL;

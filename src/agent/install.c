@@ -1,5 +1,4 @@
-/* Agents are often installed in the home directory or under /opt, which an empty home and --strict leave out.
- */
+/* Agents are often installed in the home or under /opt, which an empty home and --strict leave out. */
 #include <fcntl.h>
 #include <stdlib.h>
 #include <string.h>
@@ -33,13 +32,6 @@ static char *interpreter_of(const struct agent *agent, const char *script)
 	return NULL;
 }
 
-static bool has(const char *dir, const char *name)
-{
-	cleanup_free char *path = path_join(dir, name);
-
-	return fs_exists(path);
-}
-
 /* The least that a program needs: its packages, its runtime's own prefix, or else just its file. */
 static char *installation_of(const char *program, const char *home)
 {
@@ -49,7 +41,8 @@ static char *installation_of(const char *program, const char *home)
 		return xstrndup(program, (size_t)(packages - program) + strlen("/node_modules"));
 	cleanup_free char *bin = path_dir(program);
 	cleanup_free char *prefix = path_dir(bin), *local = path_join(home, ".local");
-	bool is_runtime = has(prefix, "pyvenv.cfg") || (has(prefix, "lib") && has(prefix, "include"));
+	bool is_runtime = fs_exists_in(prefix, "pyvenv.cfg") ||
+			  (fs_exists_in(prefix, "lib") && fs_exists_in(prefix, "include"));
 
 	if (str_equal(path_base(bin), "bin") && is_runtime && !path_below(local, prefix))
 		return mem_take(&prefix);

@@ -1,7 +1,6 @@
 /* Reads [agent NAME] sections: those built in, then the user's. */
 #include <stddef.h>
 #include <stdlib.h>
-#include <string.h>
 
 #include "plan.h"
 
@@ -18,7 +17,6 @@ __asm__(".pushsection .rodata\n"
 extern const char agent_presets[] __attribute__((visibility("hidden")));
 
 #define PRESETS "the presets"
-#define NAME_CHARACTERS "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789._-"
 #define FIELD(name) offsetof(struct agent, name)
 
 typedef int check_function(const struct strv *words, struct error *err);
@@ -149,7 +147,7 @@ static int apply_entry(struct agents *agents, const struct config *config, const
 	bool is_preset = str_equal(config->file, PRESETS);
 
 	/* It becomes the name of a directory, and part of a URL. */
-	if (name[strspn(name, NAME_CHARACTERS)] || *name == '.' || *name == '-') {
+	if (!str_is_name(name)) {
 		error_set(err, "'%s' cannot be an agent's name: use letters, digits and ._-", name);
 		return config_blame(config, entry, err);
 	}
@@ -201,13 +199,10 @@ const struct agent *agents_find(const struct agents *agents, const char *name, s
 			return agent;
 		strv_add(&names, agent->name);
 	}
-	const char *closest = str_closest(name, &names);
 	cleanup_free char *all = strv_join(&names, ", ");
 
 	error_usage(err, "unknown agent '%s'", name);
-	if (closest)
-		error_hint(err, "Did you mean '%s'?", closest);
-	else
+	if (!error_suggest(err, name, &names))
 		error_hint(err, "The agents are %s. An [agent NAME] section in the config file adds one.",
 			   all);
 	return NULL;

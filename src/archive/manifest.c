@@ -20,10 +20,8 @@ static void need_blob(struct manifest *manifest, const struct version *version)
 /* Why the change stays behind, or NULL. */
 static const char *reason_to_leave(const struct review *review, const struct change *change)
 {
-	const struct rule *rule = change->rule;
-
-	if (rule && (rule->verdict == VERDICT_NEVER || rule->fact == FACT_TOO_DEEP))
-		return rule->text;
+	if (change_stays_behind(change))
+		return change->rule->text;
 	/* To show a secret to one's own box is not to send it to others. */
 	if (path_below_any(change->path, &review->state->secrets))
 		return "one of the project's secrets";
@@ -38,16 +36,10 @@ static void leave(const struct change *change, const char *reason, struct strv *
 		  change->path, reason);
 }
 
-static bool is_tracked(const struct change *change)
-{
-	return change->box_tracks || change->snapshot_tracks || change->in_baseline;
-}
-
-/* Another clone does not share the baseline of an ignored or installed file, and has no business seeing it.
- */
+/* Another clone lacks the baseline of an ignored or installed file, and has no business seeing it. */
 static bool goes_without_baseline(const struct change *change)
 {
-	return change->rule && change->rule->is_cache && !is_tracked(change) && !change->pair;
+	return change->rule && change->rule->is_cache && !change_is_tracked(change) && !change->pair;
 }
 
 static int add_change(struct review *review, struct change *change, struct manifest *manifest,
@@ -73,8 +65,8 @@ static int add_change(struct review *review, struct change *change, struct manif
 	add_record(manifest,
 		   json_pack("{s:s, s:o, s:o, s:o, s:b, s:b, s:b}", "type", "change", "path",
 			     field_from_bytes(change->path), "before", field_from_version(before), "after",
-			     field_from_version(&change->after), "tracked", is_tracked(change), "landed",
-			     change->in_baseline, "replaces", replaces));
+			     field_from_version(&change->after), "tracked", change_is_tracked(change),
+			     "landed", change->in_baseline, "replaces", replaces));
 	return 0;
 }
 

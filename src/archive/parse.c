@@ -5,7 +5,6 @@
 
 #include "format.h"
 
-#define LATEST_TIME 253402300799LL /* the end of the year 9999 */
 #define FARTHEST_ZONE (24 * 60)
 /* What a file or directory takes at the least, and a name in one of git's trees besides its text. */
 #define BLOCK 4096
@@ -99,8 +98,7 @@ static int check_link(const struct parser *parser, const struct change *change, 
 /* A path sorts after those above it, so they are known by now. */
 static int check_parents(const struct review *review, const struct change *change, struct error *err)
 {
-	for (const char *slash = change->path; change->after.mode && (slash = strchr(slash, '/')); slash++) {
-		cleanup_free char *dir = xstrndup(change->path, (size_t)(slash - change->path));
+	path_each_dir (dir, change->after.mode ? change->path : "") {
 		const struct change *above = review_find(review, dir);
 
 		if (above && version_has_blob(&above->after))
@@ -166,8 +164,8 @@ static int parse_commit(struct parser *parser, json_t *record, struct error *err
 		return error_set(err, "a commit lacks its author, email, time, zone or message");
 	commit->name = parse_identity(author);
 	commit->email = parse_identity(email);
-	if (!commit->name || !commit->email || time < 0 || time > LATEST_TIME || zone < -FARTHEST_ZONE ||
-	    zone > FARTHEST_ZONE)
+	if (!commit->name || !commit->email || time < 0 || time > LIMIT_COMMIT_TIME ||
+	    zone < -FARTHEST_ZONE || zone > FARTHEST_ZONE)
 		return error_set(err, "a commit's author or date is not valid");
 	commit->time = time;
 	commit->offset = (int)zone;

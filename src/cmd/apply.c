@@ -101,7 +101,6 @@ static int attempt(const struct args *args, struct error *err)
 {
 	CLEANUP(job_free) struct apply_job job = { .args = args };
 	struct land_result result = { 0 };
-	struct error hook_error = { 0 };
 
 	if (prepare(&job, err) < 0)
 		return -1;
@@ -117,8 +116,8 @@ static int attempt(const struct args *args, struct error *err)
 		return status;
 	apply_report(&job, &result);
 	free(result.ref);
-	if (lands && !job.request.dry_run && workspace_hook(job.box, "post-apply", NULL, &hook_error) < 0)
-		error_print(&hook_error);
+	if (lands && !job.request.dry_run)
+		workspace_post_hook(job.box, "post-apply");
 	return 0;
 }
 

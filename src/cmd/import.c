@@ -64,7 +64,6 @@ int cmd_import(const struct args *args, struct error *err)
 	cleanup_box struct box *box = NULL;
 	cleanup_parcel struct parcel parcel = { 0 };
 	cleanup_strv struct strv conflicts = { 0 };
-	struct error hook_error = { 0 };
 
 	if ((name && workspace_check_name("box", name, err) < 0) || cmd_open_store(&store, err) < 0)
 		return -1;
@@ -75,7 +74,6 @@ int cmd_import(const struct args *args, struct error *err)
 	workspace_log(box, "new", "%s, from the archive %s", box->project, file);
 	sweep_later(store);
 	tell(box, &parcel, &conflicts);
-	if (workspace_hook(box, "post-new", NULL, &hook_error) < 0)
-		error_print(&hook_error);
+	workspace_post_hook(box, "post-new");
 	return 0;
 }

@@ -1,4 +1,3 @@
-#include <string.h>
 #include <unistd.h>
 
 #include "box/cmd.h"
@@ -39,10 +38,8 @@ static int fork_box(const struct args *args, struct store *store, struct box **b
 	    (!state.label && cmd_need_idle(args, other, err) < 0))
 		return -1;
 	*box = box_new(store, name, other->project);
-	strv_each (setting, &other->options.settings)
-		if (!str_starts(*setting, "publish=") && options_restore(&(*box)->options, *setting, err) < 0)
-			return -1;
-	if (args_apply_options(args, &(*box)->options, err) < 0 || launch_check(&(*box)->options, err) < 0 ||
+	if (options_copy_sharable(&(*box)->options, &other->options, err) < 0 ||
+	    args_apply_options(args, &(*box)->options, err) < 0 || launch_check(&(*box)->options, err) < 0 ||
 	    draft_copy(&draft, store, *box, other, &state, NULL, err) < 0)
 		return -1;
 	return draft_record_box(&draft, err);
@@ -81,16 +78,13 @@ static void tell(const struct box *box)
 
 static int create(const struct args *args, struct store **store, struct box **box, struct error *err)
 {
-	struct error hook_error = { 0 };
-
 	if (cmd_open_store(store, err) < 0 ||
 	    (args_has(args, "from") ? fork_box : snapshot_box)(args, *store, box, err) < 0)
 		return -1;
 	workspace_log(*box, "new", "%s", args_has(args, "from") ? args_value(args, "from") : (*box)->project);
 	sweep_later(*store);
 	tell(*box);
-	if (workspace_hook(*box, "post-new", NULL, &hook_error) < 0)
-		error_print(&hook_error);
+	workspace_post_hook(*box, "post-new");
 	return 0;
 }
 

@@ -13,8 +13,7 @@ static int add_pathspecs(const struct strv *given, const struct box *box, struct
 	const char *start = here && path_below(here, box->project) ? here : box->project;
 
 	strv_each (spec, given) {
-		cleanup_free char *joined = path_join(**spec == '/' ? "" : start, *spec),
-				  *normal = path_normalize(joined);
+		cleanup_free char *joined = path_from(start, *spec), *normal = path_normalize(joined);
 		const char *inside = path_below(normal, box->project);
 
 		if (!inside || !**spec)

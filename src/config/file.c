@@ -18,9 +18,14 @@ static bool is_one_of(const char *key, const char *const *keys, size_t count)
 	return false;
 }
 
+char *config_dir(struct error *err)
+{
+	return fs_xdg_dir("XDG_CONFIG_HOME", ".config", err);
+}
+
 int config_read(struct config *config, struct error *err)
 {
-	cleanup_free char *dir = fs_xdg_dir("XDG_CONFIG_HOME", ".config", err);
+	cleanup_free char *dir = config_dir(err);
 	cleanup_buf struct buf text = { 0 };
 
 	if (!dir)
@@ -47,13 +52,10 @@ int config_blame(const struct config *config, const struct config_entry *entry, 
 int config_unknown_key(const struct config *config, const struct config_entry *entry,
 		       const struct strv *known, struct error *err)
 {
-	const char *closest = str_closest(entry->key, known);
 	cleanup_free char *all = strv_join(known, ", ");
 
 	error_set(err, "unknown key '%s'", entry->key);
-	if (closest)
-		error_hint(err, "Did you mean '%s'?", closest);
-	else
+	if (!error_suggest(err, entry->key, known))
 		error_hint(err, "The keys of this section are %s.", all);
 	return config_blame(config, entry, err);
 }

@@ -10,7 +10,7 @@ static char *find_hook(const char *hook)
 {
 	struct error ignored;
 	struct stat st;
-	cleanup_free char *dir = fs_xdg_dir("XDG_CONFIG_HOME", ".config", &ignored);
+	cleanup_free char *dir = config_dir(&ignored);
 	cleanup_free char *path = dir ? xformat("%s/hooks/%s", dir, hook) : NULL;
 
 	return path && lstat(path, &st) == 0 ? mem_take(&path) : NULL;

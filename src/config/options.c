@@ -246,6 +246,14 @@ int options_restore(struct options *options, const char *setting, struct error *
 	return store_value(options, key, setting + length + 1, err);
 }
 
+int options_copy_sharable(struct options *copy, const struct options *options, struct error *err)
+{
+	strv_each (setting, &options->settings)
+		if (!str_starts(*setting, "publish=") && options_restore(copy, *setting, err) < 0)
+			return -1;
+	return 0;
+}
+
 const char *options_net_name(enum net_mode mode)
 {
 	static const char *const names[] = { "public", "allow", "off", "host" };

@@ -77,11 +77,9 @@ static int unknown_section(const char *name, struct error *err)
 
 	array_each (kind, section_kinds, COUNT(section_kinds))
 		strv_add(&names, kind->name);
-	const char *closest = str_closest(name, &names);
-
 	error_set(err, "unknown section '%s'", name);
-	if (closest)
-		return error_hint(err, "Did you mean '%s'?", closest);
+	if (error_suggest(err, name, &names))
+		return -1;
 	return error_hint(err, "The sections are [box], [project PATH] and [agent NAME].");
 }
 

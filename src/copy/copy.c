@@ -34,8 +34,7 @@ static int locate_inside(const struct box *box, const char *written, struct end 
 
 	if (!home)
 		return -1;
-	cleanup_free char *joined =
-		in_home ? path_join(home, in_home) : path_join(*written == '/' ? "" : box->project, written);
+	cleanup_free char *joined = in_home ? path_join(home, in_home) : path_from(box->project, written);
 
 	end->written = written;
 	end->path = path_normalize(joined);
@@ -133,8 +132,7 @@ static int check_outside_git(const struct end *to, struct error *err)
 	bool in_git = false;
 
 	facts_from_name(&facts, to->path);
-	for (const char *slash = to->path + 1; (slash = strchr(slash, '/')); slash++) {
-		cleanup_free char *above = xstrndup(to->path, (size_t)(slash - to->path));
+	path_each_dir (above, to->path) {
 		cleanup_close int dir = open(above, O_PATH | O_DIRECTORY | O_CLOEXEC);
 
 		in_git |= dir >= 0 && dir_is_git(dir);

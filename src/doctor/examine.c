@@ -1,8 +1,6 @@
 /* The table of checks, and the two runs of the probe that decide them. */
 #include <fcntl.h>
-#include <stdio.h>
 #include <stdlib.h>
-#include <string.h>
 #include <unistd.h>
 
 #include "box/agent.h"
@@ -70,14 +68,12 @@ static const char *target_of(const struct examination *exam, const struct check 
 	return exam->canaries.targets[check->canary];
 }
 
-/* The box itself may be live and hold its published ports. */
 static int copy_options(struct examination *exam, struct error *err)
 {
 	const struct canaries *canaries = &exam->canaries;
 
-	strv_each (setting, &exam->asked->settings)
-		if (!str_starts(*setting, "publish=") && options_restore(&exam->options, *setting, err) < 0)
-			return -1;
+	if (options_copy_sharable(&exam->options, exam->asked, err) < 0)
+		return -1;
 	if (canaries->targets[CANARY_SECRET])
 		strv_add(&exam->options.hide, canaries->targets[CANARY_SECRET]);
 	if (canaries->shared_dir)

@@ -11,7 +11,7 @@
 
 static char *resolve_from(const char *dir, const char *path, struct error *err)
 {
-	cleanup_free char *joined = path_join(*path == '/' ? "" : dir, path);
+	cleanup_free char *joined = path_from(dir, path);
 
 	return fs_absolute(joined, err);
 }
@@ -90,13 +90,6 @@ void repo_alternates(const struct repo *repo, struct strv *dirs)
 	add_alternates(objects, dirs, 0);
 }
 
-static bool git_dir_has(const char *git_dir, const char *name)
-{
-	cleanup_free char *path = path_join(git_dir, name);
-
-	return fs_exists(path);
-}
-
 const char *repo_operation(const struct repo *repo)
 {
 	static const struct {
@@ -108,7 +101,7 @@ const char *repo_operation(const struct repo *repo)
 		{ "CHERRY_PICK_HEAD", "cherry-pick", true }, { "REVERT_HEAD", "revert", true },
 		{ "sequencer/todo", "cherry-pick", false },
 	};
-	bool reftable = git_dir_has(repo->common_dir, "reftable");
+	bool reftable = fs_exists_in(repo->common_dir, "reftable");
 	struct error ignored;
 
 	array_each (operation, operations, COUNT(operations)) {
@@ -118,7 +111,7 @@ const char *repo_operation(const struct repo *repo)
 			git_optional_line(repo->root,
 					  GIT_ARGS("rev-parse", "-q", "--verify", operation->mark), &id,
 					  &ignored);
-		if (id || git_dir_has(repo->git_dir, operation->mark))
+		if (id || fs_exists_in(repo->git_dir, operation->mark))
 			return operation->name;
 	}
 	return NULL;

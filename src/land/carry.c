@@ -21,8 +21,7 @@ static void carry_free(struct carry *carry)
 /* What is not worth merging, or too large to: the box's copy simply stays the box's. */
 static bool is_copied_whole(const struct change *change)
 {
-	return !change->loaded && !change->gone && change->rule && change->rule->verdict == VERDICT_HELD &&
-	       change->rule->fact != FACT_TOO_DEEP;
+	return !change->loaded && !change->gone && change->rule && !change_stays_behind(change);
 }
 
 static bool project_has_changed(const struct carry *carry, const struct change *change)
@@ -40,7 +39,7 @@ static int choose_items(struct carry *carry, struct error *err)
 {
 	array_each (change, carry->review->changes, carry->review->count) {
 		const struct rule *rule = change->rule;
-		bool stays_behind = rule && (rule->verdict == VERDICT_NEVER || rule->fact == FACT_TOO_DEEP);
+		bool stays_behind = rule && change_stays_behind(change);
 		bool is_installed = rule && rule->is_cache && rule->fact != FACT_IGNORED;
 
 		if (stays_behind && !rule->is_cache && !change->gone)

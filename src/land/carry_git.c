@@ -84,13 +84,12 @@ static void choose_index(struct plan *plan, const struct tracked *tracked, struc
 {
 	array_each (item, plan->items, plan->count) {
 		const struct change *change = item->change;
-		bool was_tracked = change->box_tracks || change->snapshot_tracks || change->in_baseline;
 
 		item->index.now = item->head.now;
 		item->index.merged = item->replayed;
 		if (facts_have(&change->facts, FACT_SUBMODULE))
 			item->index.merged = change->after;
-		else if (!item->replayed.mode && item->disk.merged.mode && was_tracked &&
+		else if (!item->replayed.mode && item->disk.merged.mode && change_is_tracked(change) &&
 			 tracked_find(tracked, change->path) == NOT_TRACKED)
 			item->index.merged = item->theirs;
 		if (!version_equal(&item->index.now, &item->index.merged))

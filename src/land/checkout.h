@@ -13,8 +13,7 @@ struct move {
 	const struct landing *landing;
 	bool landed;
 	int lock;
-	/* Collects the paths that hold neither version, which are left alone. If NULL, such a path is an
-	 * error. */
+	/* Collects the paths that hold neither version, and are left alone. If NULL, they are errors. */
 	struct strv *left;
 };
 

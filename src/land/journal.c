@@ -30,8 +30,7 @@ int move_leave(const struct move *move, const char *path, struct error *err)
 	return error_hint(err, "Nothing was changed.");
 }
 
-/* Brings an unfinished landing to whichever end it is nearer. Returns 1 if it went through, 0 if it was put
- * back. */
+/* Brings an unfinished landing to the nearer end. Returns 1 if it went through, 0 if it was put back. */
 static int resolve(struct store *store, const struct landing *landing, int lock, struct error *err)
 {
 	cleanup_strv struct strv left = { 0 };

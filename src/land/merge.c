@@ -169,9 +169,9 @@ static void make_way(struct plan *plan, struct item *item, struct strv *kept)
 	bool clash = stack_find(&plan->disk, path, &st) >= 0 && S_ISDIR(st.st_mode) &&
 		     !only_dirs_remain(plan, path, &emptied);
 
-	for (const char *slash = path; !clash && (slash = strchr(slash, '/')); slash++) {
-		cleanup_free char *dir = xstrndup(path, (size_t)(slash - path));
-
+	path_each_dir (dir, path) {
+		if (clash)
+			break;
 		if (stack_find(&plan->disk, dir, &st) < 0 || is_removed(plan, dir))
 			strv_add(&needed, dir);
 		else if (S_ISDIR(st.st_mode))
@@ -193,13 +193,10 @@ static void find_emptied(struct plan *plan, const struct strv *kept)
 {
 	cleanup_strv struct strv parents = { 0 };
 
-	array_each (item, plan->items, plan->count) {
-		const char *path = item->change->path;
-
-		for (const char *slash = path; is_removed(plan, path) && (slash = strchr(slash, '/'));
-		     slash++)
-			strv_add_owned(&parents, xstrndup(path, (size_t)(slash - path)));
-	}
+	array_each (item, plan->items, plan->count)
+		if (is_removed(plan, item->change->path))
+			path_each_dir (dir, item->change->path)
+				strv_add(&parents, dir);
 	strv_sort(&parents);
 	strv_each (dir, &parents) {
 		cleanup_strv struct strv dirs = { 0 };

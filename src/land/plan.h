@@ -69,8 +69,7 @@ bool item_changes_disk(const struct item *item);
 int plan_open_repository(struct plan *plan, const char *common_dir, bool dry_run, struct error *err);
 /* Plans a commit for each of the box's that still brings something. */
 int plan_replay(struct plan *plan, struct error *err);
-/* Plans one that takes each item to head.merged. Returns 1, with `conflict` set, if a file and a directory
- * clash. */
+/* Plans one that takes each item to head.merged. 1, with `conflict` set: a file and a directory clash. */
 int plan_rest(struct plan *plan, struct error *err);
 
 struct tree_update {
@@ -93,8 +92,7 @@ int plan_objects(const struct plan *plan, struct id_list *ids, struct error *err
 /* Copies them into a repository's object directory, and onto the disk. */
 int objects_publish(struct objects *objects, const struct id_list *ids, const char *common_dir,
 		    struct error *err);
-/* Makes the planned commits, adds them to `ids`, and gives the last one's id. Signing publishes `ids` first.
- */
+/* Makes the planned commits, adds them to `ids`, and gives the last. Signing publishes `ids` first. */
 char *plan_commit(const struct plan *plan, const char *message, const char *sign_in, struct id_list *ids,
 		  struct error *err);
 

@@ -49,8 +49,7 @@ static bool has(int dir, const char *subdir, const char *name)
 
 static const char *tool_reason(const struct place *place, const char *name)
 {
-	/* PyTorch's weights share their ending with Python's path files, which count only in site-packages.
-	 */
+	/* PyTorch's weights end as Python's path files do, which count only in site-packages. */
 	if (str_ends(name, ".pth") && !str_ends(place->path, "-packages"))
 		return NULL;
 	/* No rule spans more than two names, and the directories above have been asked about. */

@@ -5,8 +5,7 @@
 #include "box/git.h"
 #include "identity.h"
 
-/* Not ~/.gitconfig: git reads both, and this one is less likely to cover the user's own after `box set
- * --home`. */
+/* Git reads this too, and unlike ~/.gitconfig it seldom covers the user's own after `box set --home`. */
 #define CONFIG_FILE ".config/git/config"
 
 static void add_setting(const char *project, const char *name, struct buf *config)

@@ -34,7 +34,7 @@ static void jail_free(struct jail *jail)
 static int check_directory(const char *dir, const char *box_home, struct error *err)
 {
 	cleanup_free char *home = fs_home(err);
-	cleanup_free char *named = home ? fs_xdg_dir("XDG_CONFIG_HOME", ".config", err) : NULL;
+	cleanup_free char *named = home ? config_dir(err) : NULL;
 	cleanup_free char *config = named ? fs_absolute(named, err) : NULL;
 
 	if (!config)
@@ -81,7 +81,7 @@ static int find_named(struct jail *jail, struct error *err)
 		if (!value++ || !str_starts(origin, "file:"))
 			continue;
 		origin += strlen("file:");
-		cleanup_free char *file = path_join(*origin == '/' ? "" : project, origin);
+		cleanup_free char *file = path_from(project, origin);
 		cleanup_free char *beside = path_dir(file);
 
 		if (str_starts(entry, "core.hookspath\n") || str_starts(entry, "core.fsmonitor\n"))

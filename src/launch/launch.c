@@ -15,8 +15,6 @@
 #include "box/workspace.h"
 #include "identity.h"
 
-#define STATUS_NOT_FOUND 127
-
 /* Turns values of --env into changes. A bare NAME takes the value that it has here and now. */
 static void pass_variables(const struct strv *wanted, struct strv *env)
 {

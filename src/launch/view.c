@@ -13,6 +13,7 @@
 #include <unistd.h>
 
 #include "box/agent.h"
+#include "box/channel.h"
 #include "box/fs.h"
 #include "box/proc.h"
 #include "box/workspace.h"
@@ -142,21 +143,16 @@ int view_open(struct view *view, struct store *store, const struct box *box, str
 {
 	CLEANUP(setting_free) struct setting setting = { 0 };
 	const struct timeval patience = { .tv_sec = PATIENCE_SECONDS };
-	int sockets[2], ends[2];
+	cleanup_close int ours = -1, theirs = -1, failure = -1, failure_writer = -1;
 
 	if (setting_make(&setting, store, box, err) < 0 ||
 	    workspace_trees(store, box, &setting.trees, err) < 0)
 		return -1;
-	if (socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, sockets) < 0)
-		return error_sys(err, "cannot make a socket");
-	cleanup_close int ours = sockets[0], theirs = sockets[1];
-
-	if (setsockopt(ours, SOL_SOCKET, SO_PASSCRED, &(int){ 1 }, sizeof(int)) < 0 ||
+	if (channel_pair(&ours, &theirs, SOCK_STREAM) < 0 ||
+	    setsockopt(ours, SOL_SOCKET, SO_PASSCRED, &(int){ 1 }, sizeof(int)) < 0 ||
 	    setsockopt(ours, SOL_SOCKET, SO_RCVTIMEO, &patience, sizeof(patience)) < 0 ||
-	    pipe2(ends, O_CLOEXEC | O_NONBLOCK) < 0)
+	    channel_pipe(&failure, &failure_writer, O_NONBLOCK) < 0)
 		return error_sys(err, "cannot make a socket");
-	cleanup_close int failure = ends[0], failure_writer = ends[1];
-
 	store_disconnect(store);
 	pid_t client = fork();
 

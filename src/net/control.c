@@ -2,9 +2,7 @@
 #include <errno.h>
 #include <fcntl.h>
 #include <poll.h>
-#include <stdio.h>
 #include <string.h>
-#include <sys/un.h>
 #include <unistd.h>
 
 #include "link.h"
@@ -13,34 +11,19 @@
 #define REPLY_TIMEOUT_MS 30000
 #define END_TIMEOUT_MS 5000
 
-/* Goes through a descriptor, as a socket's path has room for only 107 bytes. */
-static int control_socket(const char *run_dir, bool serve)
-{
-	cleanup_close int dir = open(run_dir, O_PATH | O_DIRECTORY | O_CLOEXEC);
-	cleanup_close int fd = dir < 0 ? -1 : socket(AF_UNIX, SOCK_SEQPACKET | SOCK_CLOEXEC, 0);
-	struct sockaddr_un place = { .sun_family = AF_UNIX };
-
-	if (fd < 0)
-		return -1;
-	snprintf(place.sun_path, sizeof(place.sun_path), "/proc/self/fd/%d/" CONTROL_NAME, dir);
-	if (!serve)
-		return connect(fd, (struct sockaddr *)&place, sizeof(place)) < 0 ? -1 : fd_take(&fd);
-	unlinkat(dir, CONTROL_NAME, 0);
-	if (bind(fd, (struct sockaddr *)&place, sizeof(place)) < 0 || listen(fd, SOMAXCONN) < 0)
-		return -1;
-	return fd_take(&fd);
-}
-
 int control_listen(const char *run_dir, struct error *err)
 {
-	int fd = control_socket(run_dir, true);
+	cleanup_close int dir = open(run_dir, O_PATH | O_DIRECTORY | O_CLOEXEC);
+	int fd = channel_listen(dir, CONTROL_NAME);
 
 	return fd < 0 ? error_sys(err, "cannot make the gateway's socket in %s", run_dir) : fd;
 }
 
 int control_connect(const char *run_dir)
 {
-	return control_socket(run_dir, false);
+	cleanup_close int dir = open(run_dir, O_PATH | O_DIRECTORY | O_CLOEXEC);
+
+	return channel_connect(dir, CONTROL_NAME);
 }
 
 int control_send(int channel, json_t *message)

@@ -1,5 +1,4 @@
 /* The inside of a box's network namespace: loopback, and the sockets that lead to the gateway. */
-#include <fcntl.h>
 #include <sys/socket.h>
 
 #include "box/fs.h"
@@ -68,20 +67,12 @@ static int await_ports(int link, struct error *err)
 	return reply ? control_check_reply(reply, err) : error_sys(err, "the gateway did not start");
 }
 
-/* Even root's servers have no capabilities in a box. If /proc/sys is read-only, they do without. */
-static void free_low_ports(void)
-{
-	cleanup_close int fd = open("/proc/sys/net/ipv4/ip_unprivileged_port_start", O_WRONLY | O_CLOEXEC);
-
-	if (fd >= 0)
-		fs_write_all(fd, "0", 1);
-}
-
 int net_enter(const struct net_config *config, int link, struct error *err)
 {
 	if (loopback_up() < 0)
 		return error_sys(err, "cannot bring up the box's loopback");
-	free_low_ports();
+	/* Even root's servers have no capabilities in a box. If /proc/sys is read-only, they do without. */
+	fs_write_setting("/proc/sys/net/ipv4/ip_unprivileged_port_start", "0");
 	if (link < 0)
 		return 0;
 	if (hand_over_doors(link, err) < 0)

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "address.h"
+#include "box/channel.h"
 #include "box/json.h"
 #include "box/net.h"
 
@@ -25,7 +26,7 @@ enum door {
 	DOOR_PROXY,
 	DOOR_BROKER,
 	DOOR_INTERCEPT,
-	DOOR_LIMIT = 16
+	DOOR_LIMIT = CHANNEL_MOST_FDS
 };
 
 struct doors {

@@ -1,15 +1,8 @@
 /* Listening sockets, and passing them between processes. */
 #include <errno.h>
-#include <string.h>
 #include <sys/socket.h>
-#include <unistd.h>
 
 #include "link.h"
-
-union fd_space {
-	char bytes[CMSG_SPACE(DOOR_LIMIT * sizeof(int))];
-	struct cmsghdr header;
-};
 
 int socket_open(const struct address *address, int type)
 {
@@ -35,35 +28,13 @@ int socket_listen(int fd, const struct address *address, uint16_t port)
 
 int socket_send_fds(int channel, const int *fds, size_t count)
 {
-	union fd_space space = { 0 };
-	struct msghdr message = {
-		.msg_iov = &(struct iovec){ &(char){ 0 }, 1 },
-		.msg_iovlen = 1,
-		.msg_control = &space,
-		.msg_controllen = count ? CMSG_SPACE(count * sizeof(int)) : 0,
-	};
-
-	space.header.cmsg_len = CMSG_LEN(count * sizeof(int));
-	space.header.cmsg_level = SOL_SOCKET;
-	space.header.cmsg_type = SCM_RIGHTS;
-	memcpy(space.bytes + CMSG_LEN(0), fds, count * sizeof(int));
-	return TEMP_FAILURE_RETRY(sendmsg(channel, &message, MSG_NOSIGNAL)) < 0 ? -1 : 0;
+	return channel_send(channel, "", 1, fds, count, 0);
 }
 
 size_t socket_receive_fds(int channel, int fds[DOOR_LIMIT])
 {
-	union fd_space space = { 0 };
-	struct msghdr message = {
-		.msg_iov = &(struct iovec){ &(char){ 0 }, 1 },
-		.msg_iovlen = 1,
-		.msg_control = &space,
-		.msg_controllen = sizeof(space),
-	};
+	size_t count = DOOR_LIMIT;
 
-	if (TEMP_FAILURE_RETRY(recvmsg(channel, &message, 0)) <= 0 || !CMSG_FIRSTHDR(&message))
-		return 0;
-	size_t size = space.header.cmsg_len - CMSG_LEN(0);
-
-	memcpy(fds, space.bytes + CMSG_LEN(0), size);
-	return size / sizeof(int);
+	channel_receive(channel, &(char){ 0 }, 1, fds, &count, 0);
+	return count;
 }

@@ -94,7 +94,7 @@ __attribute__((noreturn)) static void stand_in(const struct net_config *config, 
 
 int net_start(const struct net_config *config, int *link, struct error *err)
 {
-	int ends[2];
+	cleanup_close int ours = -1, theirs = -1;
 
 	*link = -1;
 	if (!link_needs_gateway(config->options))
@@ -106,9 +106,8 @@ int net_start(const struct net_config *config, int *link, struct error *err)
 
 	if (control < 0)
 		return -1;
-	if (socketpair(AF_UNIX, SOCK_SEQPACKET | SOCK_CLOEXEC, 0, ends) < 0)
+	if (channel_pair(&ours, &theirs, SOCK_SEQPACKET) < 0)
 		return error_sys(err, "cannot make a socket for the gateway");
-	cleanup_close int ours = ends[0], theirs = ends[1];
 	pid_t pid = fork();
 
 	if (pid < 0)

@@ -1,5 +1,4 @@
-/* Completion from the table of commands. Errors only mean fewer candidates: a message would spoil the prompt.
- */
+/* Completion from the table of commands. An error only means fewer candidates, never a message. */
 #include "box/complete.h"
 
 #include <string.h>

@@ -2,6 +2,22 @@
 
 #include "parts.h"
 
+const struct rule *change_usual_rule(const struct change *change)
+{
+	return verdict_judge(change->path, &change->facts, &(struct selection){ 0 });
+}
+
+bool change_is_tracked(const struct change *change)
+{
+	return change->box_tracks || change->snapshot_tracks || change->in_baseline;
+}
+
+bool change_stays_behind(const struct change *change)
+{
+	return change->rule &&
+	       (change->rule->verdict == VERDICT_NEVER || change->rule->fact == FACT_TOO_DEEP);
+}
+
 bool change_lands(const struct change *change)
 {
 	return change->selected && !change->gone && !change->rule;

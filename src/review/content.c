@@ -39,8 +39,7 @@ void content_judge(const struct review *review, const char *path, unsigned mode,
 	const char *project = review->box->project;
 
 	if (S_ISLNK(mode)) {
-		/* The links that it passes through may be the box's or, if those do not land, the project's.
-		 */
+		/* The links on its way may be the box's or, if those do not land, the project's. */
 		if (content_is_binary(after) || after->length >= PATH_MAX ||
 		    link_leads_out(project, path, buf_text(after), read_view_link, (void *)review) ||
 		    link_leads_out(project, path, buf_text(after), read_snapshot_link, (void *)review))
@@ -190,7 +189,7 @@ static bool is_only_touched(const struct review *review, const struct change *ch
 
 int content_examine(struct review *review, struct change *change, struct error *err)
 {
-	const struct rule *rule = verdict_judge(change->path, &change->facts, &(struct selection){ 0 });
+	const struct rule *rule = change_usual_rule(change);
 	bool held_by_place = rule && rule->fact <= FACT_IGNORED;
 	bool same_size =
 		change->before.mode && change->after.mode && change->before_size == change->after_size;

@@ -23,8 +23,7 @@ bool facts_have(const struct facts *facts, enum fact fact)
 	return facts->set & (1U << fact);
 }
 
-/* HFS+ and ext4's case folding skip invisible characters; NTFS skips final dots and spaces, and has short
- * names. */
+/* Case folding skips invisible characters; NTFS skips final dots and spaces, and has short names. */
 bool name_is_dot_git(const char *name, size_t length)
 {
 	char folded[8];

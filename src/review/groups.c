@@ -12,12 +12,9 @@ static size_t new_dir_length(const struct review *review, const char *path)
 {
 	struct stat st;
 
-	for (const char *slash = path; (slash = strchr(slash, '/')); slash++) {
-		cleanup_free char *dir = xstrndup(path, (size_t)(slash - path));
-
+	path_each_dir (dir, path)
 		if (stack_find(&review->snapshot, dir, &st) < 0)
-			return (size_t)(slash - path);
-	}
+			return strlen(dir);
 	return 0;
 }
 

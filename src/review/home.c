@@ -3,7 +3,6 @@
 
 #include <fcntl.h>
 #include <stdlib.h>
-#include <string.h>
 
 #include "box/agent.h"
 #include "box/fs.h"
@@ -197,16 +196,14 @@ static bool may_fold(const struct scan *scan, const char *dir)
 	return true;
 }
 
-/* Folds the outermost large directory that starts with the path at `first`. Returns how many paths it took.
- */
+/* Folds the outermost large directory above the path at `first`. Returns how many paths it took. */
 static size_t fold(const struct scan *scan, size_t first)
 {
 	const struct strv *paths = &scan->paths;
 	const char *path = paths->items[first];
 
-	for (const char *slash = path; (slash = strchr(slash, '/')); slash++) {
-		cleanup_free char *dir = xstrndup(path, (size_t)(slash - path)),
-				  *prefix = xformat("%s/", dir);
+	path_each_dir (dir, path) {
+		cleanup_free char *prefix = xformat("%s/", dir);
 		size_t count = 0;
 
 		if (!may_fold(scan, dir))

@@ -26,7 +26,7 @@ static void shadow_free(struct shadow *shadow)
 
 static bool is_settled(const struct change *change)
 {
-	const struct rule *rule = verdict_judge(change->path, &change->facts, &(struct selection){ 0 });
+	const struct rule *rule = change_usual_rule(change);
 
 	return change->gone || (rule && rule->fact < FACT_IGNORED);
 }
@@ -51,8 +51,7 @@ static bool read_rules(const struct stack *stack, const char *path, struct buf *
 	       stack_read(stack, path, LARGEST_RULE_FILE, content) == 0;
 }
 
-/* Copies `name` from each of the directories, and `in_git_dir` from there. With `copy` false it only looks.
- */
+/* Copies `name` from each directory, and `in_git_dir` from there. With `copy` false it only looks. */
 static int gather(struct shadow *shadow, const struct strv *dirs, const char *name, const char *in_git_dir,
 		  bool copy, struct error *err)
 {
@@ -109,9 +108,9 @@ static void choose(const struct review *review, bool untracked_only, struct buf 
 			continue;
 		buf_puts(input, "./");
 		buf_put_field(input, change->path);
-		for (const char *slash = change->path; (slash = strchr(slash, '/')); slash++)
-			if (strncmp(previous, change->path, (size_t)(slash - change->path) + 1) != 0)
-				strv_add_owned(dirs, xstrndup(change->path, (size_t)(slash - change->path)));
+		path_each_dir (dir, change->path)
+			if (!path_below(previous, dir) || str_equal(previous, dir))
+				strv_add(dirs, dir);
 		previous = change->path;
 	}
 	strv_add(dirs, "");
@@ -120,11 +119,11 @@ static void choose(const struct review *review, bool untracked_only, struct buf 
 
 static size_t outermost_ignored_dir(const struct strv *ignored, const char *path)
 {
-	for (const char *slash = path; (slash = strchr(slash, '/')); slash++) {
-		cleanup_free char *dir = xstrndup(path, (size_t)(slash - path) + 1);
+	path_each_dir (dir, path) {
+		cleanup_free char *slashed = xformat("%s/", dir);
 
-		if (strv_has_sorted(ignored, dir))
-			return (size_t)(slash - path);
+		if (strv_has_sorted(ignored, slashed))
+			return strlen(dir);
 	}
 	return 0;
 }

@@ -3,8 +3,6 @@
 
 #include "box/verdict.h"
 
-#define MOST_LINKS 40
-
 /* The path in the project that a link's target stands for, by text; NULL if it is outside. */
 static char *link_destination(const char *project, const char *link, const char *target)
 {
@@ -18,7 +16,7 @@ static char *link_destination(const char *project, const char *link, const char 
 			return NULL;
 		descended |= !str_equal(*part, "..") && !str_equal(*part, ".");
 	}
-	cleanup_free char *dir = path_dir(link), *joined = path_join(*target == '/' ? "" : dir, target);
+	cleanup_free char *dir = path_dir(link), *joined = path_from(dir, target);
 	cleanup_free char *normal = path_normalize(joined);
 
 	if (*target == '/')
@@ -32,7 +30,7 @@ static bool leads_out(const char *project, const char *link, const char *target,
 	cleanup_free char *path = link_destination(project, link, target);
 	struct facts facts = { 0 };
 
-	if (!path || hops > MOST_LINKS)
+	if (!path || hops > PATH_MOST_LINKS)
 		return true;
 	facts_from_name(&facts, path);
 	for (size_t end = 0; path[end] && !facts_have(&facts, FACT_IN_GIT);) {

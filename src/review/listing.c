@@ -5,7 +5,6 @@
 #include "parts.h"
 
 #define LARGEST_MESSAGE (1 << 20)
-#define LATEST_TIME 253402300799LL /* the end of the year 9999 */
 
 struct parser {
 	const struct buf *text;
@@ -102,7 +101,7 @@ static void add_commit(struct history *history, struct parser *parser, const cha
 	commit->name = clean_identity(next(parser));
 	commit->email = clean_identity(next(parser));
 	commit->time = strtoll(next(parser), &zone, 10);
-	if (commit->time < 0 || commit->time > LATEST_TIME)
+	if (commit->time < 0 || commit->time > LIMIT_COMMIT_TIME)
 		commit->time = 0;
 	int hours_minutes = (int)(strtol(zone, NULL, 10) % 10000);
 

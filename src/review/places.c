@@ -3,8 +3,7 @@
 
 #include "parts.h"
 
-/* The directory that was looked at last, and those above it: changes come sorted, so most are answered from
- * here. */
+/* The last directory and those above it. Changes come sorted, so this answers for most. */
 struct trail {
 	char *dir;
 	struct facts facts;
@@ -113,7 +112,7 @@ void places_judge(struct review *review)
 		add_if_below(change, state->hooks_dir, FACT_HOOKS_DIR);
 		if (tracking == NOT_TRACKED)
 			add_if_below_any(change, &root_venv, FACT_VENV);
-		if (!change->snapshot_tracks && !change->box_tracks && !change->in_baseline)
+		if (!change_is_tracked(change))
 			facts_add(&change->facts, FACT_UNTRACKED, 0);
 	}
 	mem_free_pointer(&trail.dir);

@@ -45,8 +45,7 @@ static int by_content(const void *a, const void *b)
 static void find_side(const struct review *review, bool added, bool loaded, struct side *side)
 {
 	array_each (change, review->changes, review->count) {
-		const struct rule *rule =
-			verdict_judge(change->path, &change->facts, &(struct selection){ 0 });
+		const struct rule *rule = change_usual_rule(change);
 
 		if (!change->gone && !change->pair && change->loaded == loaded &&
 		    version_has_blob(version_of(change)) &&

@@ -6,8 +6,7 @@
 
 #define LARGEST_REF_LISTING (16 << 20)
 
-/* `lines` are "ID NAME". Git answers "commit" or "ID missing" for each, and one that it cannot answer counts.
- */
+/* `lines` are "ID NAME". One that the project's git cannot answer for counts as missing. */
 static void add_missing(const struct review *review, const struct strv *lines, struct strv *refs)
 {
 	cleanup_buf struct buf ids = { 0 }, text = { 0 };

@@ -127,8 +127,7 @@ const struct upper_entry *upper_find(const struct upper *upper, const char *path
 
 bool upper_covers(const struct upper *upper, const char *path)
 {
-	for (const char *slash = path; (slash = strchr(slash, '/')); slash++) {
-		cleanup_free char *dir = xstrndup(path, (size_t)(slash - path));
+	path_each_dir (dir, path) {
 		const struct upper_entry *entry = upper_find(upper, dir);
 
 		if (!entry || !S_ISDIR(entry->mode) || entry->opaque)

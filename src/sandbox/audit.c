@@ -37,8 +37,7 @@ static bool read_arguments(const struct seccomp_notif *call, uint64_t address, s
 	return true;
 }
 
-/* A search of PATH tries many names that are not there. A link may lead elsewhere for us than for the caller.
- */
+/* A search of PATH tries many absent names. A link may lead elsewhere for us than for the caller. */
 static bool is_absent(const struct seccomp_notif *call, int dir, const char *path)
 {
 	cleanup_close int program = trap_open(call, dir, path, 0);

@@ -4,6 +4,7 @@
 #include <string.h>
 #include <unistd.h>
 
+#include "box/channel.h"
 #include "box/logs.h"
 #include "init.h"
 
@@ -18,14 +19,14 @@ bool console_is_behind(const struct console *console)
 
 int console_view(struct console *console)
 {
-	int ends[2];
+	int reader, writer;
 
-	if (pipe2(ends, O_CLOEXEC | O_NONBLOCK) < 0)
+	if (channel_pipe(&reader, &writer, O_NONBLOCK) < 0)
 		return -1;
 	fd_close(&console->viewer);
-	console->viewer = ends[1];
+	console->viewer = writer;
 	console->sent = 0;
-	return ends[0];
+	return reader;
 }
 
 /* Cuts at the start of a line if it can, rather than inside a character or an escape sequence. */
@@ -35,13 +36,13 @@ static void forget_old(struct console *console)
 
 	if (recent->length < 2 * REPLAY_SIZE || console_is_behind(console))
 		return;
-	const char *end = recent->data + recent->length, *start = end - REPLAY_SIZE;
+	const char *start = recent->data + recent->length - REPLAY_SIZE;
 	const char *line = memchr(start, '\n', REPLAY_SIZE / 2);
 
 	if (line)
 		start = line + 1;
-	console->sent = recent->length = (size_t)(end - start);
-	memmove(recent->data, start, recent->length + 1);
+	buf_drop(recent, (size_t)(start - recent->data));
+	console->sent = recent->length;
 }
 
 bool console_read(struct console *console, const char *log_dir)

@@ -10,6 +10,7 @@
 #include <sys/syscall.h>
 #include <unistd.h>
 
+#include "box/channel.h"
 #include "box/fs.h"
 #include "box/proc.h"
 #include "confine.h"
@@ -172,16 +173,17 @@ int sandbox_inspect(const struct sandbox_trees *trees, const struct sandbox_insp
 {
 	CLEANUP(inspector_free)
 	struct inspector inspector = {
-		inspection, trees->count ? trees->items[0].path : "/",
-		{ 0 },	    { 0 },
-		geteuid(),  getegid(),
-		-1,	    -1,
-		-1,
+		.inspection = inspection,
+		.dir = trees->count ? trees->items[0].path : "/",
+		.uid = geteuid(),
+		.gid = getegid(),
+		.input = -1,
+		.output = -1,
+		.channel = -1,
 	};
 	const struct buf *input = inspection->input ? inspection->input : &(struct buf){ 0 };
 	cleanup_strv struct strv tools = { 0 };
 	cleanup_close int channel = -1, reader = -1;
-	int ends[2];
 
 	find_git(&tools, &inspector.env);
 	strv_add(&inspector.env, "HOME=/nonexistent");
@@ -189,10 +191,8 @@ int sandbox_inspect(const struct sandbox_trees *trees, const struct sandbox_insp
 		proc_env_change(&inspector.env, *variable);
 	plan_inspection(trees, inspection->writable, &tools, &inspector.plan);
 	inspector.input = fs_memory_file(input->data, input->length);
-	if (inspector.input < 0 || pipe2(ends, O_CLOEXEC) < 0)
+	if (inspector.input < 0 || channel_pipe(&reader, &inspector.output, 0) < 0)
 		return error_sys(err, "cannot prepare the sandbox's input and output");
-	reader = ends[0];
-	inspector.output = ends[1];
 	fcntl(reader, F_SETFL, O_NONBLOCK);
 	pid_t pid = wire_pair(&channel, &inspector.channel, err) < 0 ? -1 : confine_fork(true, err);
 

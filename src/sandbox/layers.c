@@ -2,7 +2,6 @@
 #include <errno.h>
 #include <fcntl.h>
 #include <limits.h>
-#include <string.h>
 #include <unistd.h>
 
 #include "box/fs.h"
@@ -11,13 +10,6 @@
 static int make_layer(const char *name)
 {
 	return mkdir(name, 0700) < 0 ? -1 : open(name, O_RDONLY | O_DIRECTORY | O_CLOEXEC);
-}
-
-static int copy_looks(int layer, const char *path, const struct stat *st)
-{
-	if (fchmodat(layer, path, st->st_mode & 07777, 0) < 0)
-		return -1;
-	return utimensat(layer, path, (struct timespec[]){ st->st_atim, st->st_mtim }, 0);
 }
 
 static bool is_dir_in(const struct strv *lowers, const char *path, struct stat *st)
@@ -34,8 +26,7 @@ static bool is_dir_in(const struct strv *lowers, const char *path, struct stat *
 /* Makes those of the directories above `mask` that the lower layers have, and says whether that was all. */
 static int make_parents(int layer, const char *mask, const struct strv *lowers, struct strv *made)
 {
-	for (const char *slash = mask; (slash = strchr(slash, '/')); slash++) {
-		cleanup_free char *dir = xstrndup(mask, (size_t)(slash - mask));
+	path_each_dir (dir, mask) {
 		struct stat st;
 
 		if (strv_has(made, dir))
@@ -79,7 +70,7 @@ int layer_of_masks(const char *name, const struct strv *masks, const struct strv
 	strv_each (dir, &made) {
 		struct stat st;
 
-		if (is_dir_in(lowers, *dir, &st) && copy_looks(layer, *dir, &st) < 0)
+		if (is_dir_in(lowers, *dir, &st) && fs_copy_looks(layer, *dir, &st) < 0)
 			return error_sys(err, "cannot mask what is in %s", *dir);
 	}
 	return fd_take(&layer);
@@ -96,7 +87,7 @@ static int copy_file(int dir, int layer, const char *name, const struct stat *st
 
 	if (to < 0 || (st->st_size <= LARGEST_COPY && fs_copy_data(from, to, st) < 0))
 		return -1;
-	return copy_looks(layer, name, st);
+	return fs_copy_looks(layer, name, st);
 }
 
 static int copy_entry(int dir, int layer, const char *name)
@@ -107,7 +98,7 @@ static int copy_entry(int dir, int layer, const char *name)
 	if (fstatat(dir, name, &st, AT_SYMLINK_NOFOLLOW) < 0)
 		return 0;
 	if (S_ISDIR(st.st_mode))
-		return mkdirat(layer, name, 0700) < 0 ? -1 : copy_looks(layer, name, &st);
+		return mkdirat(layer, name, 0700) < 0 ? -1 : fs_copy_looks(layer, name, &st);
 	if (S_ISLNK(st.st_mode) && readlinkat(dir, name, target, sizeof(target) - 1) > 0)
 		return symlinkat(target, layer, name);
 	return S_ISREG(st.st_mode) ? copy_file(dir, layer, name, &st) : 0;

@@ -96,7 +96,6 @@ bool mounts_is_live(const struct mounts *mounts, dev_t device);
 /* Mounts a STEP_TREE or STEP_HOME on the new directory `name`, in the current one, which is scratch. */
 int overlay_mount(const struct mount_step *step, const struct mounts *mounts, const char *name,
 		  struct error *err);
-/* These make the layer `name`, and return it opened: whiteouts over `lowers`, and a split directory's
- * stand-in. */
+/* These make the layer `name` and open it: whiteouts over `lowers`; a split directory's stand-in. */
 int layer_of_masks(const char *name, const struct strv *masks, const struct strv *lowers, struct error *err);
 int layer_of_top_level(const char *name, const char *dir, const struct strv *masks, struct error *err);

@@ -32,13 +32,6 @@ static int open_dir(int dir, const char *name)
 	return sys_open_path(dir, name, O_DIRECTORY, RESOLVE_NO_SYMLINKS | RESOLVE_NO_XDEV);
 }
 
-static int copy_looks(int dir, const char *name, const struct stat *st)
-{
-	if (fchmodat(dir, name, st->st_mode & 07777, 0) < 0)
-		return -1;
-	return utimensat(dir, name, (struct timespec[]){ st->st_atim, st->st_mtim }, AT_SYMLINK_NOFOLLOW);
-}
-
 /* A lease is refused while someone has the file open for writing, whose writes a copy would miss. */
 static bool can_copy(int file, const struct stat *st)
 {
@@ -54,7 +47,7 @@ static int twin_file(int from, int to, const char *name, const struct stat *st)
 		return linkat(from, name, to, name, 0);
 	cleanup_close int copy = fs_open_beneath(to, name, O_WRONLY | O_CREAT | O_EXCL, 0600);
 
-	return copy < 0 || fs_copy_data(source, copy, st) < 0 ? -1 : copy_looks(to, name, st);
+	return copy < 0 || fs_copy_data(source, copy, st) < 0 ? -1 : fs_copy_looks(to, name, st);
 }
 
 static int fill_twin(const struct rebuild *rebuild, int from, int to, int depth)
@@ -107,7 +100,7 @@ static int merge(int from, const char *name, int to, const char *twin_name)
 	strv_each (child, &names)
 		if (merge(inner_from, *child, inner_to, *child) < 0)
 			return -1;
-	return copy_looks(to, twin_name, &st) < 0 ? -1 : unlinkat(from, name, AT_REMOVEDIR);
+	return fs_copy_looks(to, twin_name, &st) < 0 ? -1 : unlinkat(from, name, AT_REMOVEDIR);
 }
 
 void rebuild_directory(int parent, const char *name)

@@ -4,7 +4,6 @@
 #include <errno.h>
 #include <poll.h>
 #include <signal.h>
-#include <string.h>
 #include <sys/signalfd.h>
 #include <unistd.h>
 
@@ -32,10 +31,8 @@ static void write_some(int fd, struct buf *pending)
 
 	if (written < 0 && errno != EAGAIN)
 		buf_clear(pending);
-	if (written > 0) {
-		pending->length -= (size_t)written;
-		memmove(pending->data, pending->data + written, pending->length);
-	}
+	if (written > 0)
+		buf_drop(pending, (size_t)written);
 }
 
 static void feed(struct feed *feed)

@@ -22,16 +22,6 @@ static const struct git_setting {
 	{ "tag.gpgsign", "false" },
 };
 
-const char *env_value(const struct strv *env, const char *name)
-{
-	size_t length = strlen(name);
-
-	strv_each (variable, env)
-		if (strncmp(*variable, name, length) == 0 && (*variable)[length] == '=')
-			return *variable + length + 1;
-	return NULL;
-}
-
 static void set(struct strv *env, const char *name, const char *value)
 {
 	cleanup_free char *change = xformat("%s=%s", name, value);
@@ -51,7 +41,7 @@ static void set_git_setting(struct strv *env, int index, const char *key, const 
 /* Git fails on a gap in the list, so a setting that was withheld gives way to one that means nothing. */
 static void add_git_settings(struct strv *env)
 {
-	const char *given = env_value(env, "GIT_CONFIG_COUNT");
+	const char *given = proc_env_value(env, "GIT_CONFIG_COUNT");
 	long long count = 0;
 
 	if (!given || !str_to_number(given, 0, MOST_GIT_SETTINGS, &count))
@@ -60,7 +50,7 @@ static void add_git_settings(struct strv *env)
 		cleanup_free char *key = xformat("GIT_CONFIG_KEY_%d", i),
 				  *value = xformat("GIT_CONFIG_VALUE_%d", i);
 
-		if (!env_value(env, key) || !env_value(env, value))
+		if (!proc_env_value(env, key) || !proc_env_value(env, value))
 			set_git_setting(env, i, "box.withheld", "true");
 	}
 	array_each (setting, git_settings, COUNT(git_settings))

@@ -26,7 +26,7 @@ static const char fish_command[] = "functions -c fish_prompt __box_prompt\n"
 
 void request_shell(struct request *request, const char *name)
 {
-	const char *shell = env_value(&request->env, "SHELL");
+	const char *shell = proc_env_value(&request->env, "SHELL");
 
 	strv_add(&request->argv, shell && *shell ? shell : "/bin/sh");
 	const char *kind = path_base(request->argv.items[0]);
@@ -36,7 +36,7 @@ void request_shell(struct request *request, const char *name)
 		strv_add(&request->argv, "--rcfile");
 		strv_add(&request->argv, STARTUP_DIR "/bashrc");
 	} else if (str_equal(kind, "zsh")) {
-		const char *own = env_value(&request->env, "ZDOTDIR");
+		const char *own = proc_env_value(&request->env, "ZDOTDIR");
 
 		request_add_file(request, STARTUP_DIR "/.zshenv", zshenv, strlen(zshenv), false);
 		strv_addf(&request->env, "BOX_ZDOTDIR=%s", own ? own : "");

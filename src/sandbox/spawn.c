@@ -15,8 +15,6 @@
 #include "init.h"
 
 #define DEFAULT_PATH "/usr/local/bin:/usr/bin:/bin"
-#define STATUS_CANNOT_RUN 126
-#define STATUS_NOT_FOUND 127
 
 __attribute__((noreturn)) static void give_up(int channel, const struct error *err)
 {
@@ -125,7 +123,7 @@ static void make_scratch_dirs(struct strv *env)
 	static const char *const names[] = { "TMPDIR", "XDG_RUNTIME_DIR" };
 
 	array_each (name, names, COUNT(names)) {
-		const char *dir = env_value(env, *name);
+		const char *dir = proc_env_value(env, *name);
 		struct error ignored;
 
 		if (dir && (*dir != '/' || fs_mkdirs(dir, 0700, &ignored) < 0 || access(dir, W_OK) < 0))
@@ -154,8 +152,7 @@ static int enter_dir(const char *dir, struct strv *env, struct error *err)
 	return 0;
 }
 
-/* As a shell does: relative directories count, and a file that cannot be run is taken only as a last resort.
- */
+/* As in a shell: relative directories count, and a file that cannot be run is a last resort. */
 static char *search_path(const char *name)
 {
 	cleanup_strv struct strv dirs = { 0 };

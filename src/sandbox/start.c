@@ -54,9 +54,7 @@ static int watch_children(struct init *init, struct error *err)
 /* With a cgroup namespace of its own, a box could mount the cgroup that it is in, whose files root owns. */
 static int forbid_cgroup_mounts(struct error *err)
 {
-	cleanup_close int limit = open("/proc/sys/user/max_cgroup_namespaces", O_WRONLY | O_CLOEXEC);
-
-	if (limit < 0 || fs_write_all(limit, "0", 1) < 0)
+	if (fs_write_setting("/proc/sys/user/max_cgroup_namespaces", "0") < 0)
 		return error_sys(err, "cannot keep the box from the host's cgroups");
 	return 0;
 }
@@ -113,8 +111,7 @@ static int add_landlock(const struct options *options, struct error *err)
 	return landlock_apply(options->strict ? &named : NULL, err);
 }
 
-/* Our memory has the host's environment in it, and our command line may have a secret. This spoils the spec.
- */
+/* Our memory holds the host's environment, and our command line maybe a secret. This spoils the spec. */
 static int hide_caller(struct error *err)
 {
 	cleanup_buf struct buf line = { 0 };

@@ -5,9 +5,8 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
-#include <sys/socket.h>
-#include <sys/un.h>
 
+#include "box/channel.h"
 #include "box/fs.h"
 #include "kernel.h"
 #include "wire.h"
@@ -91,31 +90,14 @@ bool run_state_await_killed(const struct run_state *state)
 	return true;
 }
 
-/* By descriptor, as the directory's path may be too long for a socket's name. */
-static int open_socket(const struct run_state *state, struct sockaddr_un *address)
-{
-	*address = (struct sockaddr_un){ .sun_family = AF_UNIX };
-	snprintf(address->sun_path, sizeof(address->sun_path), "/proc/self/fd/%d/socket", state->dir);
-	return socket(AF_UNIX, SOCK_SEQPACKET | SOCK_CLOEXEC, 0);
-}
-
 int run_state_listen(const struct run_state *state)
 {
-	struct sockaddr_un address;
-	cleanup_close int fd = open_socket(state, &address);
-
-	unlinkat(state->dir, "socket", 0);
-	if (fd < 0 || bind(fd, (struct sockaddr *)&address, sizeof(address)) < 0 || listen(fd, SOMAXCONN) < 0)
-		return -1;
-	return fd_take(&fd);
+	return channel_listen(state->dir, "socket");
 }
 
 int run_state_connect(const struct run_state *state)
 {
-	struct sockaddr_un address;
-	cleanup_close int fd = open_socket(state, &address);
-
-	return fd < 0 || connect(fd, (struct sockaddr *)&address, sizeof(address)) < 0 ? -1 : fd_take(&fd);
+	return channel_connect(state->dir, "socket");
 }
 
 /* In place and of one width: replacing or truncating a file makes ext4 write it out at once. */

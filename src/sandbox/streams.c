@@ -4,6 +4,7 @@
 #include <sys/sysmacros.h>
 #include <unistd.h>
 
+#include "box/channel.h"
 #include "relay.h"
 
 static const struct winsize default_size = { .ws_row = 24, .ws_col = 80 };
@@ -30,15 +31,11 @@ void relay_init(struct relay *relay)
 /* Given the file itself, the box could open /proc/self/fd/0 anew, for writing. */
 static int pipe_input(struct relay *relay, struct error *err)
 {
-	int ends[2];
-
-	if (pipe2(ends, O_CLOEXEC) < 0)
+	if (channel_pipe(&relay->file_pipe, &relay->file.to, 0) < 0)
 		return error_sys(err, "cannot make a pipe");
-	fcntl(ends[1], F_SETFL, O_NONBLOCK);
+	fcntl(relay->file.to, F_SETFL, O_NONBLOCK);
 	relay->file.from = STDIN_FILENO;
-	relay->file.to = ends[1];
-	relay->file_pipe = ends[0];
-	return ends[0];
+	return relay->file_pipe;
 }
 
 static void describe_terminal(const struct relay *relay, struct request_settings *settings)

@@ -10,8 +10,6 @@
 #include "box/net.h"
 #include "survey.h"
 
-#define MOST_LINKS 40
-
 void survey_add_resolved(struct strv *list, const char *path)
 {
 	struct error ignored;
@@ -38,7 +36,7 @@ static void add_with_links(struct strv *list, const char *path)
 	cleanup_free char *rest = xstrdup(path);
 	size_t end = 0;
 
-	for (int links = 0; rest[end] && links < MOST_LINKS;) {
+	for (int links = 0; rest[end] && links < PATH_MOST_LINKS;) {
 		char target[PATH_MAX] = "";
 
 		end += 1 + strcspn(rest + end + 1, "/");
@@ -67,7 +65,7 @@ static bool shares_writably(const struct sandbox_spec *spec)
 
 static int find_own(const struct sandbox_spec *spec, struct survey *survey, struct error *err)
 {
-	cleanup_free char *config = fs_xdg_dir("XDG_CONFIG_HOME", ".config", err);
+	cleanup_free char *config = config_dir(err);
 	cleanup_strv struct strv hooks = { 0 };
 
 	if (!config)

@@ -10,8 +10,7 @@
 #include "secrets.h"
 #include "survey.h"
 
-/* `root` is open at `dir`. Most of these are absent, which the names at the top show without a system call.
- */
+/* `root` is open at `dir`. Most are absent, which the names in `top` show without a system call. */
 static void add_secret(struct strv *secrets, int root, const char *dir, const struct strv *top,
 		       const char *name, bool even_absent)
 {

@@ -1,31 +1,16 @@
 #include "wire.h"
+#include "box/channel.h"
 
 #include <errno.h>
-#include <string.h>
 #include <sys/socket.h>
-
-union fd_space {
-	struct cmsghdr header;
-	char bytes[CMSG_SPACE(WIRE_MOST_FDS * sizeof(int))];
-};
 
 /* Never waits: init must not hang on a client that has stopped reading. */
 static int send_message(int socket, struct message *message, const int *fds, size_t fd_count)
 {
 	size_t length =
 		message->kind == SAY_FAILED ? offsetof(struct message, fds) : offsetof(struct message, error);
-	struct msghdr packet = { .msg_iov = &(struct iovec){ message, length }, .msg_iovlen = 1 };
-	union fd_space space = { 0 };
 
-	if (fd_count) {
-		packet.msg_control = &space;
-		packet.msg_controllen = CMSG_SPACE(fd_count * sizeof(int));
-		space.header.cmsg_len = CMSG_LEN(fd_count * sizeof(int));
-		space.header.cmsg_level = SOL_SOCKET;
-		space.header.cmsg_type = SCM_RIGHTS;
-		memcpy(space.bytes + CMSG_LEN(0), fds, fd_count * sizeof(int));
-	}
-	return sendmsg(socket, &packet, MSG_NOSIGNAL | MSG_DONTWAIT) < 0 ? -1 : 0;
+	return channel_send(socket, message, length, fds, fd_count, MSG_DONTWAIT);
 }
 
 int wire_send(int socket, enum message_kind kind, int value, const int *fds, size_t fd_count)
@@ -45,25 +30,9 @@ int wire_fail(int socket, const struct error *err)
 
 bool wire_receive(int socket, struct message *message)
 {
-	union fd_space space = { 0 };
-	struct msghdr packet = {
-		.msg_iov = &(struct iovec){ message, offsetof(struct message, fds) },
-		.msg_iovlen = 1,
-		.msg_control = &space,
-		.msg_controllen = sizeof(space),
-	};
-	ssize_t got;
-
-	/* A peer that left with something unread causes one ECONNRESET, ahead of its last words. */
-	do
-		got = recvmsg(socket, &packet, MSG_CMSG_CLOEXEC);
-	while (got < 0 && (errno == EINTR || errno == ECONNRESET));
-	message->fd_count = 0;
-	if (got > 0 && packet.msg_controllen && space.header.cmsg_type == SCM_RIGHTS) {
-		message->fd_count = (space.header.cmsg_len - CMSG_LEN(0)) / sizeof(int);
-		memcpy(message->fds, space.bytes + CMSG_LEN(0), message->fd_count * sizeof(int));
-	}
-	return got > 0;
+	message->fd_count = WIRE_MOST_FDS;
+	return channel_receive(socket, message, offsetof(struct message, fds), message->fds,
+			       &message->fd_count, MSG_CMSG_CLOEXEC) > 0;
 }
 
 int wire_expect(int socket, struct message *message, const char *what, struct error *err)
@@ -78,12 +47,8 @@ int wire_expect(int socket, struct message *message, const char *what, struct er
 
 int wire_pair(int *ours, int *theirs, struct error *err)
 {
-	int ends[2];
-
-	if (socketpair(AF_UNIX, SOCK_SEQPACKET | SOCK_CLOEXEC, 0, ends) < 0)
+	if (channel_pair(ours, theirs, SOCK_SEQPACKET) < 0)
 		return error_sys(err, "cannot make a pair of sockets");
-	*ours = ends[0];
-	*theirs = ends[1];
 	return 0;
 }
 

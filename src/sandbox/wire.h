@@ -85,6 +85,3 @@ void request_shell(struct request *request, const char *name);
 int request_pack(const struct request *request);
 int request_unpack(int file, struct request *request);
 void request_free(struct request *request);
-
-/* The value of `name` in a list of NAME=VALUE, or NULL. */
-const char *env_value(const struct strv *env, const char *name);

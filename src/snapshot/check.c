@@ -35,8 +35,7 @@ static bool project_still_has(int source, const struct entry *entry)
 	return stamp_equal(&entry->stamp, &now);
 }
 
-/* A file that the project has since changed is not copied again: its new content would pass for the baseline.
- */
+/* A file that has changed since is not copied again: its new content would pass for the baseline. */
 static bool mend(int source, int files, const struct entry *entry)
 {
 	bool available = entry->stamp.mode && !S_ISDIR(entry->stamp.mode) && project_still_has(source, entry);

@@ -64,12 +64,10 @@ static int unknown_box(struct store *store, const char *name, struct error *err)
 
 	if (store_box_names(store, NULL, &names, err) < 0)
 		return -1;
-	const char *closest = str_closest(name, &names);
-
 	error_set(err, "there is no box called '%s'", name);
 	err->code = ENOENT;
-	if (closest)
-		return error_hint(err, "Did you mean '%s'?", closest);
+	if (error_suggest(err, name, &names))
+		return -1;
 	return error_hint(err, names.count ? "'box ls' lists your boxes." : "'box new NAME' makes one.");
 }
 

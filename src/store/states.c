@@ -152,12 +152,10 @@ static int unknown_checkpoint(struct store *store, const struct box *box, const 
 
 	if (store_checkpoint_labels(store, box, &labels, err) < 0)
 		return -1;
-	const char *closest = label ? str_closest(label, &labels) : NULL;
-
 	error_set(err, "'%s' has no checkpoint called '%s'", box->name, label ? label : "");
 	err->code = ENOENT;
-	if (closest)
-		return error_hint(err, "Did you mean '%s'?", closest);
+	if (label && error_suggest(err, label, &labels))
+		return -1;
 	return error_hint(err, "'box status %s' lists them.", box->name);
 }
 

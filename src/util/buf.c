@@ -1,6 +1,5 @@
 #include <stdarg.h>
 #include <stdio.h>
-#include <stdlib.h>
 #include <string.h>
 
 #include "box/text.h"
@@ -75,6 +74,13 @@ const char *buf_next_field(const struct buf *buf, size_t *offset)
 bool buf_equal(const struct buf *a, const struct buf *b)
 {
 	return a->length == b->length && memcmp(buf_text(a), buf_text(b), a->length) == 0;
+}
+
+void buf_drop(struct buf *buf, size_t count)
+{
+	buf->length -= count;
+	if (count)
+		memmove(buf->data, buf->data + count, buf->length + 1);
 }
 
 void buf_chomp(struct buf *buf)

@@ -3,22 +3,18 @@
 #include <fcntl.h>
 #include <sched.h>
 #include <signal.h>
-#include <stdio.h>
 #include <string.h>
 #include <sys/prctl.h>
 #include <sys/resource.h>
 #include <unistd.h>
 
+#include "box/channel.h"
 #include "box/fs.h"
 #include "box/proc.h"
 
 static int write_proc(const char *path, const char *text, struct error *err)
 {
-	cleanup_close int fd = open(path, O_WRONLY | O_CLOEXEC);
-
-	if (fd < 0 || fs_write_all(fd, text, strlen(text)) < 0)
-		return error_sys(err, "cannot write %s", path);
-	return 0;
+	return fs_write_setting(path, text) < 0 ? error_sys(err, "cannot write %s", path) : 0;
 }
 
 int proc_map_self(uid_t uid, gid_t gid, struct error *err)
@@ -51,11 +47,10 @@ __attribute__((noreturn)) static void call_and_answer(proc_function *function, v
 int proc_call_as_owner(proc_function *function, void *context, struct buf *out, struct error *err)
 {
 	cleanup_buf struct buf unwanted = { 0 };
-	int ends[2];
+	cleanup_close int reader = -1, writer = -1;
 
-	if (pipe2(ends, O_CLOEXEC) < 0)
+	if (channel_pipe(&reader, &writer, 0) < 0)
 		return error_sys(err, "cannot make a pipe");
-	cleanup_close int reader = ends[0], writer = ends[1];
 	pid_t pid = fork();
 
 	if (pid < 0)

@@ -99,6 +99,20 @@ int fs_copy_data(int from, int to, const struct stat *st)
 	return errno == ENXIO ? ftruncate(to, st->st_size) : -1;
 }
 
+int fs_copy_looks(int dir, const char *path, const struct stat *st)
+{
+	if (fchmodat(dir, path, st->st_mode & 07777, 0) < 0)
+		return -1;
+	return utimensat(dir, path, (struct timespec[]){ st->st_atim, st->st_mtim }, AT_SYMLINK_NOFOLLOW);
+}
+
+int fs_write_setting(const char *path, const char *text)
+{
+	cleanup_close int fd = open(path, O_WRONLY | O_CLOEXEC);
+
+	return fd < 0 ? -1 : fs_write_all(fd, text, strlen(text));
+}
+
 int fs_memory_file(const void *data, size_t length)
 {
 	cleanup_close int fd = memfd_create("box", MFD_CLOEXEC);
@@ -154,6 +168,13 @@ bool fs_exists(const char *path)
 	struct stat st;
 
 	return lstat(path, &st) == 0;
+}
+
+bool fs_exists_in(const char *dir, const char *name)
+{
+	cleanup_free char *path = path_join(dir, name);
+
+	return fs_exists(path);
 }
 
 bool fs_is_dir(const char *path)

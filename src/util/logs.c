@@ -116,11 +116,7 @@ bool log_read(struct log_reader *log, struct buf *out)
 
 static bool refill(struct log_reader *log)
 {
-	struct buf rest = { 0 };
-
-	buf_add(&rest, buf_text(&log->pending) + log->taken, log->pending.length - log->taken);
-	buf_free(&log->pending);
-	log->pending = rest;
+	buf_drop(&log->pending, log->taken);
 	log->taken = 0;
 	return log_read(log, &log->pending);
 }

@@ -6,6 +6,7 @@
 #include <stdlib.h>
 #include <unistd.h>
 
+#include "box/channel.h"
 #include "box/proc.h"
 
 static struct {
@@ -22,12 +23,10 @@ bool term_is_screen(FILE *stream)
 
 void term_pager_start(const char *command)
 {
-	int ends[2];
+	cleanup_close int reader = -1, writer = -1;
 
-	if (pager.pid || pipe2(ends, O_CLOEXEC) < 0)
+	if (pager.pid || channel_pipe(&reader, &writer, 0) < 0)
 		return;
-	cleanup_close int reader = ends[0], writer = ends[1];
-
 	fflush(stdout);
 	pid_t pid = fork();
 

@@ -1,4 +1,3 @@
-#include <stdlib.h>
 #include <string.h>
 
 #include "box/text.h"
@@ -6,6 +5,11 @@
 char *path_join(const char *dir, const char *name)
 {
 	return xformat("%s%s%s", dir, *dir && *name && !str_ends(dir, "/") ? "/" : "", name);
+}
+
+char *path_from(const char *dir, const char *path)
+{
+	return path_join(*path == '/' ? "" : dir, path);
 }
 
 const char *path_base(const char *path)
@@ -20,6 +24,16 @@ char *path_dir(const char *path)
 	const char *slash = strrchr(path, '/');
 
 	return xstrndup(path, !slash ? 0 : slash == path ? 1 : (size_t)(slash - path));
+}
+
+bool path_next_dir(const char *path, char **dir)
+{
+	const char *slash = strchr(path + (*dir ? strlen(*dir) + 1 : *path == '/'), '/');
+
+	mem_free_pointer(dir);
+	if (slash)
+		*dir = xstrndup(path, (size_t)(slash - path));
+	return slash != NULL;
 }
 
 const char *path_below(const char *path, const char *dir)

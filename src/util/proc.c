@@ -4,7 +4,6 @@
 #include <errno.h>
 #include <fcntl.h>
 #include <poll.h>
-#include <signal.h>
 #include <spawn.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -13,6 +12,7 @@
 #include <time.h>
 #include <unistd.h>
 
+#include "box/channel.h"
 #include "box/fs.h"
 
 int proc_exit_status(int wait_status)
@@ -28,6 +28,16 @@ int proc_wait(pid_t pid)
 		if (errno != EINTR)
 			return STATUS_BOX_FAILED;
 	return proc_exit_status(status);
+}
+
+const char *proc_env_value(const struct strv *env, const char *name)
+{
+	size_t length = strlen(name);
+
+	for (size_t i = env->count; i-- > 0;)
+		if (strncmp(env->items[i], name, length) == 0 && env->items[i][length] == '=')
+			return env->items[i] + length + 1;
+	return NULL;
 }
 
 void proc_env_change(struct strv *env, const char *change)
@@ -100,17 +110,6 @@ static int collect(pid_t pid, const int fds[2], struct buf *const into[2])
 	return status < 0 ? proc_wait(pid) : status;
 }
 
-static int open_pipe(int *reader, int *writer)
-{
-	int ends[2];
-
-	if (pipe2(ends, O_CLOEXEC) < 0)
-		return -1;
-	*reader = ends[0];
-	*writer = ends[1];
-	return 0;
-}
-
 int proc_run(const struct proc *proc, struct error *err)
 {
 	cleanup_close int input = -1, output = -1, errors = -1, child_output = -1, child_errors = -1;
@@ -121,8 +120,8 @@ int proc_run(const struct proc *proc, struct error *err)
 	else if (!proc->interactive)
 		input = open("/dev/null", O_RDONLY | O_CLOEXEC);
 	if ((input < 0 && (proc->input || !proc->interactive)) ||
-	    (proc->output && open_pipe(&output, &child_output) < 0) ||
-	    (proc->errors && open_pipe(&errors, &child_errors) < 0))
+	    (proc->output && channel_pipe(&output, &child_output, 0) < 0) ||
+	    (proc->errors && channel_pipe(&errors, &child_errors, 0) < 0))
 		return error_sys(err, "cannot run %s", proc->argv[0]);
 	fflush(stdout);
 	int output_to = proc->output || proc->interactive ? child_output : STDERR_FILENO;

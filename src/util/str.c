@@ -30,6 +30,11 @@ bool str_to_number(const char *text, long long min, long long max, long long *nu
 	return errno == 0 && *number >= min && *number <= max;
 }
 
+bool str_is_name(const char *text)
+{
+	return *text && *text != '.' && *text != '-' && !text[strspn(text, NAME_CHARACTERS)];
+}
+
 /* FNV-1a. */
 uint64_t str_hash(const char *text)
 {
@@ -83,6 +88,15 @@ const char *str_closest(const char *text, const struct strv *candidates)
 		}
 	}
 	return closest;
+}
+
+bool error_suggest(struct error *err, const char *text, const struct strv *candidates)
+{
+	const char *closest = str_closest(text, candidates);
+
+	if (closest)
+		error_hint(err, "Did you mean '%s'?", closest);
+	return closest != NULL;
 }
 
 const char *str_plural(size_t count)

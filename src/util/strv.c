@@ -1,5 +1,4 @@
 #include <stdarg.h>
-#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -23,14 +22,8 @@ void strv_addf(struct strv *list, const char *format, ...)
 	va_list args;
 
 	va_start(args, format);
-	size_t size = (size_t)vsnprintf(NULL, 0, format, args) + 1;
+	strv_add_owned(list, xvformat(format, args));
 	va_end(args);
-	char *text = xcalloc(size, 1);
-
-	va_start(args, format);
-	vsnprintf(text, size, format, args);
-	va_end(args);
-	strv_add_owned(list, text);
 }
 
 void strv_add_unique(struct strv *list, const char *text)

@@ -59,12 +59,8 @@ __attribute__((format(printf, 2, 0))) static void say(const char *prefix, const 
 						      const char *end)
 {
 	cleanup_buf struct buf line = { 0 };
-	cleanup_free char *text = NULL;
+	cleanup_free char *text = xvformat(format, args);
 
-	if (vasprintf(&text, format, args) < 0) {
-		text = NULL;
-		return;
-	}
 	term_progress_end();
 	term_escape(&line, text, strlen(text));
 	fflush(stdout);

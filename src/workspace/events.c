@@ -22,3 +22,11 @@ int workspace_hook(const struct box *box, const char *hook, const struct buf *in
 {
 	return hook_run(hook, &(struct hook_subject){ box->name, box->id, box->project }, input, err);
 }
+
+void workspace_post_hook(const struct box *box, const char *hook)
+{
+	struct error err = { 0 };
+
+	if (workspace_hook(box, hook, NULL, &err) < 0)
+		error_print(&err);
+}

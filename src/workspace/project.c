@@ -7,8 +7,6 @@
 
 #define LONGEST_NAME 64
 
-static const char name_characters[] = "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789._-";
-
 /* *root stays NULL outside git. A dotfiles repository in the home directory is nobody's project. */
 static int work_tree_around(const char *dir, char **root, struct error *err)
 {
@@ -63,9 +61,7 @@ bool project_is_meant_by(const char *word)
 
 int workspace_check_name(const char *what, const char *name, struct error *err)
 {
-	size_t length = strspn(name, name_characters);
-
-	if (length && length <= LONGEST_NAME && !name[length] && *name != '.' && *name != '-')
+	if (str_is_name(name) && strlen(name) <= LONGEST_NAME)
 		return 0;
 	error_usage(err, "'%s' cannot be the name of a %s", name, what);
 	return error_hint(err, "Use up to %d letters, digits and . _ -, and start with neither . nor -.",
@@ -77,7 +73,7 @@ char *workspace_name_from(const char *dir)
 	const char *base = path_base(dir);
 	char *name = xstrndup(base + strspn(base, ".-"), LONGEST_NAME);
 
-	for (char *at = name; *(at += strspn(at, name_characters));)
+	for (char *at = name; *(at += strspn(at, NAME_CHARACTERS));)
 		*at = '_';
 	return name;
 }

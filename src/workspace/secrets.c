@@ -81,8 +81,8 @@ static bool is_tracked(const char *project, const struct tracked *tracked, const
 {
 	if (tracked_find(tracked, path) != NOT_TRACKED)
 		return true;
-	for (const char *slash = path; (slash = strchr(slash, '/')); slash++) {
-		cleanup_free char *nested = xformat("%s/%.*s/.git", project, (int)(slash - path), path);
+	path_each_dir (above, path) {
+		cleanup_free char *nested = xformat("%s/%s/.git", project, above);
 
 		if (!fs_exists(nested))
 			continue;

@@ -16,8 +16,7 @@ struct copy {
 	const char *from, *to, *like;
 };
 
-/* Without its "opaque" attribute, a directory that was removed and made again would get its old files back.
- */
+/* Without "opaque", a directory that was removed and made again would get its old files back. */
 static int copy_attributes(int from, int to, const struct stat *st)
 {
 	char names[4096], value[4096];

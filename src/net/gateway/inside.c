@@ -31,11 +31,10 @@ __attribute__((noreturn)) static void make_sockets(int box_socket, int channel)
 
 static int start_maker(int box_socket)
 {
-	int ends[2];
+	cleanup_close int ours = -1, theirs = -1;
 
-	if (socketpair(AF_UNIX, SOCK_SEQPACKET | SOCK_CLOEXEC, 0, ends) < 0)
+	if (channel_pair(&ours, &theirs, SOCK_SEQPACKET) < 0)
 		return -1;
-	cleanup_close int ours = ends[0], theirs = ends[1];
 	pid_t pid = fork();
 
 	if (pid == 0)

@@ -64,9 +64,10 @@ static struct port *find(const struct gateway *gateway, const struct port_map *m
 {
 	struct port *port;
 
-	LIST_FOREACH(port, &gateway->ports, link)
-	if (port->map.published == map->published && port->map.host == map->host && port->map.box == map->box)
-		return port;
+	LIST_FOREACH (port, &gateway->ports, link)
+		if (port->map.published == map->published && port->map.host == map->host &&
+		    port->map.box == map->box)
+			return port;
 	return NULL;
 }
 
@@ -95,9 +96,9 @@ bool ports_lead_to(const struct gateway *gateway, enum via via, uint16_t number)
 {
 	const struct port *port;
 
-	LIST_FOREACH(port, &gateway->ports, link)
-	if (via_of(&port->map) == via && port->map.box == number)
-		return true;
+	LIST_FOREACH (port, &gateway->ports, link)
+		if (via_of(&port->map) == via && port->map.box == number)
+			return true;
 	return false;
 }
 
@@ -106,8 +107,8 @@ json_t *ports_published(const struct gateway *gateway)
 	json_t *list = json_array();
 	const struct port *port;
 
-	LIST_FOREACH(port, &gateway->ports, link)
-	if (port->map.published)
-		json_array_insert_new(list, 0, json_sprintf("%u:%u", port->number, port->map.box));
+	LIST_FOREACH (port, &gateway->ports, link)
+		if (port->map.published)
+			json_array_insert_new(list, 0, json_sprintf("%u:%u", port->number, port->map.box));
 	return list;
 }

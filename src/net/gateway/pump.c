@@ -7,7 +7,6 @@
 
 #include <errno.h>
 #include <fcntl.h>
-#include <string.h>
 #include <sys/param.h>
 #include <sys/socket.h>
 #include <unistd.h>
@@ -70,8 +69,7 @@ static enum pump_result send_first(struct pump *pump)
 	ssize_t count = send(pump->to, pump->first.data, pump->first.length, 0);
 
 	if (count > 0) {
-		pump->first.length -= count;
-		memmove(pump->first.data, pump->first.data + count, pump->first.length);
+		buf_drop(&pump->first, (size_t)count);
 		if (!pump->first.length)
 			buf_free(&pump->first);
 	}

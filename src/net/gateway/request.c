@@ -1,6 +1,5 @@
 /* Reading the head of a request to the proxy or the broker. */
 #include <errno.h>
-#include <string.h>
 #include <sys/socket.h>
 
 #include "connection.h"
@@ -36,8 +35,7 @@ static void take_head(struct connection *connection, size_t length)
 		connection_fail(connection, BAD_REQUEST, "a malformed request");
 		return;
 	}
-	early->length -= length;
-	memmove(early->data, early->data + length, early->length + 1);
+	buf_drop(early, length);
 	if (connection->via == VIA_BROKER)
 		broker_start(connection);
 	else if (find_target(connection))

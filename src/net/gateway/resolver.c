@@ -89,8 +89,7 @@ static void start_queued(struct resolver *resolver)
 {
 	struct lookup *lookup;
 
-	TAILQ_FOREACH(lookup, &resolver->lookups, link)
-	{
+	TAILQ_FOREACH (lookup, &resolver->lookups, link) {
 		if (lookup->state != QUEUED || resolver->running == THREAD_LIMIT)
 			continue;
 		if (pthread_create(&lookup->thread, NULL, look_up, lookup) == 0) {
@@ -137,9 +136,9 @@ static struct lookup *lookup_for(struct resolver *resolver, const char *name)
 {
 	struct lookup *lookup;
 
-	TAILQ_FOREACH(lookup, &resolver->lookups, link)
-	if (str_equal(lookup->name, name))
-		return lookup;
+	TAILQ_FOREACH (lookup, &resolver->lookups, link)
+		if (str_equal(lookup->name, name))
+			return lookup;
 	if (resolver->count == LOOKUP_LIMIT)
 		return NULL;
 	lookup = xcalloc(1, sizeof(*lookup));

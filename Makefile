@@ -112,7 +112,8 @@ test: ## unit and command-line tests: as a user, as root, and under the sanitize
 	@$(MAKE) --no-print-directory $(JOBS) test-programs asan
 	@tests/run
 
-lint: ## clang-format, clang-tidy, shellcheck, and the compilers' warnings as errors
+lint: $(call objects,$(LIBRARY) $(COMMANDS) $(MAINS)) ## clang-format, clang-tidy, shellcheck, warnings as errors, the modules' order
+	@tests/module-order $^
 	clang-format --dry-run --Werror $(C_FILES)
 	shellcheck -x $(SCRIPTS)
 	@echo $(filter src/%.c,$(C_FILES)) | xargs -P$(shell nproc) -n16 clang $(COMPILE) -Werror -fsyntax-only

@@ -36,6 +36,8 @@ int fs_write_setting(const char *path, const char *text);
 int fs_memory_file(const void *data, size_t length);
 /* Like renameat, but EEXIST if the new name is taken. */
 int fs_rename_new(int from_dir, const char *from, int to_dir, const char *to);
+/* Past this many, fs_sync_paths syncs the file system, which waits for everybody's writes. */
+#define FS_MOST_SYNCED_SINGLY 200
 /* Gets these files or directories under `root`, which must be open for reading, onto the disk. */
 int fs_sync_paths(int root, const struct strv *paths);
 bool fs_is_whiteout(const struct stat *st);

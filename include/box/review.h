@@ -131,7 +131,7 @@ int review_select(struct review *review, const struct selection *selection, stru
 int review_load(struct review *review, struct change *change, struct error *err);
 /* Fetches and judges the versions that the commits have of the paths that land. */
 int review_load_commits(struct review *review, struct error *err);
-/* The box's branches and stash, where they have commits that neither its HEAD nor the project has. */
+/* The branches and stash with commits that neither HEAD nor the project has; new tags, as tags/NAME. */
 int review_stray_refs(struct review *review, struct strv *refs, struct error *err);
 void review_close(struct review *review);
 

@@ -51,6 +51,8 @@ int draft_snapshot(struct draft *draft, struct store *store, struct box *box, st
 /* A copy of a state of the idle `owner`. A checkpoint `like` (or NULL) lends its files to a new one. */
 int draft_copy(struct draft *draft, struct store *store, struct box *box, const struct box *owner,
 	       const struct state *state, const struct state *like, struct error *err);
+/* Gets the work in it onto the disk, so that no record outlasts it in a power cut. draft_copy does this. */
+int draft_sync(const struct draft *draft, struct error *err);
 /* Records a new box, with the draft as its present. */
 int draft_record_box(struct draft *draft, struct error *err);
 int draft_record_checkpoint(struct draft *draft, const char *label, struct error *err);

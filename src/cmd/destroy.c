@@ -1,4 +1,5 @@
 #include <errno.h>
+#include <string.h>
 
 #include "box/journal.h"
 #include "box/term.h"
@@ -22,8 +23,12 @@ static void find_work(struct store *store, const struct box *box, struct strv *w
 		strv_addf(work, "%zu change%s that could land", tally.landing, str_plural(tally.landing));
 	if (tally.precious)
 		strv_addf(work, "%zu held file%s", tally.precious, str_plural(tally.precious));
-	strv_each (ref, &refs)
-		strv_addf(work, str_equal(*ref, "stash") ? "a %s" : "the branch %s", *ref);
+	strv_each (ref, &refs) {
+		if (str_starts(*ref, "tags/"))
+			strv_addf(work, "the tag %s", *ref + strlen("tags/"));
+		else
+			strv_addf(work, str_equal(*ref, "stash") ? "a %s" : "the branch %s", *ref);
+	}
 }
 
 /* *accepted is the loss that the user has agreed to, so that it is not asked about twice. */

@@ -199,5 +199,7 @@ int land_carry(struct review *review, struct draft *draft, struct strv *conflict
 			strv_addf(conflicts, "%s %s", item->change->path, item->conflict);
 	for (const char *path; (path = buf_next_field(&blocked, &at));)
 		strv_addf(conflicts, "%s has a file, link or directory of the project's in its way", path);
-	return draft->state.git_dir && carry.plan.count ? carry_into_git(&carry, err) : 0;
+	if (draft->state.git_dir && carry.plan.count && carry_into_git(&carry, err) < 0)
+		return -1;
+	return draft_sync(draft, err);
 }

@@ -1,4 +1,4 @@
-/* Finds commits that only the box has, and that are not on its current branch. */
+/* Finds the branches, tags and stash that only the box has. */
 #include <string.h>
 
 #include "box/fs.h"
@@ -6,7 +6,12 @@
 
 #define LARGEST_REF_LISTING (16 << 20)
 
-/* `lines` are "ID NAME". One that the project's git cannot answer for counts as missing. */
+/* Nothing is merged into an unborn HEAD, and git refuses to be asked. For tags it would walk all history. */
+static const char listing_script[] =
+	"git for-each-ref --format='%(objectname) %(refname:short)' refs/heads refs/stash ${1:+--no-merged=HEAD} &&\n"
+	"git for-each-ref --format='%(objectname) %(refname:lstrip=1)' refs/tags\n";
+
+/* `lines` are "ID NAME". Git answers with a type or "ID missing"; with no answer, one counts as missing. */
 static void add_missing(const struct review *review, const struct strv *lines, struct strv *refs)
 {
 	cleanup_buf struct buf ids = { 0 }, text = { 0 };
@@ -30,7 +35,7 @@ static void add_missing(const struct review *review, const struct strv *lines, s
 		    &ignored) == 0)
 		strv_split(&answers, buf_text(&text), "\n");
 	for (size_t i = 0; i < names.count; i++)
-		if (i >= answers.count || !str_equal(answers.items[i], "commit"))
+		if (i >= answers.count || strchr(answers.items[i], ' '))
 			strv_add(refs, names.items[i]);
 }
 
@@ -42,11 +47,7 @@ int review_stray_refs(struct review *review, struct strv *refs, struct error *er
 
 	if (!review->git_touched || !review->state->git_dir || review->history.unreadable)
 		return 0;
-	/* Nothing is merged into an unborn HEAD, and git refuses to be asked. */
-	if (history_ask(review,
-			GIT_ARGS("git", "for-each-ref", "--format=%(objectname) %(refname:short)",
-				 "refs/heads", "refs/stash",
-				 review->history.head ? "--no-merged=HEAD" : NULL),
+	if (history_ask(review, GIT_ARGS("sh", "-c", listing_script, "sh", review->history.head ? "yes" : ""),
 			NULL, LARGEST_REF_LISTING, &output, err) < 0)
 		return -1;
 	if (output >= 0 && fs_read_all(output, SIZE_MAX, &text) == 0)

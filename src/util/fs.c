@@ -134,8 +134,7 @@ int fs_rename_new(int from_dir, const char *from, int to_dir, const char *to)
 
 int fs_sync_paths(int root, const struct strv *paths)
 {
-	/* syncfs waits for everybody's writes, which pays only where ours are many. */
-	if (paths->count > 200)
+	if (paths->count > FS_MOST_SYNCED_SINGLY)
 		return syncfs(root);
 	/* All are started before any is waited for, so that they share the file system's commit. */
 	for (int waiting = 0; waiting <= 1; waiting++) {

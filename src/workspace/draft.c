@@ -166,7 +166,7 @@ int draft_copy(struct draft *draft, struct store *store, struct box *box, const 
 		if (fs_mkdirs(work, 0700, err) < 0 || upper_copy(from, to, older, err) < 0)
 			return -1;
 	}
-	return 0;
+	return draft_sync(draft, err);
 }
 
 void draft_free(struct draft *draft)

@@ -1,7 +1,44 @@
 /* Records a draft, in one transaction: as a new box, a checkpoint, or a box's new present. */
+#include <fcntl.h>
 #include <string.h>
 
+#include "box/fs.h"
+#include "box/proc.h"
 #include "state.h"
+
+/* Stops once there are enough for the whole file system to be synced. */
+static void list_some(int root, const char *path, struct strv *paths)
+{
+	cleanup_close int dir = fs_open_beneath(root, path, O_PATH | O_DIRECTORY, 0);
+	cleanup_strv struct strv names = { 0 };
+
+	strv_add(paths, path);
+	if (dir >= 0)
+		fs_list(dir, "", &names);
+	for (size_t i = 0; i < names.count && paths->count <= FS_MOST_SYNCED_SINGLY; i++) {
+		cleanup_free char *child = path_join(path, names.items[i]);
+
+		list_some(root, child, paths);
+	}
+}
+
+static int sync_tree(void *dir, struct buf *out, struct error *err)
+{
+	cleanup_close int root = open(dir, O_RDONLY | O_DIRECTORY | O_CLOEXEC);
+	cleanup_strv struct strv paths = { 0 };
+
+	(void)out;
+	list_some(root, "", &paths);
+	return root < 0 || fs_sync_paths(root, &paths) < 0 ? error_sys(err, "cannot write %s", (char *)dir)
+							   : 0;
+}
+
+int draft_sync(const struct draft *draft, struct error *err)
+{
+	cleanup_free char *dir = box_state_dir(draft->box, &draft->state);
+
+	return proc_call_as_owner(sync_tree, dir, NULL, err);
+}
 
 static int add_state(struct draft *draft, struct error *err)
 {

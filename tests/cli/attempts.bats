@@ -195,3 +195,24 @@ done ~/proj exited 3 1 commit, 1 file, 1 held "
 	git hash-object -w a.txt
 	[[ $pack -nt src/main.c ]]
 }
+
+@test "destroy sees work that only a tag holds, and none in the project's own tags" {
+	git tag -am Old old "$(git commit-tree -m Old 'HEAD^{tree}')"
+	git tag light
+	try tagged 'echo 21 >>a.txt; git commit -qam Work; git tag backup; git reset -q --hard HEAD^'
+	try plain 'git commit -q --allow-empty -m Nothing'
+	run -1 box destroy tagged plain
+	has "$output" "'tagged' has the tag backup"$'\n'
+	equal "$(box ls --names)" tagged
+}
+
+@test "copied work is on the disk before the database records it" {
+	only_in_pass user "the order of writes is the same for everyone"
+	try b 'echo work >notes.md; git add notes.md'
+	box export -q b "$T/b.tar.zst"
+	for command in 'checkpoint b saved' 'restore b saved' 'new fork --from b --no-run' 'sync b' "import $T/b.tar.zst copy"; do
+		# shellcheck disable=SC2086
+		strace -fy -e trace=fsync,fdatasync -o "$T/trace" box -q $command
+		has "$(sed '/box.db-wal/q' "$T/trace")" project/upper/notes.md
+	done
+}

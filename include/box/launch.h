@@ -25,7 +25,8 @@ struct launch_site {
 	const char *project; /* whose history the agent gets; NULL for none */
 	const char *dir;
 	const char *box; /* NULL if it is no box */
-	int *lock;
+	void (*on_live)(void *context);
+	void *context;
 	bool silent; /* about the connections that were refused */
 };
 

@@ -24,11 +24,20 @@ struct net_config {
 /* Checks the rules and ports in the options. */
 int net_check_options(const struct options *options, struct error *err);
 
-/* On the host, before the namespaces exist. Sets *link, or -1 where the mode needs no gateway. */
-int net_start(const struct net_config *config, int *link, struct error *err);
+/* The gateway's sockets. All are -1 where the mode needs no gateway. */
+struct net_link {
+	int inside, outside, control;
+};
+#define cleanup_net_link CLEANUP(net_link_close)
+
+/* On the host, before anyone can join the box. */
+int net_link_open(const struct net_config *config, struct net_link *link, struct error *err);
+/* On the host too, while the box's init sets up. */
+int net_start(const struct net_config *config, const struct net_link *link, struct error *err);
+void net_link_close(struct net_link *link);
 /*
  * In the box's init, with CAP_NET_ADMIN in its new network namespace, before any command; not under
- * NET_HOST. Init then keeps `link` open: the gateway ends when it closes.
+ * NET_HOST. Init then keeps `link`, the inside one, open: the gateway ends when it closes.
  */
 int net_enter(const struct net_config *config, int link, struct error *err);
 /* The box's /etc/resolv.conf, or NULL for the host's. */

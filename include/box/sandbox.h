@@ -57,7 +57,8 @@ struct sandbox_command {
 	unsigned timeout; /* seconds, or 0 */
 	bool detach;
 	bool unrecorded; /* box's own errand: its end is neither logged nor kept as the last status */
-	int *lock; /* if not NULL, closed with fd_close as soon as the box counts as live */
+	void (*on_live)(void *context); /* if not NULL, called as soon as the box counts as live */
+	void *context;
 };
 
 /* Starts or joins the box. Returns the command's status (0 once detached), or -1 if it did not run. */

@@ -176,7 +176,8 @@ int launch_at(const struct launch_site *site, const struct launch *launch, struc
 		.file_count = extras.plan.file_count,
 		.timeout = launch->timeout,
 		.detach = launch->detach,
-		.lock = site->lock,
+		.on_live = site->on_live,
+		.context = site->context,
 	};
 	int64_t mark = net_log_mark(spec.log_dir);
 
@@ -189,6 +190,20 @@ int launch_at(const struct launch_site *site, const struct launch *launch, struc
 	if (status == STATUS_NOT_FOUND && extras.runs_agent)
 		suggest_install(extras.agent);
 	return status;
+}
+
+struct holdings {
+	struct store *store;
+	struct box *box;
+};
+
+/* The database is closed here, while the command starts, rather than after it has ended. */
+static void let_go(void *context)
+{
+	const struct holdings *holdings = context;
+
+	fd_close(&holdings->box->lock);
+	store_disconnect(holdings->store);
 }
 
 int launch_run(struct store *store, struct box *box, const struct launch *launch, struct error *err)
@@ -212,7 +227,8 @@ int launch_run(struct store *store, struct box *box, const struct launch *launch
 		.project = box->project,
 		.dir = here && path_below(here, box->project) ? here : box->project,
 		.box = box->name,
-		.lock = &box->lock,
+		.on_live = let_go,
+.context = &(struct holdings){ store, box },
 	};
 
 	return launch_at(&site, launch, err);

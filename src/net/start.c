@@ -92,28 +92,36 @@ __attribute__((noreturn)) static void stand_in(const struct net_config *config, 
 	_exit(1);
 }
 
-int net_start(const struct net_config *config, int *link, struct error *err)
+int net_link_open(const struct net_config *config, struct net_link *link, struct error *err)
 {
-	cleanup_close int ours = -1, theirs = -1;
-
-	*link = -1;
+	*link = (struct net_link){ -1, -1, -1 };
 	if (!link_needs_gateway(config->options))
 		return 0;
 	/* The last run's gateway may still hold the ports. */
 	if (config->options->publish.count)
 		net_await_end(config->run_dir);
-	cleanup_close int control = control_listen(config->run_dir, err);
-
-	if (control < 0)
+	link->control = control_listen(config->run_dir, err);
+	if (link->control < 0)
 		return -1;
-	if (channel_pair(&ours, &theirs, SOCK_SEQPACKET) < 0)
+	if (channel_pair(&link->inside, &link->outside, SOCK_SEQPACKET) < 0)
 		return error_sys(err, "cannot make a socket for the gateway");
+	return 0;
+}
+
+int net_start(const struct net_config *config, const struct net_link *link, struct error *err)
+{
+	if (link->outside < 0)
+		return 0;
 	pid_t pid = fork();
 
-	if (pid < 0)
-		return error_sys(err, "cannot start the gateway");
 	if (pid == 0)
-		stand_in(config, theirs, control);
-	*link = fd_take(&ours);
-	return 0;
+		stand_in(config, link->outside, link->control);
+	return pid < 0 ? error_sys(err, "cannot start the gateway") : 0;
+}
+
+void net_link_close(struct net_link *link)
+{
+	fd_close(&link->inside);
+	fd_close(&link->outside);
+	fd_close(&link->control);
 }

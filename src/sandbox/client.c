@@ -126,8 +126,8 @@ int sandbox_run(const struct sandbox_spec *spec, const struct sandbox_command *c
 	fflush(NULL);
 	if (submit(spec, command, &relay, err) < 0)
 		return -1;
-	if (command->lock)
-		fd_close(command->lock);
+	if (command->on_live)
+		command->on_live(command->context);
 	int status = command->detach ? await_start(relay.init, err) : relay_run(&relay, err);
 
 	if (status >= 0 || !err->status)

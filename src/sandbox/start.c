@@ -1,6 +1,7 @@
 /* Starts a box: makes the namespaces, and in them does all that comes before the first command. */
 #include <errno.h>
 #include <fcntl.h>
+#include <malloc.h>
 #include <sched.h>
 #include <signal.h>
 #include <string.h>
@@ -145,6 +146,8 @@ __attribute__((noreturn)) static void become_init(const struct start *start, str
 {
 	struct error err;
 
+	/* A heap for each of its short threads would cost more than they allocate. */
+	mallopt(M_ARENA_MAX, 1);
 	init->log_dir = xformat("/proc/self/fd/%d", start->logs);
 	if (set_up(start, init, &err) == 0)
 		init_serve(init, start->client);
@@ -156,28 +159,31 @@ __attribute__((noreturn)) static void become_init(const struct start *start, str
 
 int init_start(const struct sandbox_spec *spec, const struct run_state *state, struct error *err)
 {
-	cleanup_close int server = run_state_listen(state), logs = -1, gateway = -1, ours = -1, theirs = -1;
+	cleanup_close int server = -1, logs = -1, ours = -1, theirs = -1;
+	cleanup_net_link struct net_link link = { -1, -1, -1 };
+	bool was_killed = run_state_await_killed(state);
 
+	if (net_link_open(spec->net, &link, err) < 0)
+		return -1;
+	server = run_state_listen(state);
 	if (server < 0)
 		return error_sys(err, "cannot listen at %s/socket", spec->run_dir);
 	logs = open(spec->log_dir, O_PATH | O_DIRECTORY | O_CLOEXEC);
 	if (logs < 0)
 		return error_sys(err, "cannot open %s", spec->log_dir);
-	bool was_killed = run_state_await_killed(state);
-
-	if (net_start(spec->net, &gateway, err) < 0 || wire_pair(&ours, &theirs, err) < 0)
+	if (wire_pair(&ours, &theirs, err) < 0)
 		return -1;
 	const struct start start = { spec, geteuid(), getegid(), logs, theirs };
 	struct init init = {
 		.state = *state,
 		.mounts = { .home_dir = spec->home_dir, .maybe_in_use = was_killed },
 		.server = server,
-		.gateway = gateway,
+		.gateway = link.inside,
 		.inner = -1,
 	};
 	pid_t pid = confine_fork(false, err);
 
 	if (pid == 0)
 		become_init(&start, &init);
-	return pid < 0 ? -1 : fd_take(&ours);
+	return pid < 0 || net_start(spec->net, &link, err) < 0 ? -1 : fd_take(&ours);
 }

@@ -2,9 +2,16 @@
 
 #include "box/text.h"
 
+/* Without printf, as a start joins paths by the thousand. */
 char *path_join(const char *dir, const char *name)
 {
-	return xformat("%s%s%s", dir, *dir && *name && !str_ends(dir, "/") ? "/" : "", name);
+	size_t length = strlen(dir);
+	char *path = xrealloc(NULL, length + strlen(name) + 2), *end = stpcpy(path, dir);
+
+	if (length && *name && end[-1] != '/')
+		*end++ = '/';
+	stpcpy(end, name);
+	return path;
 }
 
 char *path_from(const char *dir, const char *path)

@@ -175,7 +175,8 @@ may call *box*. One that exists but cannot be run counts as failed.
 	warning.
 
 *pre-apply*
-	Runs before landing, with the patch on standard input. If it fails,
+	Runs before landing, with the patch on standard input. *BOX_COMMITS*
+	names a file that has the same work commit by commit. If it fails,
 	nothing lands.
 
 *post-apply*

@@ -205,7 +205,7 @@ markers in the box, for the agent to resolve.
 ## box checkpoint [NAME [LABEL]] [-f]
 
 Saves the box's state, under a number if there is no _LABEL_. *box status* lists
-the checkpoints.
+the checkpoints. A single argument is _NAME_.
 
 *-f*, *--force*
 	Stop the box if it is live.
@@ -243,7 +243,7 @@ Changes a box's *SANDBOX OPTIONS*. Network rules and ports change at once,
 variables with the next command, skipped paths at the next reset, and the rest
 at the next start.
 
-## box allow NAME HOST[:PORT]... | [NAME] --seen
+## box allow [NAME] HOST[:PORT]... | [NAME] --seen
 
 Lets a box reach hosts, at once. _HOST_ is a name, \*.domain or an address. A
 name opens a private address only if it is exact and has a port.
@@ -252,7 +252,7 @@ name opens a private address only if it is exact and has a port.
 	List the hosts that the box has reached so far, allow them, and allow
 	nothing else.
 
-## box deny NAME HOST...
+## box deny [NAME] HOST...
 
 Keeps a box from hosts, and cuts its open connections to them. This beats any
 rule that allows them.
@@ -341,8 +341,9 @@ Shows the commands, or one command's options and examples.
 
 # SANDBOX OPTIONS
 
-These say what a box may touch, and are kept with it. Each is also a key in
-*box-config*(5). Those that take a path, variable, host or port may be repeated.
+These say what a box may touch, and are kept with it. Each but *--unset* is
+also a key in *box-config*(5). Those that take a path, variable, host or port
+may be repeated.
 
 *--agent* _NAME_
 	Run this agent with its prompts off, its login and its hosts: *claude*,
@@ -396,6 +397,10 @@ These say what a box may touch, and are kept with it. Each is also a key in
 *--audit*
 	Log each program that is started.
 
+*--unset* _KEY_[=_VALUE_]
+	Take back one of these options, or one of its values, whether it came
+	from the config or is kept with the box.
+
 # WHAT LANDS
 
 Each changed path gets a verdict, even if the agent committed it. Whatever does
@@ -409,8 +414,9 @@ lands
 held
 	Untracked files, until *-u*. Binaries, virtual environments, bytecode,
 	node_modules, ignored files, links that lead out of the project,
-	submodules and files with conflict markers, until *--include* names them
-	or their kind.
+	submodules, files with conflict markers, and files in which the box has
+	undone your uncommitted edit, until *--include* names them or their
+	kind.
 
 never
 	Anything in a _.git_, devices, FIFOs, sockets, setuid and setgid bits,

@@ -65,7 +65,9 @@ int args_launch(const struct args *args, struct launch *launch, struct error *er
 int cmd_open_store(struct store **store, struct error *err);
 /* `name`, or if it is NULL the name of the current project's only box. The caller frees it. */
 char *cmd_box_name(struct store *store, const char *name, struct error *err);
-/* All of that, and store_lock_box. */
+/* Whether a first word that could be something else is to be taken for a box's name, right or mistyped. */
+bool cmd_means_box(const char *word);
+/* Opens the store, finds the name, and locks the box. */
 int cmd_open_box(const char *name, enum lock_mode mode, struct store **store, struct box **box,
 		 struct error *err);
 /* Stops a live box with -f or if the user agrees; otherwise refuses. */

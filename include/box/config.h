@@ -46,6 +46,8 @@ int options_set(struct options *options, const char *key, const char *value, con
 void options_inherit(struct options *options);
 /* Takes back one value of a list. */
 void options_unset(struct options *options, const char *key, const char *value);
+/* Takes back KEY=VALUE, which must be set, or all of KEY. */
+int options_take_back(struct options *options, const char *setting, struct error *err);
 /* Applies a stored KEY=VALUE, without looking at the file system. */
 int options_restore(struct options *options, const char *setting, struct error *err);
 /* For a second sandbox like the first: all settings but the published ports, which only one can hold. */
@@ -100,9 +102,15 @@ struct hook_subject {
 	const char *name, *id, *project;
 };
 
+struct hook_input {
+	struct buf patch; /* on standard input */
+	struct buf commits; /* in the file that BOX_COMMITS names */
+};
+
 bool hook_exists(const char *hook);
-/* Runs it if it exists, with `input` (or NULL) on standard input. The caller must hold no lock. */
-int hook_run(const char *hook, const struct hook_subject *box, const struct buf *input, struct error *err);
+/* Runs it if it exists, with `input` unless that is NULL. The caller must hold no lock. */
+int hook_run(const char *hook, const struct hook_subject *box, const struct hook_input *input,
+	     struct error *err);
 
 /* Why a tool may run or obey this path without being asked ("direnv runs it"), or NULL. */
 const char *autorun_reason(const char *relative_path);

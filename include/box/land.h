@@ -12,6 +12,7 @@ struct land_request {
 struct land_result {
 	size_t commits;
 	bool files_only;
+	bool unchanged; /* the project had all of it already */
 	char *ref; /* what the project is on, or the new branch; NULL for a detached HEAD or no git */
 };
 

@@ -26,6 +26,7 @@ enum flag {
 	FLAG_NEW_TOP_DIR = 8,
 	FLAG_INVISIBLE = 16,
 	FLAG_BESIDE_HELD = 32,
+	FLAG_DROPS_USER = 64,
 };
 
 struct change {
@@ -39,6 +40,7 @@ struct change {
 	unsigned flags, similarity;
 	bool loaded, selected, gone;
 	bool snapshot_tracks, box_tracks, in_baseline;
+	bool drops_user; /* it lacks a part of what the user had not committed */
 };
 
 struct commit_entry {
@@ -104,6 +106,8 @@ struct review {
 	struct history history;
 	struct ledger_rows baseline;
 	struct selection selection;
+	struct strv work_trees; /* the names of those that the box has added to its repository */
+
 	/* Where it was read from. */
 	struct sandbox_trees trees;
 	struct stack snapshot;
@@ -158,6 +162,8 @@ struct tally {
 };
 struct tally review_tally(const struct review *review);
 
+/* Among the reviewed rows, this one has the commit that the box was on. */
+#define REVIEWED_HEAD ""
 /* Remembers the changes that land as seen, with the project on `branch`. */
 int review_record(const struct review *review, const char *branch, struct error *err);
 

@@ -24,6 +24,7 @@ enum fact {
 	FACT_SUBMODULE,
 	FACT_CONFLICT_MARKERS,
 	FACT_NESTED_REPO,
+	FACT_UNDOES_USER, /* back to the last commit, from an edit that the user had not committed */
 	FACT_KEEPS_CONTENT, /* a tracked file's deletion, mode change or rename as it is */
 	FACT_BINARY,
 	FACT_UNTRACKED,

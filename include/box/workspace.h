@@ -9,12 +9,17 @@
 char *project_find(const char *dir, bool named, struct error *err);
 /* Whether the word after "box new" is a directory rather than a name. */
 bool project_is_meant_by(const char *word);
+/* Fails if the box's project has been moved or removed. */
+int project_check_present(const struct box *box, struct error *err);
 /* For boxes and checkpoints; `what` says which. */
 int workspace_check_name(const char *what, const char *name, struct error *err);
 /* A valid name from a directory's. The caller frees it. */
 char *workspace_name_from(const char *dir);
 /* Fails if there is such a box. */
 int workspace_check_unused(struct store *store, const char *name, struct error *err);
+
+/* Fails if the box's next snapshot could not leave out what its options say. */
+int workspace_check_skips(const struct box *box, struct error *err);
 
 /* What is mounted for a state; builds its mask layer if that is not there yet. */
 int workspace_state_trees(struct store *store, const struct box *box, const struct state *state,
@@ -76,10 +81,11 @@ int workspace_open_state(struct store *store, const char *spec, enum lock_mode m
 /* Copies an upper directory, whiteouts and attributes too. Links equal files from `like` (or NULL). */
 int upper_copy(const char *from, const char *to, const char *like, struct error *err);
 /* One entry that is not a directory, in the same way; -1 with errno. */
-int upper_copy_entry(int from, int to, const char *name);
+int upper_copy_entry(int from, const char *name, int to, const char *new_name);
 
 /* Adds a line to the box's log. */
 PRINTF(3) void workspace_log(const struct box *box, const char *event, const char *format, ...);
-int workspace_hook(const struct box *box, const char *hook, const struct buf *input, struct error *err);
+int workspace_hook(const struct box *box, const char *hook, const struct hook_input *input,
+		   struct error *err);
 /* For a hook that comes after the fact: its failure is only reported. */
 void workspace_post_hook(const struct box *box, const char *hook);

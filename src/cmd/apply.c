@@ -34,22 +34,31 @@ static int parse_request(const struct args *args, struct land_request *request, 
 	return 0;
 }
 
-static int run_pre_apply(const struct apply_job *job, struct error *err)
+static int print_into(const struct review *review, enum diff_format format, struct buf *text,
+		      struct error *err)
 {
-	cleanup_buf struct buf patch = { 0 };
+	FILE *stream = open_memstream(&text->data, &text->length);
 	struct line_counts ignored = { 0 };
-
-	if (job->request.dry_run || !hook_exists("pre-apply"))
-		return 0;
-	FILE *stream = open_memstream(&patch.data, &patch.length);
 
 	if (!stream)
 		return error_sys(err, "cannot make the patch");
-	term_configure(term_quiet(), COLOR_NEVER);
-	int result = review_print(&job->review, FORMAT_PATCH, stream, &ignored, err);
+	int result = review_print(review, format, stream, &ignored, err);
 
 	fclose(stream);
-	return result < 0 ? -1 : workspace_hook(job->box, "pre-apply", &patch, err);
+	return result;
+}
+
+static int run_pre_apply(const struct apply_job *job, struct error *err)
+{
+	cleanup_buf struct buf patch = { 0 }, commits = { 0 };
+
+	if (job->request.dry_run || !hook_exists("pre-apply"))
+		return 0;
+	term_configure(term_quiet(), COLOR_NEVER);
+	if (print_into(&job->review, FORMAT_PATCH, &patch, err) < 0 ||
+	    print_into(&job->review, FORMAT_LOG, &commits, err) < 0)
+		return -1;
+	return workspace_hook(job->box, "pre-apply", &(struct hook_input){ patch, commits }, err);
 }
 
 static bool rows_equal(const struct ledger_rows *a, const struct ledger_rows *b)

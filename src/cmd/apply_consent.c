@@ -8,12 +8,27 @@ bool apply_may_ask(const struct apply_job *job)
 	return term_interactive() && !args_has(job->args, "yes") && !job->request.dry_run;
 }
 
-void apply_list_untracked(const struct review *review, struct strv *paths)
+static void list_untracked(const struct review *review, struct strv *paths)
 {
 	array_each (change, review->changes, review->count)
 		if (change_is_held(change) && change->rule->fact == FACT_UNTRACKED &&
 		    !change_is_rename_source(change))
 			strv_add(paths, change->path);
+}
+
+/* Deletions come apart, as they are of the user's own files. */
+char *apply_name_untracked(const struct review *review)
+{
+	cleanup_strv struct strv paths = { 0 }, written = { 0 }, deleted = { 0 };
+
+	list_untracked(review, &paths);
+	strv_each (path, &paths)
+		strv_add(review_find(review, *path)->after.mode ? &written : &deleted, *path);
+	cleanup_free char *first = term_list(&written), *second = term_list(&deleted);
+
+	if (!deleted.count)
+		return written.count ? mem_take(&first) : NULL;
+	return xformat("%s%sthe deletion of your %s", first, written.count ? "; and " : "", second);
 }
 
 static int show_paths(const struct apply_job *job, const struct strv *paths, struct error *err)
@@ -27,8 +42,7 @@ static int show_paths(const struct apply_job *job, const struct strv *paths, str
 
 		result = patch_print(stdout, job->review.objects, &diff, &ignored, err);
 	}
-	term_pager_end();
-	return result;
+	return result < 0 ? -1 : term_pager_end(err);
 }
 
 int apply_offer_untracked(struct apply_job *job, struct error *err)
@@ -36,10 +50,10 @@ int apply_offer_untracked(struct apply_job *job, struct error *err)
 	cleanup_strv struct strv paths = { 0 };
 	char answer = 's';
 
-	apply_list_untracked(&job->review, &paths);
+	list_untracked(&job->review, &paths);
 	if (!paths.count || !job->selection.ask || !apply_may_ask(job))
 		return 0;
-	cleanup_free char *names = term_list(&paths);
+	cleanup_free char *names = apply_name_untracked(&job->review);
 
 	while (answer == 's') {
 		answer = term_choose("nys", "Not added to git in the box: %s\nLand %s too? [y/N/s(how)]",
@@ -74,6 +88,25 @@ static void list_unreviewed(const struct apply_job *job, const struct ledger_row
 	}
 }
 
+/* A commit that was made since the review may hold a version that is gone again from the files. */
+static void list_unreviewed_versions(const struct review *review, const struct ledger_rows *reviewed,
+				     struct strv *paths)
+{
+	const struct ledger_row *head = ledger_rows_find(reviewed, REVIEWED_HEAD);
+
+	for (size_t i = review->history.count; i-- > 0;) {
+		const struct commit *commit = &review->history.commits[i];
+
+		if (head && str_equal(commit->id, head->version.id))
+			break;
+		array_each (entry, commit->entries, commit->entry_count)
+			if (entry->usable &&
+			    !version_equal(&entry->after, &review_find(review, entry->path)->after))
+				strv_add(paths, entry->path);
+	}
+	strv_sort(paths);
+}
+
 static int confirm(const struct apply_job *job, struct error *err)
 {
 	struct line_counts total = { 0 };
@@ -90,12 +123,15 @@ int apply_guard(const struct apply_job *job, struct error *err)
 	cleanup_strv struct strv unreviewed = { 0 };
 	cleanup_free char *branch = NULL, *names = NULL;
 
-	if (args_has(job->args, "yes") || job->request.dry_run)
+	/* A dry run fails where the apply would, but on a terminal that would ask. */
+	if (args_has(job->args, "yes") || (job->request.dry_run && term_interactive()))
 		return 0;
 	if (ledger_review(job->store, &job->box->state, &branch, &reviewed, err) < 0)
 		return -1;
-	if (branch)
+	if (branch) {
 		list_unreviewed(job, &reviewed, &unreviewed);
+		list_unreviewed_versions(&job->review, &reviewed, &unreviewed);
+	}
 	const char *expected = branch ? branch : job->box->state.branch ? job->box->state.branch : "";
 	bool switched = !job->request.branch && !str_equal(expected, job->branch);
 

@@ -8,6 +8,8 @@ static char *describe(const struct apply_job *job, const struct land_result *res
 {
 	if (!tally->landing)
 		return xstrdup("Nothing to land.");
+	if (result->unchanged)
+		return xstrdup("The project has all of it already.");
 	const char *verb = job->request.dry_run ? "Would land" : "Landed";
 
 	if (!result->commits)
@@ -20,18 +22,29 @@ static char *describe(const struct apply_job *job, const struct land_result *res
 
 static void warn_of_untracked(const struct apply_job *job, const struct land_result *result)
 {
-	cleanup_strv struct strv untracked = { 0 };
+	cleanup_free char *names = apply_name_untracked(&job->review);
 
-	apply_list_untracked(&job->review, &untracked);
-	if (!untracked.count || !job->selection.ask || apply_may_ask(job))
+	if (!names || !job->selection.ask || apply_may_ask(job))
 		return;
 	/* --branch makes a branch and never adds to one, so the one just made has to go first. */
 	bool made_branch = job->request.branch && result->commits && !job->request.dry_run;
-	cleanup_free char *names = term_list(&untracked),
-			  *undo = made_branch ? xformat("box undo %s && ", job->box->name) : xstrdup(""),
+	cleanup_free char *undo = made_branch ? xformat("box undo %s && ", job->box->name) : xstrdup(""),
 			  *command = apply_command_line(job->args, &job->review, true);
 
 	term_warn("untracked, and so not landed: %s\n     To land that too: %s%s", names, undo, command);
+}
+
+static void warn_of_dropped_edits(const struct apply_job *job)
+{
+	cleanup_strv struct strv paths = { 0 };
+
+	array_each (change, job->review.changes, job->request.branch ? 0 : job->review.count)
+		if (change->flags & FLAG_DROPS_USER)
+			strv_add(&paths, change->path);
+	cleanup_free char *names = term_list(&paths);
+
+	if (paths.count)
+		term_warn("the box's version lacks an uncommitted edit of yours in %s", names);
 }
 
 void apply_report(const struct apply_job *job, const struct land_result *result)
@@ -51,6 +64,7 @@ void apply_report(const struct apply_job *job, const struct land_result *result)
 		buf_printf(&line, " To take it back: box undo %s", job->box->name);
 		workspace_log(job->box, "apply", "%s", summary);
 	}
+	warn_of_dropped_edits(job);
 	term_notice("%s", buf_text(&line));
 	warn_of_untracked(job, result);
 	if (args_has(job->args, "json")) {

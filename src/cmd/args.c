@@ -140,10 +140,14 @@ const char *args_word(const struct args *args, size_t index)
 
 int args_apply_options(const struct args *args, struct options *options, struct error *err)
 {
-	array_each (given, args->options, args->option_count)
-		if (options_is_key(given->spec->name) &&
-		    options_set(options, given->spec->name, given->value, NULL, err) < 0)
+	array_each (given, args->options, args->option_count) {
+		const char *name = given->spec->name;
+
+		if (str_equal(name, "unset")
+			    ? options_take_back(options, given->value, err) < 0
+			    : options_is_key(name) && options_set(options, name, given->value, NULL, err) < 0)
 			return -1;
+	}
 	return 0;
 }
 
@@ -153,7 +157,9 @@ int args_launch(const struct args *args, struct launch *launch, struct error *er
 	long long seconds = 0;
 
 	if (timeout && !str_to_number(timeout, 1, 366 * 86400, &seconds))
-		return error_usage(err, "--timeout takes a whole number of seconds, not '%s'", timeout);
+		return error_usage(err,
+				   "--timeout takes a whole number of seconds, from 1 to a year, not '%s'",
+				   timeout);
 	launch->argv = args->rest;
 	launch->agent = args_value(args, "agent");
 	launch->timeout = (unsigned)seconds;

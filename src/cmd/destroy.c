@@ -5,17 +5,50 @@
 #include "box/term.h"
 #include "reviewing.h"
 
-/* Leaves `work` empty if nothing would be lost. */
-static void find_work(struct store *store, const struct box *box, struct strv *work)
+static void add_refs(const struct strv *refs, const char *where, struct strv *work)
+{
+	strv_each (ref, refs) {
+		if (str_starts(*ref, "tags/"))
+			strv_addf(work, "the tag %s%s", *ref + strlen("tags/"), where);
+		else
+			strv_addf(work, str_equal(*ref, "stash") ? "a %s%s" : "the branch %s%s", *ref, where);
+	}
+}
+
+/* A sync leaves branches and the stash in its checkpoint, though nobody chose to part with them. */
+static int add_left_by_sync(struct store *store, const struct box *box, struct strv *work, struct error *err)
+{
+	cleanup_strv struct strv labels = { 0 };
+
+	if (store_checkpoint_labels(store, box, &labels, err) < 0)
+		return -1;
+	strv_each (label, &labels) {
+		cleanup_free char *where = xformat(" in the checkpoint %s", *label);
+		cleanup_state struct state state = { 0 };
+		cleanup_review struct review review = { 0 };
+		cleanup_strv struct strv refs = { 0 };
+
+		if (str_starts(*label, "sync-") &&
+		    (store_load_state(store, box, *label, &state, err) < 0 ||
+		     review_open(&review, store, box, &state, FROM_BASELINE, err) < 0 ||
+		     review_stray_refs(&review, &refs, err) < 0))
+			return -1;
+		add_refs(&refs, where, work);
+	}
+	return 0;
+}
+
+/* Leaves `work` empty if nothing would be lost. Returns whether 'box diff' shows any of it. */
+static bool find_work(struct store *store, const struct box *box, struct strv *work)
 {
 	cleanup_review struct review review = { 0 };
-	cleanup_strv struct strv refs = { 0 };
+	cleanup_strv struct strv refs = { 0 }, older = { 0 };
 	struct error err = { 0 };
 
 	if (review_open(&review, store, box, &box->state, FROM_BASELINE, &err) < 0 ||
-	    review_stray_refs(&review, &refs, &err) < 0) {
+	    review_stray_refs(&review, &refs, &err) < 0 || add_left_by_sync(store, box, &older, &err) < 0) {
 		strv_addf(work, "files that could not be checked (%s)", err.message);
-		return;
+		return true;
 	}
 	struct tally tally = review_tally(&review);
 
@@ -23,12 +56,11 @@ static void find_work(struct store *store, const struct box *box, struct strv *w
 		strv_addf(work, "%zu change%s that could land", tally.landing, str_plural(tally.landing));
 	if (tally.precious)
 		strv_addf(work, "%zu held file%s", tally.precious, str_plural(tally.precious));
-	strv_each (ref, &refs) {
-		if (str_starts(*ref, "tags/"))
-			strv_addf(work, "the tag %s", *ref + strlen("tags/"));
-		else
-			strv_addf(work, str_equal(*ref, "stash") ? "a %s" : "the branch %s", *ref);
-	}
+	add_refs(&refs, "", work);
+	strv_each (name, &review.work_trees)
+		strv_addf(work, "the git worktree %s", *name);
+	strv_extend(work, &older);
+	return tally.landing || tally.precious;
 }
 
 /* *accepted is the loss that the user has agreed to, so that it is not asked about twice. */
@@ -37,8 +69,7 @@ static int check_loss(const struct args *args, struct store *store, const struct
 {
 	cleanup_strv struct strv work = { 0 };
 
-	if (!args_has(args, "force"))
-		find_work(store, box, &work);
+	bool in_diff = !args_has(args, "force") && find_work(store, box, &work);
 	cleanup_free char *loss = strv_join(&work, ", ");
 
 	if (!work.count || str_equal(loss, *accepted))
@@ -51,8 +82,8 @@ static int check_loss(const struct args *args, struct store *store, const struct
 	error_set(err, "'%s' has %s", box->name, loss);
 	return error_hint(
 		err,
-		"It was not destroyed. See them with 'box diff %s', or lose them with 'box destroy -f %s'.",
-		box->name, box->name);
+		"It was not destroyed. See them with 'box %s %s', or lose them with 'box destroy -f %s'.",
+		in_diff ? "diff" : "run", box->name, box->name);
 }
 
 static int destroy(const struct args *args, struct store *store, const char *name, struct error *err)

@@ -108,9 +108,8 @@ int cmd_main(int argc, char **argv, const char *fallback_program)
 		return STATUS_BOX_FAILED;
 	int status = dispatch(argv, fallback_program, &args, &err);
 
-	term_pager_end();
-	if (status >= 0 && (fflush(stdout) != 0 || ferror(stdout)))
-		status = error_sys(&err, "cannot write the output");
+	if (term_pager_end(status < 0 ? &(struct error){ 0 } : &err) < 0)
+		status = -1;
 	if (status >= 0)
 		return status;
 	error_print(&err);

@@ -11,6 +11,10 @@ int cmd_export(const struct args *args, struct error *err)
 	cleanup_review struct review review = { 0 };
 	cleanup_strv struct strv left_out = { 0 }, stray = { 0 };
 
+	if (str_equal(file, "-")) {
+		error_usage(err, "an archive is written to a file, not to standard output");
+		return error_hint(err, "Name the file; for one called '-', write ./-");
+	}
 	if (cmd_open_box(name, LOCK_SHARED, &store, &box, err) < 0)
 		return -1;
 	if (!name && str_equal(file, box->name)) {

@@ -63,7 +63,7 @@ int cmd_ls(const struct args *args, struct error *err)
 				continue;
 			return -1;
 		}
-		bool reviewed = review_open(&review, store, box, &box->state, FROM_BASELINE, err) == 0;
+		bool reviewed = review_as_configured(&review, store, box, err) == 0;
 
 		json_array_append_new(array, box_json(box, reviewed ? &review : NULL));
 		add_cells(box, reviewed ? &review : NULL, &cells);

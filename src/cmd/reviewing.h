@@ -7,6 +7,9 @@
 /* The paths after "--", -u and --include, made relative to the project's root. */
 int args_selection(const struct args *args, const struct box *box, struct selection *selection,
 		   struct error *err);
+/* Reviews a box's present as 'box diff' would with no options. */
+int review_as_configured(struct review *review, struct store *store, const struct box *box,
+			 struct error *err);
 /* Fails if one of the paths matches no change, and warns of an --include that matches none. */
 int check_selection(const struct review *review, struct error *err);
 /* "box apply NAME" with the options that select the same changes. The caller frees it. */

@@ -1,5 +1,7 @@
 #include "rules.h"
 
+#include <string.h>
+
 #include "box/net.h"
 #include "box/sandbox.h"
 #include "box/term.h"
@@ -24,14 +26,17 @@ int rules_command(const struct args *args, const char *kind, struct error *err)
 {
 	cleanup_store struct store *store = NULL;
 	cleanup_box struct box *box = NULL;
+	const char *first = args_word(args, 0);
+	size_t named = !first || !(strpbrk(first, ".:") || str_equal(first, "localhost")) ||
+		       (str_is_name(first) && cmd_means_box(first));
 
-	if (args->words.count < 2) {
+	if (args->words.count <= named) {
 		error_usage(err, "box %s needs a box and a host", kind);
 		return error_hint(err, "For example: box %s fix example.com", kind);
 	}
-	const struct strv hosts = { args->words.items + 1, args->words.count - 1 };
+	const struct strv hosts = { args->words.items + named, args->words.count - named };
 
-	if (cmd_open_box(args_word(args, 0), LOCK_EXCLUSIVE, &store, &box, err) < 0 ||
+	if (cmd_open_box(named ? first : NULL, LOCK_EXCLUSIVE, &store, &box, err) < 0 ||
 	    net_add_rules(&box->options, kind, &hosts, err) < 0 || rules_commit(store, box, err) < 0)
 		return -1;
 	cleanup_free char *list = strv_join(&hosts, ", ");

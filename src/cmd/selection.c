@@ -39,6 +39,19 @@ int args_selection(const struct args *args, const struct box *box, struct select
 	return add_pathspecs(&includes, box, &selection->includes, err);
 }
 
+int review_as_configured(struct review *review, struct store *store, const struct box *box, struct error *err)
+{
+	cleanup_options struct options configured = { 0 };
+	struct error ignored;
+
+	if (review_open(review, store, box, &box->state, FROM_BASELINE, err) < 0)
+		return -1;
+	/* A slip in the config should not keep anyone from looking at their boxes. */
+	if (config_load(box->project, &configured, &ignored) < 0 || configured.untracked != UNTRACKED_LAND)
+		return 0;
+	return review_select(review, &(struct selection){ .untracked = true }, err);
+}
+
 static bool matches_a_change(const struct review *review, const char *spec)
 {
 	array_each (change, review->changes, review->count)

@@ -3,6 +3,7 @@
 #include "box/cmd.h"
 #include "box/net.h"
 #include "box/term.h"
+#include "box/workspace.h"
 
 enum moment {
 	NOW,
@@ -24,22 +25,30 @@ static const struct timing {
 	const char *option;
 	enum moment moment;
 } timings[] = {
-	{ "net", NOW },	      { "allow", NOW },	       { "publish", NOW },
-	{ "host-port", NOW }, { "env", NEXT_COMMAND }, { "skip", NEXT_RESET },
+	{ "net", NOW },	 { "allow", NOW },	  { "publish", NOW },	  { "host-port", NOW },
+	{ "deny", NOW }, { "env", NEXT_COMMAND }, { "skip", NEXT_RESET },
 };
 
 static enum moment moment_of(const char *option, bool network_waits)
 {
 	array_each (timing, timings, COUNT(timings))
-		if (str_equal(timing->option, option))
+		if (strcspn(option, "=") == strlen(timing->option) && str_starts(option, timing->option))
 			return timing->moment == NOW && network_waits ? NEXT_START : timing->moment;
 	return NEXT_START;
+}
+
+/* The key that it changes, perhaps with "=VALUE"; NULL for an option such as -q. */
+static const char *key_of(const struct given_option *given)
+{
+	if (str_equal(given->spec->name, "unset"))
+		return given->value;
+	return options_is_key(given->spec->name) ? given->spec->name : NULL;
 }
 
 static bool has_change(const struct args *args)
 {
 	array_each (given, args->options, args->option_count)
-		if (options_is_key(given->spec->name))
+		if (key_of(given))
 			return true;
 	return false;
 }
@@ -63,8 +72,7 @@ static void report(const struct args *args, const struct box *box, enum net_mode
 		cleanup_strv struct strv changes = { 0 };
 
 		array_each (given, args->options, args->option_count)
-			if (options_is_key(given->spec->name) &&
-			    moment_of(given->spec->name, network_waits) == moment)
+			if (key_of(given) && moment_of(key_of(given), network_waits) == moment)
 				strv_add_owned(&changes, describe(given));
 		if (mode != earlier && !args_has(args, "net") && moment_of("net", network_waits) == moment)
 			strv_addf(&changes, "--net %s", options_net_name(mode));
@@ -97,7 +105,8 @@ int cmd_set(const struct args *args, struct error *err)
 		options_inherit(&box->options);
 	/* The gateway first: it may refuse a port, and then nothing is saved. */
 	if (args_apply_options(args, &box->options, err) < 0 || launch_check(&box->options, err) < 0 ||
-	    net_update(&net, err) < 0 || store_save_options(store, box, err) < 0)
+	    (args_has(args, "skip") && workspace_check_skips(box, err) < 0) || net_update(&net, err) < 0 ||
+	    store_save_options(store, box, err) < 0)
 		return -1;
 	report(args, box, earlier, sandbox_is_live(run_dir));
 	return 0;

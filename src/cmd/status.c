@@ -40,10 +40,13 @@ static int gather(struct store *store, struct status *status, struct error *err)
 {
 	const struct box *box = status->box;
 
-	if (review_open(&status->review, store, box, &box->state, FROM_BASELINE, err) < 0 ||
+	if (review_as_configured(&status->review, store, box, err) < 0 ||
 	    store_checkpoint_labels(store, box, &status->checkpoints, err) < 0)
 		return -1;
 	workspace_masked(box, &box->state, &status->hidden);
+	strv_each (path, &box->options.hide)
+		if (!path_below(*path, box->project))
+			strv_add(&status->hidden, *path);
 	status->behind = commits_behind(box);
 	status->own_bytes = disk_use(box->dir);
 	for (int kind = 0; kind < TREE_KINDS && box->state.trees[kind].path; kind++)

@@ -41,6 +41,7 @@ static const struct option_spec touch_options[] = {
 	{ "publish", 0, "[HOSTPORT:]PORT", "publish a TCP port on the host's loopback; 0:PORT picks one" },
 	{ "host-port", 0, "PORT", "make a port of the host appear at localhost:PORT" },
 	{ "audit", 0, NULL, "log each program that is started" },
+	{ "unset", 0, "KEY[=VALUE]", "take back one of these options, or one of its values" },
 	{ 0 },
 };
 
@@ -268,7 +269,7 @@ const struct command commands[] = {
 	{
 		.name = "allow",
 		.function = cmd_allow,
-		.usage = "NAME HOST[:PORT]... | [NAME] --seen",
+		.usage = "[NAME] HOST[:PORT]... | [NAME] --seen",
 		.summary = "let a box reach hosts, at once",
 		.examples = "box allow fix example.com '*.example.org'\nbox allow fix --seen",
 		.options = { OPTIONS({ "seen", 0, NULL, "turn the hosts used so far into an allow list" }) },
@@ -277,7 +278,7 @@ const struct command commands[] = {
 	{
 		.name = "deny",
 		.function = cmd_deny,
-		.usage = "NAME HOST...",
+		.usage = "[NAME] HOST...",
 		.summary = "keep a box from hosts, at once",
 		.examples = "box deny fix example.com",
 		.min_words = 1,

@@ -23,7 +23,8 @@ bool hook_exists(const char *hook)
 	return path != NULL;
 }
 
-int hook_run(const char *hook, const struct hook_subject *box, const struct buf *input, struct error *err)
+int hook_run(const char *hook, const struct hook_subject *box, const struct hook_input *input,
+	     struct error *err)
 {
 	cleanup_free char *path = find_hook(hook);
 	cleanup_strv struct strv env = { 0 };
@@ -34,6 +35,12 @@ int hook_run(const char *hook, const struct hook_subject *box, const struct buf 
 		error_sys(err, "cannot run the %s hook", hook);
 		return error_hint(err, "Make %s executable, or remove it.", path);
 	}
+	cleanup_close int commits = input ? fs_memory_file(input->commits.data, input->commits.length) : -1;
+
+	if (input && commits < 0)
+		return error_sys(err, "cannot run the %s hook", hook);
+	if (input)
+		strv_addf(&env, "BOX_COMMITS=/proc/%d/fd/%d", (int)getpid(), commits);
 	strv_addf(&env, "BOX_NAME=%s", box->name);
 	strv_addf(&env, "BOX_ID=%s", box->id);
 	strv_addf(&env, "BOX_PROJECT=%s", box->project);
@@ -41,7 +48,7 @@ int hook_run(const char *hook, const struct hook_subject *box, const struct buf 
 		.argv = (const char *[]){ path, NULL },
 		.dir = fs_is_dir(box->project) ? box->project : "/",
 		.env = &env,
-		.input = input,
+		.input = input ? &input->patch : NULL,
 	};
 	int status = proc_run(&proc, err);
 

@@ -246,6 +246,49 @@ int options_restore(struct options *options, const char *setting, struct error *
 	return store_value(options, key, setting + length + 1, err);
 }
 
+static bool is_meant(const char *setting, const struct key *key, const char *value)
+{
+	size_t length = strlen(key->name);
+
+	if (strncmp(setting, key->name, length) != 0 || setting[length] != '=')
+		return false;
+	const char *own = setting + length + 1;
+
+	return !value || str_equal(own, value) ||
+	       (key->offset == FIELD(env) && str_starts(own, value) && own[strlen(value)] == '=');
+}
+
+int options_take_back(struct options *options, const char *setting, struct error *err)
+{
+	cleanup_free char *name = xstrndup(setting, strcspn(setting, "=")), *path = NULL;
+	const char *value = strchr(setting, '=') ? strchr(setting, '=') + 1 : NULL;
+	const struct key *key = find_key(name);
+	cleanup_options struct options rest = { 0 };
+
+	if (!key) {
+		cleanup_strv struct strv names = { 0 };
+
+		options_keys(&names);
+		error_usage(err, "cannot unset '%s': there is no such option", name);
+		error_suggest(err, name, &names);
+		return -1;
+	}
+	if (value && key->kind == PATHS && !(value = path = resolve_path(value, NULL, err)))
+		return -1;
+	strv_each (kept, &options->settings)
+		if (!is_meant(*kept, key, value) && options_restore(&rest, *kept, err) < 0)
+			return -1;
+	if (value && rest.settings.count == options->settings.count) {
+		error_set(err, "cannot unset that value of %s: it is not set", name);
+		return error_hint(err, "'--unset %s' takes back all of them.", name);
+	}
+	strv_extend(&rest.inherited, &options->inherited);
+	options_free(options);
+	*options = rest;
+	rest = (struct options){ 0 };
+	return 0;
+}
+
 int options_copy_sharable(struct options *copy, const struct options *options, struct error *err)
 {
 	strv_each (setting, &options->settings)

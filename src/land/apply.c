@@ -85,7 +85,7 @@ static int merge_into_git(struct apply *apply, struct item *item, struct error *
 	if (item->disk_only)
 		return 0;
 	int status =
-		merge_versions(objects, &item->base, &item->head.now, &item->theirs, &item->head.merged, err);
+		version_merge(objects, &item->base, &item->head.now, &item->theirs, &item->head.merged, err);
 
 	if (apply->request->branch) {
 		if (status > 0)
@@ -94,8 +94,7 @@ static int merge_into_git(struct apply *apply, struct item *item, struct error *
 	}
 	if (status != 0)
 		return status;
-	return merge_versions(objects, &item->base, &item->index.now, &item->theirs, &item->index.merged,
-			      err);
+	return version_merge(objects, &item->base, &item->index.now, &item->theirs, &item->index.merged, err);
 }
 
 static int plan_commits(struct apply *apply, struct error *err)
@@ -225,6 +224,13 @@ int land_apply(const struct review *review, const struct land_request *request, 
 	    (!request->dry_run && carry_out(&apply, lock, err) < 0))
 		return -1;
 	warn_of_unused_message(&apply);
-	*result = (struct land_result){ apply.plan.commit_count, apply.files_only, mem_take(&apply.ref) };
+	*result = (struct land_result){
+		.commits = apply.plan.commit_count,
+		.files_only = apply.files_only,
+		.unchanged = !apply.plan.commit_count,
+		.ref = mem_take(&apply.ref),
+	};
+	array_each (item, apply.plan.items, apply.plan.count)
+		result->unchanged &= !item_changes_disk(item);
 	return 0;
 }

@@ -4,6 +4,7 @@
  */
 #include <errno.h>
 #include <fcntl.h>
+#include <string.h>
 #include <unistd.h>
 
 #include "box/fs.h"
@@ -89,10 +90,9 @@ static int make_dir(const struct carry *carry, const char *path, struct error *e
 		       : 0;
 }
 
-static int write_item(const struct carry *carry, const struct item *item, struct error *err)
+static int write_version(const struct carry *carry, const char *path, const struct version *version,
+			 struct error *err)
 {
-	const struct version *version = &item->disk.merged;
-	const char *path = item->change->path;
 	cleanup_buf struct buf content = { 0 };
 
 	if (version_read(carry->plan.objects, version, &content, err) < 0)
@@ -124,7 +124,8 @@ static int write_plan(const struct carry *carry, struct error *err)
 		if (make_dir(carry, *dir, err) < 0)
 			return -1;
 	array_each (item, plan->items, plan->count)
-		if (item_changes_disk(item) && item->disk.merged.mode && write_item(carry, item, err) < 0)
+		if (item_changes_disk(item) && item->disk.merged.mode &&
+		    write_version(carry, item->change->path, &item->disk.merged, err) < 0)
 			return -1;
 	return 0;
 }
@@ -140,7 +141,42 @@ static bool is_blocked(const struct carry *carry, const char *path, bool as_dir)
 	return *dir && is_blocked(carry, dir, true);
 }
 
-static int copy_whole(const struct carry *carry, const struct change *change, struct buf *blocked,
+/* Where a blocked path goes instead: the name that clashes gets "~box", as git's merge would give it "~HEAD".
+ */
+static char *way_around(const struct carry *carry, const char *path)
+{
+	size_t length = strlen(path);
+	struct stat st;
+
+	path_each_dir (dir, path)
+		if (strlen(dir) < length && is_blocked(carry, dir, true))
+			length = strlen(dir);
+	for (cleanup_free char *name = xstrndup(path, length);;) {
+		cleanup_free char *taken = name;
+
+		name = xformat("%s~box", taken);
+		if (stack_find(&carry->plan.disk, name, &st) < 0 && !review_find(carry->review, name))
+			return xformat("%s%s", name, path + length);
+	}
+}
+
+static void note_blocked(struct buf *notes, const char *path, const char *aside)
+{
+	buf_printf(notes,
+		   "%s has a file, link or directory of the project's in its way; the box's is now %s%c",
+		   path, aside, '\0');
+}
+
+static int write_blocked(const struct carry *carry, const struct change *change, struct buf *notes,
+			 struct error *err)
+{
+	cleanup_free char *aside = way_around(carry, change->path);
+
+	note_blocked(notes, change->path, aside);
+	return write_version(carry, aside, &change->after, err);
+}
+
+static int copy_whole(const struct carry *carry, const struct change *change, struct buf *notes,
 		      struct error *err)
 {
 	struct stat st;
@@ -150,25 +186,30 @@ static int copy_whole(const struct carry *carry, const struct change *change, st
 
 		return there && hide(carry, change->path, err) < 0 && !fs_is_absent(err->code) ? -1 : 0;
 	}
-	cleanup_close int from = fs_open_parent(carry->review->upper.root, change->path);
-	cleanup_close int to =
-		is_blocked(carry, change->path, false) ? (errno = ENOTDIR, -1) : clear(carry, change->path);
+	cleanup_free char *aside =
+		is_blocked(carry, change->path, false) ? way_around(carry, change->path) : NULL;
+	const char *path = aside ? aside : change->path;
+	cleanup_close int from = fs_open_parent(carry->review->upper.root, change->path),
+			  to = clear(carry, path);
 
-	if (to < 0 && fs_is_absent(errno))
-		buf_put_field(blocked, change->path);
-	else if (from < 0 || to < 0 || upper_copy_entry(from, to, path_base(change->path)) < 0)
+	if (aside)
+		note_blocked(notes, change->path, aside);
+	if (from < 0 || to < 0 || upper_copy_entry(from, path_base(change->path), to, path_base(path)) < 0)
 		return error_sys(err, "cannot copy %s", change->path);
 	return 0;
 }
 
-static int write_files(void *context, struct buf *blocked, struct error *err)
+static int write_files(void *context, struct buf *notes, struct error *err)
 {
 	const struct carry *carry = context;
 
 	if (write_plan(carry, err) < 0)
 		return -1;
+	array_each (item, carry->plan.items, carry->plan.count)
+		if (item->blocked && write_blocked(carry, item->change, notes, err) < 0)
+			return -1;
 	array_each (change, carry->review->changes, carry->review->count)
-		if (is_copied_whole(change) && copy_whole(carry, change, blocked, err) < 0)
+		if (is_copied_whole(change) && copy_whole(carry, change, notes, err) < 0)
 			return -1;
 	return 0;
 }
@@ -183,7 +224,7 @@ int land_carry(struct review *review, struct draft *draft, struct strv *conflict
 		.upper = -1,
 		.mask = umask(0),
 	};
-	cleanup_buf struct buf blocked = { 0 };
+	cleanup_buf struct buf notes = { 0 };
 	size_t at = 0;
 
 	umask(carry.mask);
@@ -192,13 +233,13 @@ int land_carry(struct review *review, struct draft *draft, struct strv *conflict
 		return -1;
 	carry.upper = open(carry.trees.items[TREE_PROJECT].upper, O_RDONLY | O_DIRECTORY | O_CLOEXEC);
 	if (choose_items(&carry, err) < 0 || plan_disk(&carry.plan, err) < 0 ||
-	    proc_call_as_owner(write_files, &carry, &blocked, err) < 0)
+	    proc_call_as_owner(write_files, &carry, &notes, err) < 0)
 		return -1;
 	array_each (item, carry.plan.items, carry.plan.count)
-		if (item->conflict)
+		if (item->conflict && !item->blocked)
 			strv_addf(conflicts, "%s %s", item->change->path, item->conflict);
-	for (const char *path; (path = buf_next_field(&blocked, &at));)
-		strv_addf(conflicts, "%s has a file, link or directory of the project's in its way", path);
+	for (const char *note; (note = buf_next_field(&notes, &at));)
+		strv_add(conflicts, note);
 	if (draft->state.git_dir && carry.plan.count && carry_into_git(&carry, err) < 0)
 		return -1;
 	return draft_sync(draft, err);

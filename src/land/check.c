@@ -1,6 +1,5 @@
 /* Whether the project, as it is now, can take what is asked. */
 
-#include "box/fs.h"
 #include "box/journal.h"
 #include "checkout.h"
 #include "plan.h"
@@ -43,11 +42,8 @@ int land_open_project(const struct review *review, const struct land_request *re
 {
 	const char *project = review->box->project;
 
-	if (!fs_is_dir(project)) {
-		error_set(err, "the project is no longer at %s", project);
-		return error_hint(err,
-				  "Move it back, or use 'box export' here and 'box import' where it is now.");
-	}
+	if (project_check_present(review->box, err) < 0)
+		return -1;
 	if (!review->state->git_dir)
 		return request->branch
 			       ? error_set(err, "--branch needs git, and %s is not a repository", project)

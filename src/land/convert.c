@@ -1,7 +1,6 @@
 /* From files as they are on disk to blobs as the project's git would store them. */
 #include <string.h>
 
-#include "box/fs.h"
 #include "plan.h"
 
 static enum conversion conversion_for(const struct git_attribute *attribute, enum conversion so_far,
@@ -137,9 +136,13 @@ int plan_open_repository(struct plan *plan, const char *common_dir, bool dry_run
 {
 	cleanup_free char *dir = path_join(common_dir, "objects");
 
-	if (objects_add_dir(plan->objects, dir, err) < 0 ||
-	    objects_commit_tree(plan->objects, plan->parent, &plan->tree, err) < 0 ||
-	    find_conversions(plan, err) < 0)
+	if (objects_add_dir(plan->objects, dir, err) < 0)
+		return -1;
+	if (objects_commit_tree(plan->objects, plan->parent, &plan->tree, err) < 0)
+		return error_hint(
+			err,
+			"Nothing was changed. If the project has lost the snapshot's commit, 'box sync' moves the box on.");
+	if (find_conversions(plan, err) < 0)
 		return -1;
 	array_each (item, plan->items, plan->count) {
 		if (version_in_tree(plan->tree, item->change->path, &item->head.now, err) < 0)

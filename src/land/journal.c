@@ -133,6 +133,18 @@ int journal_apply(struct store *store, const struct landing *landing, int lock, 
 	return transact(&(struct move){ store, landing, true, lock, NULL }, err);
 }
 
+/* Moving it would leave that work tree with files and an index of another commit. */
+static int check_not_out_elsewhere(const struct landing *landing, struct error *err)
+{
+	cleanup_free char *where = git_line(
+		landing->project, GIT_ARGS("for-each-ref", "--format=%(worktreepath)", landing->ref), err);
+
+	if (!where || !*where)
+		return where ? 0 : -1;
+	error_set(err, "%s is checked out in %s", ref_display_name(landing->ref), where);
+	return error_hint(err, "Nothing was changed. Switch away from it there first.");
+}
+
 static int check_branch(const struct landing *landing, struct error *err)
 {
 	cleanup_repo struct repo repo = { 0 };
@@ -156,10 +168,12 @@ static int check_branch(const struct landing *landing, struct error *err)
 		return error_hint(err, "Nothing was changed. Switch %s it first.",
 				  new_branch ? "away from" : "back to");
 	}
-	if (git_optional_line(landing->project, GIT_ARGS("rev-parse", "-q", "--verify", landing->ref), &now,
+	if ((new_branch && check_not_out_elsewhere(landing, err) < 0) ||
+	    git_optional_line(landing->project, GIT_ARGS("rev-parse", "-q", "--verify", landing->ref), &now,
 			      err) < 0)
 		return -1;
-	if (str_equal(now, landing->new_head))
+	/* The user may have put the branch back by hand; the work still has to return to the box. */
+	if (str_equal(now, landing->new_head) || str_equal(now, landing->old_head))
 		return 0;
 	error_set(err, "%s has moved since the apply", name);
 	return error_hint(err, "Nothing was changed. 'git revert' takes commits back from under later ones.");

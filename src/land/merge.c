@@ -1,4 +1,4 @@
-/* Three-way merges: of one file, and of a change set into the files of a directory. */
+/* Merges a change set into the files of a directory. */
 #include <errno.h>
 #include <stdlib.h>
 #include <string.h>
@@ -24,53 +24,6 @@ static int compare_item(const void *path, const void *item)
 struct item *plan_find(const struct plan *plan, const char *path)
 {
 	return array_find(path, plan->items, plan->count, sizeof(*plan->items), compare_item);
-}
-
-static int merge_text(struct objects *objects, const struct version *const versions[3], git_oid *merged,
-		      struct error *err)
-{
-	cleanup_buf struct buf base = { 0 }, ours = { 0 }, theirs = { 0 };
-	struct buf *contents[] = { &base, &ours, &theirs };
-	git_merge_file_options options = { .version = GIT_MERGE_FILE_OPTIONS_VERSION,
-					   .our_label = "project",
-					   .their_label = "box" };
-	git_merge_file_input inputs[3];
-	git_merge_file_result result;
-
-	for (int i = 0; i < 3; i++) {
-		if (version_read(objects, versions[i], contents[i], err) < 0)
-			return -1;
-		if (content_is_binary(contents[i]))
-			return 1;
-		inputs[i] = (git_merge_file_input){ GIT_MERGE_FILE_INPUT_VERSION, buf_text(contents[i]),
-						    contents[i]->length, "file", 0 };
-	}
-	if (git_merge_file(&result, &inputs[0], &inputs[1], &inputs[2], &options) < 0)
-		return error_git(err, "cannot merge");
-	int status = objects_put(objects, GIT_OBJECT_BLOB, result.ptr, result.len, merged, err) < 0
-			     ? -1
-			     : !result.automergeable;
-
-	git_merge_file_result_free(&result);
-	return status;
-}
-
-int merge_versions(struct objects *objects, const struct version *base, const struct version *ours,
-		   const struct version *theirs, struct version *merged, struct error *err)
-{
-	*merged = version_equal(base, ours) ? *theirs : *ours;
-	if (version_equal(base, ours) || version_equal(base, theirs) || version_equal(ours, theirs))
-		return 0;
-	if (!S_ISREG(ours->mode) || !S_ISREG(theirs->mode) || (base->mode && !S_ISREG(base->mode)))
-		return 1;
-	merged->mode = ours->mode == base->mode ? theirs->mode : ours->mode;
-	if (git_oid_equal(&ours->id, &theirs->id) || (base->mode && git_oid_equal(&base->id, &theirs->id)))
-		return 0;
-	if (base->mode && git_oid_equal(&base->id, &ours->id)) {
-		merged->id = theirs->id;
-		return 0;
-	}
-	return merge_text(objects, (const struct version *[]){ base, ours, theirs }, &merged->id, err);
 }
 
 bool item_changes_disk(const struct item *item)
@@ -116,8 +69,8 @@ static int merge_disk(const struct plan *plan, struct item *item, struct error *
 	if (read_disk(plan, item, err) < 0)
 		return -1;
 	int status = item->conflict ? 0
-				    : merge_versions(plan->objects, &change->before, &disk->now,
-						     &change->after, &disk->merged, err);
+				    : version_merge(plan->objects, &change->before, &disk->now,
+						    &change->after, &disk->merged, err);
 
 	if (status <= 0)
 		return status;
@@ -181,6 +134,7 @@ static void make_way(struct plan *plan, struct item *item, struct strv *kept)
 	}
 	if (clash) {
 		item->conflict = "has a file, link or directory of the project's in its way";
+		item->blocked = true;
 		item->disk.merged = item->disk.now;
 		return;
 	}

@@ -65,7 +65,7 @@ static int over_baseline(const struct plan *plan, const struct item *item, const
 		return 0;
 	if (!objects_has_blob(plan->objects, &item->start->id))
 		return 1;
-	int status = merge_versions(plan->objects, item->start, &item->base, committed, version, err);
+	int status = version_merge(plan->objects, item->start, &item->base, committed, version, err);
 
 	/* A conflict means that the commit builds on those edits. */
 	if (status > 0)
@@ -88,7 +88,7 @@ static int replay_entry(struct plan *plan, const struct commit_entry *entry, str
 	int status = entry->usable ? over_baseline(plan, item, &entry->after, &version, err) : 1;
 
 	if (status == 0)
-		status = merge_versions(plan->objects, &item->base, &item->head.now, &version, &merged, err);
+		status = version_merge(plan->objects, &item->base, &item->head.now, &version, &merged, err);
 	if (status == 0)
 		batch_add(batch, item, &merged);
 	return status < 0 ? -1 : 0;

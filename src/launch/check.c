@@ -10,9 +10,21 @@ static int check_shared(const char *option, const struct strv *paths, struct err
 		if (access(*path, F_OK) == 0)
 			continue;
 		error_sys(err, "cannot share %s", *path);
-		return error_hint(err, "--%s takes a path that exists.", option);
+		return error_hint(
+			err,
+			"--%s takes a path that exists. '--unset %s=PATH' takes back one from the box or the config.",
+			option, option);
 	}
 	return 0;
+}
+
+static int check_agent(const struct options *options, struct error *err)
+{
+	cleanup_agents struct agents agents = { 0 };
+
+	if (!options->agent || str_equal(options->agent, AGENT_NONE))
+		return 0;
+	return agents_load(&agents, err) < 0 || !agents_find(&agents, options->agent, err) ? -1 : 0;
 }
 
 int launch_check(const struct options *options, struct error *err)
@@ -23,8 +35,7 @@ int launch_check(const struct options *options, struct error *err)
 		return -1;
 	if (agents_load(&agents, err) < 0 || config_check(net_check_options, err) < 0)
 		return -1;
-	if (options->agent && !str_equal(options->agent, AGENT_NONE) &&
-	    !agents_find(&agents, options->agent, err))
+	if (config_check(check_agent, err) < 0 || check_agent(options, err) < 0)
 		return -1;
 	cleanup_free char *box_home = store_find_home(err);
 

@@ -100,6 +100,11 @@ static int add_agent(const struct launch_site *site, const struct launch *launch
 		return 0;
 	extras->agent = agents_find(&extras->agents, name, err);
 	extras->runs_agent = launch->agent || !launch->argv.count;
+	if (!extras->agent && !launch->agent && site->box) {
+		err->status = 0; /* the command line was right */
+		error_hint(err, "Put its section back in the config file, or run 'box set %s --agent none'.",
+			   site->box);
+	}
 	if (!extras->agent)
 		return -1;
 	const struct agent_request request = {

@@ -21,6 +21,17 @@ static void take_back(struct options *options, const char *kind, const struct st
 			options_unset(options, kind, *text);
 }
 
+static void close_host_ports(struct options *options, const struct target *rule)
+{
+	cleanup_strv struct strv copy = { 0 };
+	long long port;
+
+	strv_extend(&copy, &options->host_port);
+	strv_each (text, &copy)
+		if (str_to_number(*text, 1, UINT16_MAX, &port) && target_covers_host_port(rule, port))
+			options_unset(options, "host-port", *text);
+}
+
 /* A deny rule always wins, so an allow rule under one would only mislead. */
 static int check_not_denied(const struct options *options, const char *text, struct error *err)
 {
@@ -49,6 +60,8 @@ int net_add_rules(struct options *options, const char *kind, const struct strv *
 
 		take_back(options, allowing ? "deny" : "allow", allowing ? &options->deny : &options->allow,
 			  rule);
+		if (!allowing)
+			close_host_ports(options, rule);
 		if ((allowing && check_not_denied(options, text, err) < 0) ||
 		    options_set(options, kind, text, NULL, err) < 0)
 			return -1;

@@ -34,15 +34,31 @@ static int add_map(struct port_maps *maps, struct port_map map, struct error *er
 	return 0;
 }
 
+/* A deny rule always wins, and the gateway does not judge what goes through a port that it has opened. */
+static int add_host_port(struct port_maps *maps, const struct options *options, uint16_t port,
+			 struct error *err)
+{
+	strv_each (text, &options->deny) {
+		struct target rule;
+
+		if (!target_parse_rule(*text, &rule) || !target_covers_host_port(&rule, port))
+			continue;
+		error_set(err, "port %u of the host falls under the deny rule '%s'", port, *text);
+		return error_hint(err, "Take one of the two out; for a box: box set --unset deny=%s", *text);
+	}
+	return add_map(maps, (struct port_map){ .host = port, .box = port }, err);
+}
+
 /* Loopback in the box is the box's own, so a rule for it can only mean what --host-port does. */
-static int add_loopback_rule(struct port_maps *maps, const char *text, struct error *err)
+static int add_loopback_rule(struct port_maps *maps, const struct options *options, const char *text,
+			     struct error *err)
 {
 	struct target rule;
 
 	if (!target_parse_rule(text, &rule) || !rule.numeric || !address_is_loopback(&rule.address))
 		return 0;
 	if (rule.port)
-		return add_map(maps, (struct port_map){ .host = rule.port, .box = rule.port }, err);
+		return add_host_port(maps, options, rule.port, err);
 	error_usage(err, "'%s' would open every port of the host", text);
 	return error_hint(err, "Name one port, with --host-port PORT.");
 }
@@ -61,11 +77,11 @@ int port_maps_read(const struct options *options, struct port_maps *maps, struct
 	strv_each (text, &options->host_port) {
 		if (!str_to_number(*text, 1, UINT16_MAX, &port))
 			return error_usage(err, "--host-port takes a port from 1 to 65535, not '%s'", *text);
-		if (add_map(maps, (struct port_map){ .host = port, .box = port }, err) < 0)
+		if (add_host_port(maps, options, port, err) < 0)
 			return -1;
 	}
 	strv_each (text, &options->allow)
-		if (add_loopback_rule(maps, *text, err) < 0)
+		if (add_loopback_rule(maps, options, *text, err) < 0)
 			return -1;
 	return 0;
 }

@@ -19,6 +19,8 @@ struct target {
 bool target_parse(const char *text, struct target *target);
 /* The same, or with "*." before a name. */
 bool target_parse_rule(const char *text, struct target *rule);
+/* Whether a rule names this port of the host's loopback, by any of its addresses. */
+bool target_covers_host_port(const struct target *rule, uint16_t port);
 struct target target_of_address(const struct address *address, uint16_t port);
 /* The text that target_parse_rule reads. The caller frees it. */
 char *target_format(const struct target *target);

@@ -103,3 +103,8 @@ bool target_covers(const struct target *rule, const struct target *target)
 	return rule->wildcard && !target->numeric && theirs > ours &&
 	       target->host[theirs - ours - 1] == '.' && str_ends(target->host, rule->host);
 }
+
+bool target_covers_host_port(const struct target *rule, uint16_t port)
+{
+	return rule->numeric && address_is_loopback(&rule->address) && (!rule->port || rule->port == port);
+}

@@ -125,6 +125,14 @@ static void command_names(const struct request *request)
 		offer(request, command->name, command->summary);
 }
 
+static void option_keys(const struct request *request)
+{
+	cleanup_strv struct strv keys = { 0 };
+
+	options_keys(&keys);
+	offer_each(request, "", &keys, "");
+}
+
 static void variables(const struct request *request)
 {
 	for (char **variable = environ; *variable; variable++) {
@@ -142,13 +150,10 @@ static const struct value_rule {
 	source *source;
 	const char *choices;
 } value_rules[] = {
-	{ "agent", agent_names, NULL },
-	{ "against", states, NULL },
-	{ "from", states, NULL },
-	{ "env", variables, NULL },
-	{ "color", NULL, "auto always never" },
-	{ "home", NULL, "overlay empty" },
-	{ "net", NULL, "public allow off host" },
+	{ "agent", agent_names, NULL },	   { "against", states, NULL },
+	{ "from", states, NULL },	   { "env", variables, NULL },
+	{ "unset", option_keys, NULL },	   { "color", NULL, "auto always never" },
+	{ "home", NULL, "overlay empty" }, { "net", NULL, "public allow off host" },
 };
 
 /* A command that is not here takes the names of boxes. */

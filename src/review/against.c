@@ -57,5 +57,8 @@ int review_open_against(struct review *review, struct review *other, const struc
 	strv_each (path, &paths)
 		if (add_row(review, other, *path, err) < 0)
 			return -1;
-	return review_examine(review, state->head, err);
+	if (review_examine(review, state->head, err) < 0)
+		return -1;
+	history_drop_shared(&review->history, &other->history);
+	return 0;
 }

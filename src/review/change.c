@@ -78,9 +78,10 @@ struct tally review_tally(const struct review *review)
 		tally.held += rule->verdict == VERDICT_HELD;
 		tally.never += rule->verdict == VERDICT_NEVER;
 		tally.untracked += rule->fact == FACT_UNTRACKED;
-		/* An ignored file that was added on purpose is no cache. */
-		tally.precious += change->after.mode &&
-				  (!rule->is_cache || (rule->fact == FACT_IGNORED && change->box_tracks));
+		/* An ignored or skipped file that was added on purpose is no cache. */
+		bool added = change->box_tracks && (rule->fact == FACT_IGNORED || rule->fact == FACT_SKIPPED);
+
+		tally.precious += change->after.mode && (!rule->is_cache || added);
 	}
 	tally_commits(review, &tally);
 	return tally;

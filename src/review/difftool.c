@@ -1,5 +1,7 @@
 /* Hands copies of what lands to the user's difftool. */
 #include <fcntl.h>
+#include <stdlib.h>
+#include <unistd.h>
 
 #include "box/fs.h"
 #include "box/proc.h"
@@ -19,11 +21,28 @@ static int write_copy(const struct review *review, const char *root, const char 
 	return fs_write_file(AT_FDCWD, file, content.data, content.length, 0400, err);
 }
 
+/* Left to choose, git picks a tool such as vimdiff, which would wait for ever. */
+static int check_tool(const char *dir, struct error *err)
+{
+	cleanup_free char *tool = NULL;
+
+	if (isatty(STDIN_FILENO) || getenv("GIT_DIFF_TOOL") || getenv("GIT_DIFFTOOL_EXTCMD"))
+		return 0;
+	if (git_optional_line(dir, GIT_ARGS("config", "--get-regexp", "^(diff|merge)\\.tool$"), &tool, err) <
+	    0)
+		return -1;
+	if (tool)
+		return 0;
+	error_set(err, "--tool needs a terminal, or a tool that does without one");
+	return error_hint(err, "Name that tool with 'git config diff.tool'.");
+}
+
 int review_difftool(const struct review *review, struct error *err)
 {
+	const char *dir = fs_is_dir(review->box->project) ? review->box->project : "/";
 	cleanup_tempdir struct tempdir temp = { 0 };
 
-	if (tempdir_make(review->store, &temp, err) < 0)
+	if (check_tool(dir, err) < 0 || tempdir_make(review->store, &temp, err) < 0)
 		return -1;
 	cleanup_free char *before = path_join(temp.dir, "before"), *after = path_join(temp.dir, "after");
 
@@ -35,12 +54,11 @@ int review_difftool(const struct review *review, struct error *err)
 		     write_copy(review, temp.dir, "after", change->path, &change->after, err) < 0))
 			return -1;
 	/* From the project, whose config may name the tool. Status 1 says that there are differences. */
-	int status =
-		proc_run(&(struct proc){ .argv = GIT_ARGS("git", "difftool", "--no-index", "--no-prompt",
-							  before, after),
-					 .dir = fs_is_dir(review->box->project) ? review->box->project : "/",
-					 .interactive = true },
-			 err);
+	int status = proc_run(&(struct proc){ .argv = GIT_ARGS("git", "difftool", "--no-index", "--no-prompt",
+							       before, after),
+					      .dir = dir,
+					      .interactive = true },
+			      err);
 
 	if (status > 1)
 		return error_set(err, "git difftool failed with status %d", status);

@@ -10,6 +10,7 @@ const struct flag_text flag_texts[] = {
 	{ FLAG_NEW_TOP_DIR, "new-top-level-dir", "new top-level directory" },
 	{ FLAG_INVISIBLE, "invisible-characters", "invisible or bidirectional characters" },
 	{ FLAG_BESIDE_HELD, "deleted-beside-held", "deleted, while a new file beside it is held" },
+	{ FLAG_DROPS_USER, "drops-your-edit", "removes an uncommitted edit of yours" },
 	{ 0 },
 };
 
@@ -55,6 +56,8 @@ static int flag_content(const struct review *review, struct change *change, stru
 	    content_read_text(review->objects, &change->after, change->encoding, &after, err) < 0)
 		return -1;
 	buf_printf(&name, "/%s", change->before.mode ? "" : change->path);
+	if (change->drops_user)
+		change->flags |= FLAG_DROPS_USER;
 	if (autorun_reason(change->path))
 		change->flags |= FLAG_AUTORUN;
 	if (str_equal(path_base(change->path), "package.json") &&

@@ -1,4 +1,5 @@
 /* Finds what a box has done to the hooks and config in its git directory. */
+#include <fnmatch.h>
 #include <string.h>
 
 #include "box/fs.h"
@@ -45,6 +46,12 @@ static int list_git_changes(struct review *review, const struct overlay *overlay
 		struct stat old, now;
 
 		review->git_touched |= inside != NULL;
+		if (inside && fnmatch("worktrees/*/gitdir", inside, FNM_PATHNAME) == 0 &&
+		    stack_find(overlay->lower, *path, &old) < 0 && overlay_stat(overlay, *path).st_mode) {
+			cleanup_free char *dir = path_dir(inside);
+
+			strv_add(&review->work_trees, path_base(dir));
+		}
 		if (kind == FACT_IN_GIT)
 			continue;
 		int layer = stack_find(overlay->lower, *path, &old);

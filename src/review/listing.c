@@ -150,15 +150,32 @@ static void free_entries(struct commit_entry *entries, size_t count)
 	free(entries);
 }
 
+static void commit_free(struct commit *commit)
+{
+	free_entries(commit->entries, commit->entry_count);
+	free(commit->id);
+	free(commit->name);
+	free(commit->email);
+	free(commit->message);
+}
+
+void history_drop_shared(struct history *history, const struct history *other)
+{
+	size_t shared = 0;
+
+	while (shared < history->count && shared < other->count &&
+	       str_equal(history->commits[shared].id, other->commits[shared].id))
+		commit_free(&history->commits[shared++]);
+	history->count -= shared;
+	if (shared)
+		memmove(history->commits, history->commits + shared,
+			history->count * sizeof(*history->commits));
+}
+
 void history_free(struct history *history)
 {
-	array_each (commit, history->commits, history->count) {
-		free_entries(commit->entries, commit->entry_count);
-		free(commit->id);
-		free(commit->name);
-		free(commit->email);
-		free(commit->message);
-	}
+	array_each (commit, history->commits, history->count)
+		commit_free(commit);
 	free_entries(history->submodules, history->submodule_count);
 	free(history->commits);
 	free(history->head);

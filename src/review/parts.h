@@ -26,6 +26,8 @@ int history_ask(const struct review *review, const char *const *argv, const stru
 		int *output, struct error *err);
 int history_read(struct review *review, const char *tip, struct error *err);
 void history_parse(struct history *history, const struct buf *output, const char *tip);
+/* Takes out the first commits, as far as `other` has the same. */
+void history_drop_shared(struct history *history, const struct history *other);
 void history_free(struct history *history);
 
 /* Facts about where each change is: virtual environments, nested repositories and the like. */
@@ -43,6 +45,8 @@ int content_read_text(struct objects *objects, const struct version *version, co
 		      struct buf *out, struct error *err);
 
 int renames_pair(struct review *review, struct error *err);
+/* Finds the changes that throw away what the user had not committed. Renames must be paired. */
+int uncommitted_judge(struct review *review, struct error *err);
 int flags_raise(struct review *review, struct error *err);
 
 struct flag_text {

@@ -34,7 +34,9 @@ int review_examine(struct review *review, const char *tip, struct error *err)
 	array_each (change, review->changes, review->count)
 		if (content_examine(review, change, err) < 0)
 			return -1;
-	return renames_pair(review, err) < 0 ? -1 : review_select(review, &(struct selection){ 0 }, err);
+	if (renames_pair(review, err) < 0 || uncommitted_judge(review, err) < 0)
+		return -1;
+	return review_select(review, &(struct selection){ 0 }, err);
 }
 
 int review_open(struct review *review, struct store *store, const struct box *box, const struct state *state,
@@ -100,6 +102,7 @@ void review_close(struct review *review)
 	}
 	free(review->changes);
 	history_free(&review->history);
+	strv_free(&review->work_trees);
 	ledger_rows_free(&review->baseline);
 	selection_free(&review->selection);
 	objects_close(&review->objects);
@@ -113,7 +116,11 @@ void review_close(struct review *review)
 int review_record(const struct review *review, const char *branch, struct error *err)
 {
 	cleanup_rows struct ledger_rows rows = { 0 };
+	struct version head =
+		version_from_text(GIT_FILEMODE_COMMIT, review->history.head ? review->history.head : "");
 
+	*array_push(rows.items, rows.count) =
+		(struct ledger_row){ xstrdup(REVIEWED_HEAD), version_to_ledger(&head) };
 	array_each (change, review->changes, review->count)
 		if (change_lands(change))
 			*array_push(rows.items, rows.count) =

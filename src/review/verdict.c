@@ -25,6 +25,7 @@ static const struct rule rules[] = {
 	{ FACT_SUBMODULE,        VERDICT_HELD,  RELEASE_NAMED,  false, "submodule",        "submodule pointer" },
 	{ FACT_CONFLICT_MARKERS, VERDICT_HELD,  RELEASE_NAMED,  false, "conflict-markers", "new conflict markers" },
 	{ FACT_NESTED_REPO,      VERDICT_HELD,  RELEASE_NAMED,  false, "nested-repo",      "in a submodule or nested repository" },
+	{ FACT_UNDOES_USER,      VERDICT_HELD,  RELEASE_NAMED,  false, "undoes-your-edit", "undoes your uncommitted edit" },
 	{ FACT_KEEPS_CONTENT,    VERDICT_LANDS, RELEASE_NONE,   false, "",                 "" },
 	{ FACT_BINARY,           VERDICT_HELD,  RELEASE_IN_DIR, false, "binary",           "binary file (--include lands it)" },
 	{ FACT_UNTRACKED,        VERDICT_HELD,  RELEASE_ANY,    false, "untracked",        "untracked (-u lands it)" },

@@ -47,6 +47,7 @@ struct init {
 	int server, gateway, signals;
 	int inner; /* the user namespace that commands run in, once the first has made it */
 	bool has_detached; /* a command has been detached since the box started */
+	bool detached_failed; /* and one has failed, whose status stands */
 	char *log_dir; /* by descriptor, as the box has no path to it */
 	struct job **jobs;
 	size_t job_count;

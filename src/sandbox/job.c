@@ -165,8 +165,9 @@ void job_on_exit(struct init *init, struct job *job, int status)
 	if (job->request.settings.unrecorded)
 		return;
 	/* Whoever waits for a detached run wants its status, not that of someone who looked in on it. */
-	if (job->request.settings.detach || !init->has_detached)
+	if (job->request.settings.detach ? !init->detached_failed : !init->has_detached)
 		run_state_record(&init->state, job->status);
+	init->detached_failed |= job->request.settings.detach && job->status;
 	log_append(init->log_dir, "events", json_pack("{s:s, s:i}", "event", "exit", "status", job->status));
 }
 

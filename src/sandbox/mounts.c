@@ -248,7 +248,9 @@ static int carry_out(struct builder *builder, const struct mount_step *step, str
 			err,
 			"A link or a file is in the way. If the box put it there, 'box reset' removes it.");
 	else if (err->code == ENOENT && step->kind == STEP_BIND)
-		error_hint(err, "A shared path has to exist on the host.");
+		error_hint(
+			err,
+			"A shared path has to exist on the host. 'box set --unset ro=PATH' or 'rw=PATH' takes one back.");
 	return -1;
 }
 

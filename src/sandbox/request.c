@@ -70,10 +70,15 @@ static bool is_passed(const struct options *options, const char *name)
 
 void sandbox_hidden_variables(const struct options *options, struct strv *names)
 {
+	cleanup_strv struct strv shells_own = { 0 };
+
+	/* Nobody misses these: a shell in the box sets its own. */
+	strv_split(&shells_own, "_ PWD OLDPWD SHLVL", " ");
 	for (char **variable = environ; *variable; variable++) {
 		cleanup_free char *name = xstrndup(*variable, strcspn(*variable, "="));
 
-		if (secret_is_withheld(options, *variable) && !is_passed(options, name))
+		if (secret_is_withheld(options, *variable) && !is_passed(options, name) &&
+		    !strv_has(&shells_own, name))
 			strv_add(names, name);
 	}
 	strv_sort(names);

@@ -51,10 +51,10 @@ void term_pager_start(const char *command)
 	}
 }
 
-void term_pager_end(void)
+int term_pager_end(struct error *err)
 {
 	if (!pager.pid)
-		return;
+		return fflush(stdout) != 0 || ferror(stdout) ? error_sys(err, "cannot write the output") : 0;
 	fflush(stdout);
 	for (int fd = STDOUT_FILENO; fd <= STDERR_FILENO; fd++) {
 		if (pager.saved[fd] > 0) {
@@ -63,9 +63,14 @@ void term_pager_end(void)
 		}
 		pager.saved[fd] = 0;
 	}
-	proc_wait(pager.pid);
+	int status = proc_wait(pager.pid);
+
 	pager.pid = 0;
 	clearerr(stdout);
 	signal(SIGPIPE, SIG_DFL);
 	signal(SIGINT, SIG_DFL);
+	if (status != STATUS_CANNOT_RUN && status != STATUS_NOT_FOUND)
+		return 0;
+	error_set(err, "cannot run the pager");
+	return error_hint(err, "Correct GIT_PAGER, core.pager or PAGER, or add --no-pager.");
 }

@@ -47,6 +47,30 @@ static int describe_repository(struct draft *draft, const struct repo *repo, str
 	return 0;
 }
 
+static int check_skips(const struct box *box, const struct tracked *tracked, struct error *err)
+{
+	strv_each (path, &box->options.skip) {
+		const char *inside = path_below(*path, box->project);
+
+		if (inside &&
+		    (!*inside || path_below(inside, ".git") || tracked_find(tracked, inside) != NOT_TRACKED ||
+		     tracked_has_below(tracked, inside))) {
+			error_set(err, "cannot skip %s: git needs it, or tracks files there", *path);
+			return error_hint(
+				err,
+				"--skip takes untracked and ignored paths. '--unset skip=PATH' takes one back.");
+		}
+	}
+	return 0;
+}
+
+int workspace_check_skips(const struct box *box, struct error *err)
+{
+	CLEANUP(workspace_tracked_free) struct tracked tracked = { 0 };
+
+	return workspace_tracked(box, &box->state, &tracked, err) < 0 ? -1 : check_skips(box, &tracked, err);
+}
+
 static int choose_skipped(struct draft *draft, const struct tracked *tracked, struct error *err)
 {
 	const struct box *box = draft->box;
@@ -60,16 +84,10 @@ static int choose_skipped(struct draft *draft, const struct tracked *tracked, st
 	strv_each (path, &box->options.skip) {
 		const char *inside = path_below(*path, box->project);
 
-		if (!inside)
-			continue;
-		if (!*inside || path_below(inside, ".git") || tracked_find(tracked, inside) != NOT_TRACKED ||
-		    tracked_has_below(tracked, inside)) {
-			error_set(err, "cannot skip %s: git needs it, or tracks files there", *path);
-			return error_hint(err, "--skip takes untracked and ignored paths.");
-		}
-		strv_add(&draft->state.skipped, inside);
+		if (inside)
+			strv_add(&draft->state.skipped, inside);
 	}
-	return 0;
+	return check_skips(box, tracked, err);
 }
 
 static int make_upper(const struct draft *draft, enum tree_kind kind, struct error *err)
@@ -121,7 +139,7 @@ int draft_snapshot(struct draft *draft, struct store *store, struct box *box, st
 	state->created = time(NULL);
 	state->trees[TREE_PROJECT].path = xstrdup(box->project);
 	draft->snapshot = true;
-	if (start(draft, store, box, err) < 0)
+	if (project_check_present(box, err) < 0 || start(draft, store, box, err) < 0)
 		return -1;
 	/* No apply is half done while we copy, and boxes that are made side by side share one copy. */
 	draft->project_lock = store_lock(store, box->project, LOCK_EXCLUSIVE, err);
@@ -138,9 +156,8 @@ int draft_snapshot(struct draft *draft, struct store *store, struct box *box, st
 	secrets_confirm(box->project, &tracked, &draft->report.notable, &state->secrets);
 	strv_extend(&state->skipped, &draft->report.unreadable);
 	if (draft->report.unreadable.count)
-		term_warn("%zu path%s that you cannot read left out of the snapshot, such as %s",
-			  draft->report.unreadable.count,
-			  draft->report.unreadable.count == 1 ? " is" : "s are",
+		term_warn("left %zu path%s that you cannot read out of the snapshot, such as %s",
+			  draft->report.unreadable.count, str_plural(draft->report.unreadable.count),
 			  draft->report.unreadable.items[0]);
 	return 0;
 }

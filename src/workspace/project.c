@@ -13,6 +13,10 @@ static int work_tree_around(const char *dir, char **root, struct error *err)
 	cleanup_free char *home = fs_home(err);
 	cleanup_free char *top = home ? git_line(dir, GIT_ARGS("rev-parse", "--show-toplevel"), err) : NULL;
 
+	if (!top && strstr(err->message, "must be run in a work tree")) {
+		error_set(err, "%s is a bare repository or a git directory, with no files to work on", dir);
+		return error_hint(err, "Make the box in a work tree; 'git worktree add' gives you one.");
+	}
 	if (!top)
 		return git_found_no_repository(err) ? 0 : -1;
 	if (!path_below(home, top))
@@ -57,6 +61,14 @@ bool project_is_meant_by(const char *word)
 	if (str_equal(word, ".") || str_equal(word, "..") || str_equal(word, "~") || strchr(word, '/'))
 		return true;
 	return fs_is_dir(word) && (fs_exists(git) || (work_tree_around(".", &root, &ignored) == 0 && !root));
+}
+
+int project_check_present(const struct box *box, struct error *err)
+{
+	if (fs_is_dir(box->project))
+		return 0;
+	error_set(err, "the project is no longer at %s", box->project);
+	return error_hint(err, "Move it back, or use 'box export' here and 'box import' where it is now.");
 }
 
 int workspace_check_name(const char *what, const char *name, struct error *err)

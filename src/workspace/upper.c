@@ -40,7 +40,7 @@ static int copy_attributes(int from, int to, const struct stat *st)
 	return futimens(to, (struct timespec[]){ st->st_atim, st->st_mtim });
 }
 
-int upper_copy_entry(int from, int to, const char *name)
+int upper_copy_entry(int from, const char *name, int to, const char *new_name)
 {
 	cleanup_buf struct buf target = { 0 };
 	struct stat st;
@@ -50,12 +50,12 @@ int upper_copy_entry(int from, int to, const char *name)
 	if (S_ISLNK(st.st_mode))
 		return fs_read_beneath(from, name, PATH_MAX, &target) < 0
 			       ? -1
-			       : symlinkat(buf_text(&target), to, name);
+			       : symlinkat(buf_text(&target), to, new_name);
 	if (!S_ISREG(st.st_mode))
-		return mknodat(to, name, st.st_mode, 0);
+		return mknodat(to, new_name, st.st_mode, 0);
 	cleanup_close int source = fs_open_beneath(from, name, O_RDONLY | O_NONBLOCK, 0);
 	cleanup_close int copy =
-		source < 0 ? -1 : fs_open_beneath(to, name, O_WRONLY | O_CREAT | O_EXCL, 0600);
+		source < 0 ? -1 : fs_open_beneath(to, new_name, O_WRONLY | O_CREAT | O_EXCL, 0600);
 
 	return copy < 0 || fs_copy_data(source, copy, &st) < 0 ? -1 : copy_attributes(source, copy, &st);
 }
@@ -90,7 +90,7 @@ static int copy_dir(int from, int like, int to, const char *path, int depth, str
 			return error_sys(err, "cannot copy %s", child);
 		if (!S_ISDIR(st.st_mode)) {
 			if (!link_if_same(from, like, to, *name, &st) &&
-			    upper_copy_entry(from, to, *name) < 0)
+			    upper_copy_entry(from, *name, to, *name) < 0)
 				return error_sys(err, "cannot copy %s", child);
 			continue;
 		}

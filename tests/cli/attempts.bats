@@ -216,3 +216,32 @@ done ~/proj exited 3 1 commit, 1 file, 1 held "
 		has "$(sed '/box.db-wal/q' "$T/trace")" project/upper/notes.md
 	done
 }
+
+@test "--against lists only the commits that the other box lacks" {
+	try base 'echo 21 >>a.txt; git commit -qam Shared'
+	box new -q fork --from base -- sh -c 'echo 22 >>a.txt; git commit -qam Own'
+	equal "$(box diff fork --against base --json | jq -r '.commits[].subject')" Own
+}
+
+@test "wait gives the failure of one detached run, though another ends well after it" {
+	box new -q b -d -- sh -c 'until [ -e go ]; do sleep 0.05; done; exit 3'
+	box run -q b -d -- sh -c 'touch go; until [ -e end ]; do sleep 0.05; done'
+	has_failed() { [[ $(box log b) == *'status 3'* ]]; }
+	eventually has_failed
+	box run b -- touch end
+	run -3 box wait b
+}
+
+@test "a bare repository, a project that has moved, and '-' for an archive each get a way on" {
+	git clone -q --bare . "$T/bare"
+	run -1 box new x "$T/bare"
+	has "$output" 'git worktree add'
+	box new -q b --no-run
+	run -2 box export b -
+	has "$output" 'write ./-'
+	mv "$PROJECT" "$T/moved"
+	for command in reset sync; do
+		run -1 box "$command" b
+		has "$output" 'Move it back'
+	done
+}

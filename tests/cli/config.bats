@@ -168,3 +168,47 @@ In force from the next reset: --skip data'
 	run -0 box destroy fix
 	has "$output" "fix in $PROJECT"
 }
+
+@test "--unset takes back an option, or one value, from a box or from the config" {
+	protections() { box status b --json | jq -c ".protections | $1"; }
+	mkdir "$T"/{one,two}
+	config '[box]' 'strict = true' 'audit = true'
+	box new -q b --no-run --unset strict --ro "$T/one" --ro "$T/two" --env A=1 --env AB=2 --hide ~/private
+	equal "$(protections '[.strict, .home, .net, .audit, .hidden]')" "[false,\"overlay\",\"public\",true,[\"$HOME/private\"]]"
+	rmdir "$T/one"
+	run -125 box run b -- true
+	has "$output" '--unset ro=PATH'
+	run -0 box set b --unset "ro=$T/one" --unset audit --unset env=A
+	has "$output" 'In force for the next command: --unset env=A'
+	equal "$(protections '[.audit, .ro]')" "[false,[\"$T/two\"]]"
+	equal "$(box run b -- sh -c 'echo "$A,$AB"')" ,2
+	run -1 box set b --unset ro=/usr
+	run -2 box set b --unset pubish
+	has "$output" "Did you mean 'publish'?"
+}
+
+@test "box set refuses to skip what the next snapshot could not" {
+	box new -q b --no-run
+	run -1 box set b --skip a.txt
+	has "$output" 'tracks files there'
+	box reset b
+}
+
+@test "status and ls count untracked files as the config has them land" {
+	try b 'echo new >new.txt'
+	equal "$(box ls --json | jq '.[0].unlanded.files')" 0
+	config '[box]' 'untracked = land'
+	equal "$(box ls --json | jq '.[0].unlanded.files')" 1
+	equal "$(box status b --json | jq .unlanded.files)" 1
+}
+
+@test "an agent that the config does not know is traced to its line, or to the box" {
+	config '[box]' 'agent = nope'
+	run -1 box new b
+	has "$output" "config:2: unknown agent 'nope'"
+	config '[agent mine]' 'command = true'
+	box new -q b --agent mine --no-run
+	config ''
+	run -125 box run b -- true
+	has "$output" 'box set b --agent none'
+}

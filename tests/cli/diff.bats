@@ -198,3 +198,9 @@ held    a/__pycache__/, b/__pycache__/, c/__pycache__/, d/__pycache__/ and 3 mor
 	try b 'mkdir objects hooks refs; echo o | tee objects/o hooks/h refs/r config; git add -A'
 	equal "$(verdicts b | xargs)" "lands config lands hooks/h lands objects/o lands refs/r"
 }
+
+@test "without a terminal, --tool does not let git pick a tool that would wait for one" {
+	try b 'echo 21 >>a.txt'
+	run -1 timeout 60 box diff b --tool </dev/null
+	has "$output" 'git config diff.tool'
+}

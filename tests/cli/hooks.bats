@@ -71,3 +71,12 @@ pre-destroy $subject 0"
 	try b 'echo 21 >>a.txt'
 	has "$(box apply b 2>&1)" "b has landed in proj"
 }
+
+@test "the sample that looks for secrets also sees the commits on the way" {
+	sample pre-apply.no-secrets
+	try b 'echo "AKIA$(printf %016d 7)" >>a.txt; git commit -qam Key; sed -i /AKIA/cfine a.txt; git commit -qam Fine'
+	run -1 box apply b
+	has "$output" "b/a.txt"
+	box apply b --squash
+	lacks "$(git log -p)" AKIA
+}

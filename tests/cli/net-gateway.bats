@@ -134,3 +134,17 @@ box_answers() { [[ $(on-host socat -u "TCP:$1" - 2>/dev/null) == 'from the box' 
 	new_box b
 	equal "$(box run b -- python3 "$CLIENT" dawdle)" 'HTTP/1.1 408 Request Timeout'
 }
+
+@test "a deny rule closes a port of the host, and keeps it from being opened" {
+	for rule in localhost localhost:9000 '[::1]:9000'; do
+		new_box b --host-port 9000
+		keep_live b
+		box deny b localhost:9001
+		equal "$(box run b -- curl http://localhost:9000/)" 'hello from the host'
+		box deny "$rule"
+		run ! box run b -- curl http://localhost:9000/
+		run -1 box set b --host-port 9000
+		has "$output" 'falls under the deny rule'
+		box destroy -f b
+	done
+}

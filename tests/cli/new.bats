@@ -222,7 +222,7 @@ nothing_was_made() {
 	echo x >closed.txt
 	chmod 0 closed.txt
 	run -0 box new b -- git commit -q --allow-empty -m Works
-	is_root || has "$output" "left out of the snapshot, such as closed.txt"
+	is_root || has "$output" "left 1 path that you cannot read out of the snapshot, such as closed.txt"
 }
 
 @test "a state directory inside the project is left out of it" {

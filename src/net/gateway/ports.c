@@ -56,7 +56,9 @@ static int port_open(struct gateway *gateway, const struct port_map *map, struct
 	if (!map->published)
 		return error_sys(err, "cannot open port %u in the box for the host's", map->box);
 	error_sys(err, "cannot publish on port %u of the host", map->host);
-	return error_hint(err, "Use another with --publish HOSTPORT:%u, or any free one with --publish 0:%u.",
+	return error_hint(err,
+			  "Use another with --publish HOSTPORT:%u, or any free one with --publish 0:%u.\n"
+			  "A box that has this one loses it with: box set --unset publish",
 			  map->box, map->box);
 }
 

@@ -18,8 +18,7 @@ struct apply_job {
 
 /* Whether there is a user to put a question to. */
 bool apply_may_ask(const struct apply_job *job);
-/* The files that are held only as untracked, as a list for people; NULL if there are none. The caller frees
- * it. */
+/* The files that are held only as untracked, in words, or NULL if none are. The caller frees it. */
 char *apply_name_untracked(const struct review *review);
 /* Asks whether those should land too, and if so selects them. */
 int apply_offer_untracked(struct apply_job *job, struct error *err);

@@ -141,8 +141,7 @@ static bool is_blocked(const struct carry *carry, const char *path, bool as_dir)
 	return *dir && is_blocked(carry, dir, true);
 }
 
-/* Where a blocked path goes instead: the name that clashes gets "~box", as git's merge would give it "~HEAD".
- */
+/* Where a blocked path goes instead: the name that clashes gets "~box", much as in git's merges. */
 static char *way_around(const struct carry *carry, const char *path)
 {
 	size_t length = strlen(path);

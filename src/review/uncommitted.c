@@ -51,8 +51,7 @@ static int judge(struct objects *objects, const git_tree *tree, struct change *c
 		facts_add(&change->facts, FACT_UNDOES_USER, 0);
 		return 0;
 	}
-	/* If the box has kept all of the user's edit, merging that edit into the box's version adds nothing.
-	 */
+	/* If the box has kept all of the user's edit, merging it in adds nothing. */
 	change->drops_user =
 		version_merge(objects, &committed, &change->before, &change->after, &merged, err) == 0 &&
 		!version_equal(&merged, &change->after);

@@ -9,5 +9,5 @@ int journal_lock_project(struct store *store, const char *project, struct error 
 int journal_recover(struct store *store, struct error *err);
 /* Carries out a landing that has just been recorded. If that fails, the project is put back. */
 int journal_apply(struct store *store, const struct landing *landing, int lock, struct error *err);
-/* Takes back the box's last landing, and leaves it in `landing`. */
+/* Takes back the box's last landing, and leaves it in `landing`. 1: the user had, but for the baseline. */
 int journal_undo(struct store *store, const struct box *box, struct landing *landing, struct error *err);

@@ -13,6 +13,8 @@ struct ledger_version {
 
 /* In a baseline step: the baseline has no row, so the snapshot's version counts. */
 #define MODE_AS_SNAPSHOT (-1)
+/* In a reviewed row: the diff failed before it could show this. */
+#define MODE_NOT_SHOWN (-2)
 
 struct ledger_row {
 	char *path;

@@ -40,9 +40,6 @@ bool version_equal(const struct version *a, const struct version *b);
 bool version_has_blob(const struct version *version);
 /* Appends its bytes; none if it has no blob. */
 int version_read(struct objects *objects, const struct version *version, struct buf *out, struct error *err);
-/* Returns 1 on a conflict: *merged then has markers where both are text, and is otherwise `ours`. */
-int version_merge(struct objects *objects, const struct version *base, const struct version *ours,
-		  const struct version *theirs, struct version *merged, struct error *err);
 unsigned version_mode_of(unsigned st_mode);
 struct ledger_version version_to_ledger(const struct version *version);
 /* Absent if the id is not one. */

@@ -114,7 +114,7 @@ struct review {
 	struct upper upper;
 	struct tracked tracked;
 	uint64_t bytes_read;
-	bool git_touched;
+	bool git_touched, compares_boxes;
 };
 #define cleanup_review CLEANUP(review_close)
 
@@ -135,7 +135,7 @@ int review_select(struct review *review, const struct selection *selection, stru
 int review_load(struct review *review, struct change *change, struct error *err);
 /* Fetches and judges the versions that the commits have of the paths that land. */
 int review_load_commits(struct review *review, struct error *err);
-/* The branches and stash with commits that neither HEAD nor the project has; new tags, as tags/NAME. */
+/* What only the box's repository has, besides HEAD: branches, the stash, tags/NAME and worktrees/NAME. */
 int review_stray_refs(struct review *review, struct strv *refs, struct error *err);
 void review_close(struct review *review);
 
@@ -162,10 +162,11 @@ struct tally {
 };
 struct tally review_tally(const struct review *review);
 
-/* Among the reviewed rows, this one has the commit that the box was on. */
-#define REVIEWED_HEAD ""
-/* Remembers the changes that land as seen, with the project on `branch`. */
-int review_record(const struct review *review, const char *branch, struct error *err);
+/* Remembers the changes that land as seen, or as not `shown` after all, with the project on `branch`. */
+int review_record(const struct review *review, const char *branch, bool shown, struct error *err);
+/* Adds the paths of which a commit on the way has a version that is not among the `reviewed` rows. */
+void review_unseen_versions(const struct review *review, const struct ledger_rows *reviewed,
+			    struct strv *paths);
 
 /* Two versions of a file, to be shown. */
 struct file_diff {

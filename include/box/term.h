@@ -48,7 +48,7 @@ char *term_list(const struct strv *names);
 
 /* Sends standard output, and standard error if it is a terminal, through a shell command. */
 void term_pager_start(const char *command);
-/* Waits for it. Fails if it could not be run, or if output without it could not be written. */
+/* Waits for it. Fails if it has failed, or if output without it could not be written. */
 int term_pager_end(struct error *err);
 
 /* Shows only on a terminal, and only once the work has taken a moment. A `total` of 0 is unknown. */

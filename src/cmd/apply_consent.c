@@ -88,25 +88,6 @@ static void list_unreviewed(const struct apply_job *job, const struct ledger_row
 	}
 }
 
-/* A commit that was made since the review may hold a version that is gone again from the files. */
-static void list_unreviewed_versions(const struct review *review, const struct ledger_rows *reviewed,
-				     struct strv *paths)
-{
-	const struct ledger_row *head = ledger_rows_find(reviewed, REVIEWED_HEAD);
-
-	for (size_t i = review->history.count; i-- > 0;) {
-		const struct commit *commit = &review->history.commits[i];
-
-		if (head && str_equal(commit->id, head->version.id))
-			break;
-		array_each (entry, commit->entries, commit->entry_count)
-			if (entry->usable &&
-			    !version_equal(&entry->after, &review_find(review, entry->path)->after))
-				strv_add(paths, entry->path);
-	}
-	strv_sort(paths);
-}
-
 static int confirm(const struct apply_job *job, struct error *err)
 {
 	struct line_counts total = { 0 };
@@ -130,7 +111,7 @@ int apply_guard(const struct apply_job *job, struct error *err)
 		return -1;
 	if (branch) {
 		list_unreviewed(job, &reviewed, &unreviewed);
-		list_unreviewed_versions(&job->review, &reviewed, &unreviewed);
+		review_unseen_versions(&job->review, &reviewed, &unreviewed);
 	}
 	const char *expected = branch ? branch : job->box->state.branch ? job->box->state.branch : "";
 	bool switched = !job->request.branch && !str_equal(expected, job->branch);

@@ -44,7 +44,7 @@ static void warn_of_dropped_edits(const struct apply_job *job)
 	cleanup_free char *names = term_list(&paths);
 
 	if (paths.count)
-		term_warn("the box's version lacks an uncommitted edit of yours in %s", names);
+		term_warn("the box has changed or removed what you had not committed in %s", names);
 }
 
 void apply_report(const struct apply_job *job, const struct land_result *result)

@@ -10,6 +10,8 @@ static void add_refs(const struct strv *refs, const char *where, struct strv *wo
 	strv_each (ref, refs) {
 		if (str_starts(*ref, "tags/"))
 			strv_addf(work, "the tag %s%s", *ref + strlen("tags/"), where);
+		else if (str_starts(*ref, "worktrees/"))
+			strv_addf(work, "the git worktree %s%s", *ref + strlen("worktrees/"), where);
 		else
 			strv_addf(work, str_equal(*ref, "stash") ? "a %s%s" : "the branch %s%s", *ref, where);
 	}
@@ -38,8 +40,8 @@ static int add_left_by_sync(struct store *store, const struct box *box, struct s
 	return 0;
 }
 
-/* Leaves `work` empty if nothing would be lost. Returns whether 'box diff' shows any of it. */
-static bool find_work(struct store *store, const struct box *box, struct strv *work)
+/* Leaves `work` empty if nothing would be lost. Returns the command that leads to the first of it. */
+static const char *find_work(struct store *store, const struct box *box, struct strv *work)
 {
 	cleanup_review struct review review = { 0 };
 	cleanup_strv struct strv refs = { 0 }, older = { 0 };
@@ -48,7 +50,7 @@ static bool find_work(struct store *store, const struct box *box, struct strv *w
 	if (review_open(&review, store, box, &box->state, FROM_BASELINE, &err) < 0 ||
 	    review_stray_refs(&review, &refs, &err) < 0 || add_left_by_sync(store, box, &older, &err) < 0) {
 		strv_addf(work, "files that could not be checked (%s)", err.message);
-		return true;
+		return "diff";
 	}
 	struct tally tally = review_tally(&review);
 
@@ -57,10 +59,9 @@ static bool find_work(struct store *store, const struct box *box, struct strv *w
 	if (tally.precious)
 		strv_addf(work, "%zu held file%s", tally.precious, str_plural(tally.precious));
 	add_refs(&refs, "", work);
-	strv_each (name, &review.work_trees)
-		strv_addf(work, "the git worktree %s", *name);
+
 	strv_extend(work, &older);
-	return tally.landing || tally.precious;
+	return tally.landing || tally.precious ? "diff" : refs.count ? "run" : "restore";
 }
 
 /* *accepted is the loss that the user has agreed to, so that it is not asked about twice. */
@@ -69,7 +70,7 @@ static int check_loss(const struct args *args, struct store *store, const struct
 {
 	cleanup_strv struct strv work = { 0 };
 
-	bool in_diff = !args_has(args, "force") && find_work(store, box, &work);
+	const char *command = args_has(args, "force") ? "" : find_work(store, box, &work);
 	cleanup_free char *loss = strv_join(&work, ", ");
 
 	if (!work.count || str_equal(loss, *accepted))
@@ -82,8 +83,8 @@ static int check_loss(const struct args *args, struct store *store, const struct
 	error_set(err, "'%s' has %s", box->name, loss);
 	return error_hint(
 		err,
-		"It was not destroyed. See them with 'box %s %s', or lose them with 'box destroy -f %s'.",
-		in_diff ? "diff" : "run", box->name, box->name);
+		"It was not destroyed. See them with 'box %s %s%s', or lose them with 'box destroy -f %s'.",
+		command, box->name, str_equal(command, "restore") ? " LABEL" : "", box->name);
 }
 
 static int destroy(const struct args *args, struct store *store, const char *name, struct error *err)

@@ -29,23 +29,16 @@ static int choose_format(const struct args *args, enum diff_format *format, stru
 	return 0;
 }
 
-static char *project_branch(const struct review *review)
+/* A diff that cannot be noted is still worth showing; the apply then asks. */
+static void note_review(const struct review *review, bool shown)
 {
-	struct error ignored;
-	char *branch = NULL;
+	cleanup_free char *branch = NULL;
+	struct error err = { 0 };
 
 	if (review->state->git_dir)
 		git_optional_line(review->box->project, GIT_ARGS("symbolic-ref", "-q", "HEAD"), &branch,
-				  &ignored);
-	return branch;
-}
-
-/* Only once it has been shown. If it cannot be noted, the apply asks. */
-static void note_review(const struct review *review, const char *branch)
-{
-	struct error err = { 0 };
-
-	if (review_record(review, branch, &err) < 0)
+				  &err);
+	if (review_record(review, branch, shown, &err) < 0)
 		term_warn("cannot note what you have reviewed: %s", err.message);
 }
 
@@ -131,14 +124,14 @@ int cmd_diff(const struct args *args, struct error *err)
 	    review_select(&review, &selection, err) < 0 || check_selection(&review, err) < 0 ||
 	    (format == FORMAT_LOG && review_load_commits(&review, err) < 0))
 		return -1;
-
-	cleanup_free char *branch = project_branch(&review);
-
+	if (!against)
+		note_review(&review, true);
 	/* The pager may stay open for as long as the user likes. */
 	fd_close(&box->lock);
-	if (show(args, &review, format, err) < 0 || term_pager_end(err) < 0)
+	if (show(args, &review, format, err) < 0 || term_pager_end(err) < 0) {
+		if (!against)
+			note_review(&review, false);
 		return -1;
-	if (!against)
-		note_review(&review, branch);
+	}
 	return args_has(args, "exit-code") && review_tally(&review).landing;
 }

@@ -12,10 +12,15 @@ int cmd_undo(const struct args *args, struct error *err)
 
 	if (cmd_open_box(args_word(args, 0), LOCK_EXCLUSIVE, &store, &box, err) < 0)
 		return -1;
-	if (journal_undo(store, box, &landing, err) < 0)
+	int by_hand = journal_undo(store, box, &landing, err);
+
+	if (by_hand < 0)
 		return error_wrap(err, "cannot undo '%s'", box->name);
 	buf_puts(&summary, "Took back the last apply");
-	if (landing.ref && landing.old_head)
+	if (by_hand)
+		buf_printf(&summary, " with no change to the project, as its commits had left %s",
+			   ref_display_name(landing.ref));
+	else if (landing.ref && landing.old_head)
 		buf_printf(&summary, ": %s is at %.12s again", ref_display_name(landing.ref),
 			   landing.old_head);
 	else if (landing.ref)

@@ -280,8 +280,13 @@ int options_take_back(struct options *options, const char *setting, struct error
 			return -1;
 	if (value && rest.settings.count == options->settings.count) {
 		error_set(err, "cannot unset that value of %s: it is not set", name);
-		return error_hint(err, "'--unset %s' takes back all of them.", name);
+		return error_hint(err, "Spell it as 'box status' does. '--unset %s' takes back all values.",
+				  name);
 	}
+	/* To take a host off the list is not to allow all others. */
+	if (key->offset == FIELD(allow) && rest.net != options->net &&
+	    options_restore(&rest, "net=allow", err) < 0)
+		return -1;
 	strv_extend(&rest.inherited, &options->inherited);
 	options_free(options);
 	*options = rest;

@@ -12,5 +12,7 @@ struct carry {
 	mode_t mask;
 };
 
+/* A proc_function of a `struct carry`. `notes` gets a field for each path that had to give way. */
+int carry_files(void *context, struct buf *notes, struct error *err);
 /* Gives the new box's git the commits, and has it track what the old one did. */
 int carry_into_git(struct carry *carry, struct error *err);

@@ -172,11 +172,29 @@ static int check_branch(const struct landing *landing, struct error *err)
 	    git_optional_line(landing->project, GIT_ARGS("rev-parse", "-q", "--verify", landing->ref), &now,
 			      err) < 0)
 		return -1;
-	/* The user may have put the branch back by hand; the work still has to return to the box. */
-	if (str_equal(now, landing->new_head) || str_equal(now, landing->old_head))
+	if (str_equal(now, landing->new_head))
 		return 0;
 	error_set(err, "%s has moved since the apply", name);
 	return error_hint(err, "Nothing was changed. 'git revert' takes commits back from under later ones.");
+}
+
+/* Whether the user has removed the landing's commits by hand, with git reset or by deleting its branch. */
+static bool is_taken_back(const struct landing *landing)
+{
+	cleanup_free char *now = NULL;
+	struct error ignored;
+
+	if (!landing->ref ||
+	    git_optional_line(landing->project, GIT_ARGS("rev-parse", "-q", "--verify", landing->ref), &now,
+			      &ignored) < 0)
+		return false;
+	if (!now || !landing->old_head)
+		return !now && !landing->step_count;
+	return !str_equal(landing->ref, "HEAD") &&
+	       git_run(&(struct git_call){ .dir = landing->project,
+					   .args = GIT_ARGS("merge-base", "--is-ancestor", now,
+							    landing->old_head) },
+		       &ignored) == 0;
 }
 
 static int check_files(struct store *store, const struct landing *landing, struct error *err)
@@ -200,6 +218,10 @@ int journal_undo(struct store *store, const struct box *box, struct landing *lan
 
 	if (found == 0)
 		return error_set(err, "nothing has landed since the box was made, reset, restored or synced");
+	if (found > 0 && is_taken_back(landing)) {
+		landing->phase = LANDING_UNDOING;
+		return ledger_settle(store, landing, false, err) < 0 ? -1 : 1;
+	}
 	if (found < 0 || check_branch(landing, err) < 0 || check_files(store, landing, err) < 0 ||
 	    ledger_start_undo(store, landing, err) < 0)
 		return -1;

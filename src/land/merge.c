@@ -133,7 +133,7 @@ static void make_way(struct plan *plan, struct item *item, struct strv *kept)
 			clash = true;
 	}
 	if (clash) {
-		item->conflict = "has a file, link or directory of the project's in its way";
+		item->conflict = IN_THE_WAY;
 		item->blocked = true;
 		item->disk.merged = item->disk.now;
 		return;

@@ -16,6 +16,8 @@ enum conversion {
 	CONVERT_BY_GIT
 };
 
+#define IN_THE_WAY "has a file, link or directory of the project's in its way"
+
 struct item {
 	struct change *change;
 	struct place disk, index, head;
@@ -23,7 +25,7 @@ struct item {
 	enum conversion conversion;
 	struct version base, theirs; /* the change's two versions, as git would store them */
 	struct version replayed; /* what the last commit made so far has */
-	bool blocked; /* a file, link or directory of the project's is in its way */
+	bool blocked; /* its conflict is IN_THE_WAY */
 	bool sparse; /* outside the sparse checkout */
 	bool disk_only; /* untracked on both sides, and to stay so */
 	const struct version
@@ -58,6 +60,9 @@ int land_open_project(const struct review *review, const struct land_request *re
 void plan_free(struct plan *plan);
 struct item *plan_find(const struct plan *plan, const char *path);
 
+/* Returns 1 on a conflict: *merged then has markers where both are text, and is otherwise `ours`. */
+int version_merge(struct objects *objects, const struct version *base, const struct version *ours,
+		  const struct version *theirs, struct version *merged, struct error *err);
 /* Merges each item into plan->disk, sets `conflict` where it cannot be, and finds the directories. */
 int plan_disk(struct plan *plan, struct error *err);
 bool item_changes_disk(const struct item *item);

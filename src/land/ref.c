@@ -15,15 +15,8 @@ int ref_move(const struct move *move, struct error *err)
 	const char *from = move->landed ? landing->old_head : landing->new_head;
 	const char *to = move->landed ? landing->new_head : landing->old_head;
 	cleanup_strv struct strv args = { 0 };
-	cleanup_free char *now = NULL;
 
 	if (!landing->ref)
-		return 0;
-	if (!move->landed &&
-	    git_optional_line(landing->project, GIT_ARGS("rev-parse", "-q", "--verify", landing->ref), &now,
-			      err) < 0)
-		return -1;
-	if (!move->landed && str_equal(now, to))
 		return 0;
 	if (!to)
 		strv_add(&args, "-d");

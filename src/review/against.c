@@ -57,6 +57,7 @@ int review_open_against(struct review *review, struct review *other, const struc
 	strv_each (path, &paths)
 		if (add_row(review, other, *path, err) < 0)
 			return -1;
+	review->compares_boxes = true;
 	if (review_examine(review, state->head, err) < 0)
 		return -1;
 	history_drop_shared(&review->history, &other->history);

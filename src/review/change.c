@@ -81,7 +81,8 @@ struct tally review_tally(const struct review *review)
 		/* An ignored or skipped file that was added on purpose is no cache. */
 		bool added = change->box_tracks && (rule->fact == FACT_IGNORED || rule->fact == FACT_SKIPPED);
 
-		tally.precious += change->after.mode && (!rule->is_cache || added);
+		tally.precious +=
+			change->after.mode && rule->fact != FACT_UNDOES_USER && (!rule->is_cache || added);
 	}
 	tally_commits(review, &tally);
 	return tally;

@@ -89,7 +89,14 @@ static int read_sparse(struct review *review, struct change *change, struct buf 
 		return -1;
 	if (!version_has_blob(&change->before))
 		change->before.mode = 0;
-	return version_read(review->objects, &change->before, content, err);
+	if (version_read(review->objects, &change->before, content, err) == 0)
+		return 0;
+	/* A partial clone fetches it now. */
+	return git_run(
+		&(struct git_call){ .dir = review->box->project,
+				    .args = GIT_ARGS("cat-file", "blob", git_oid_tostr_s(&change->before.id)),
+				    .output = content },
+		err);
 }
 
 static int read_before(struct review *review, struct change *change, struct buf *content, struct error *err)

@@ -10,7 +10,7 @@ const struct flag_text flag_texts[] = {
 	{ FLAG_NEW_TOP_DIR, "new-top-level-dir", "new top-level directory" },
 	{ FLAG_INVISIBLE, "invisible-characters", "invisible or bidirectional characters" },
 	{ FLAG_BESIDE_HELD, "deleted-beside-held", "deleted, while a new file beside it is held" },
-	{ FLAG_DROPS_USER, "drops-your-edit", "removes an uncommitted edit of yours" },
+	{ FLAG_DROPS_USER, "drops-your-edit", "changes lines that you had not committed" },
 	{ 0 },
 };
 
@@ -56,8 +56,7 @@ static int flag_content(const struct review *review, struct change *change, stru
 	    content_read_text(review->objects, &change->after, change->encoding, &after, err) < 0)
 		return -1;
 	buf_printf(&name, "/%s", change->before.mode ? "" : change->path);
-	if (change->drops_user)
-		change->flags |= FLAG_DROPS_USER;
+
 	if (autorun_reason(change->path))
 		change->flags |= FLAG_AUTORUN;
 	if (str_equal(path_base(change->path), "package.json") &&
@@ -84,10 +83,12 @@ int flags_raise(struct review *review, struct error *err)
 		change->flags = 0;
 		if (!change_lands(change))
 			continue;
+		if (change->drops_user)
+			change->flags = FLAG_DROPS_USER;
 		cleanup_free char *dir = path_dir(change->path);
 
 		if (!change->after.mode) {
-			change->flags =
+			change->flags |=
 				!change->pair && strv_has_sorted(&with_held, dir) ? FLAG_BESIDE_HELD : 0;
 			continue;
 		}

@@ -112,19 +112,3 @@ void review_close(struct review *review)
 	sandbox_trees_free(&review->trees);
 	*review = (struct review){ 0 };
 }
-
-int review_record(const struct review *review, const char *branch, struct error *err)
-{
-	cleanup_rows struct ledger_rows rows = { 0 };
-	struct version head =
-		version_from_text(GIT_FILEMODE_COMMIT, review->history.head ? review->history.head : "");
-
-	*array_push(rows.items, rows.count) =
-		(struct ledger_row){ xstrdup(REVIEWED_HEAD), version_to_ledger(&head) };
-	array_each (change, review->changes, review->count)
-		if (change_lands(change))
-			*array_push(rows.items, rows.count) =
-				(struct ledger_row){ xstrdup(change->path),
-						     version_to_ledger(&change->after) };
-	return ledger_add_review(review->store, review->state, branch ? branch : "", &rows, err);
-}

@@ -1,4 +1,4 @@
-/* Finds the branches, tags and stash that only the box has. */
+/* Finds the branches, tags, work trees and stash that only the box has. */
 #include <string.h>
 
 #include "box/fs.h"
@@ -55,5 +55,7 @@ int review_stray_refs(struct review *review, struct strv *refs, struct error *er
 	else
 		strv_add(refs, "(git cannot list the branches)");
 	add_missing(review, &lines, refs);
+	strv_each (name, &review->work_trees)
+		strv_addf(refs, "worktrees/%s", *name);
 	return 0;
 }

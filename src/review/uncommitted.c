@@ -4,57 +4,138 @@
  */
 #include "parts.h"
 
-static bool is_candidate(const struct change *change)
-{
-	return change->loaded && !change->gone && !change->in_baseline &&
-	       !facts_have(&change->facts, FACT_SUBMODULE);
-}
+/* A file as it is compared here: without carriage returns, which a checkout may add, or the executable bit.
+ */
+struct text {
+	unsigned kind; /* S_IFREG, S_IFLNK, or 0 if there is none */
+	struct buf bytes;
+};
 
-/* Without carriage returns, as a checkout may have them where the commit has none. */
-static int read_plain(struct objects *objects, const struct version *version, struct buf *text,
-		      struct error *err)
+static void text_settle(struct text *text, unsigned mode)
 {
+	struct buf *bytes = &text->bytes;
 	size_t kept = 0;
 
-	if (version_read(objects, version, text, err) < 0)
-		return -1;
-	for (size_t i = 0; i < text->length; i++)
-		if (text->data[i] != '\r')
-			text->data[kept++] = text->data[i];
-	text->length = kept;
-	return 0;
+	text->kind = S_ISREG(mode) || S_ISLNK(mode) ? mode & S_IFMT : 0;
+	for (size_t i = 0; i < bytes->length; i++)
+		if (bytes->data[i] != '\r')
+			bytes->data[kept++] = bytes->data[i];
+	bytes->length = 0;
+	if (bytes->data)
+		buf_grew(bytes, kept);
 }
 
-static bool is_alike(struct objects *objects, const struct version *a, const struct version *b)
+/* False if it is not at hand, as in a partial clone. */
+static bool text_read(struct objects *objects, const struct version *version, struct text *text)
 {
-	cleanup_buf struct buf first = { 0 }, second = { 0 };
 	struct error ignored;
+	bool found = version_read(objects, version, &text->bytes, &ignored) == 0;
 
-	if (version_equal(a, b) || a->mode != b->mode)
-		return version_equal(a, b);
-	return read_plain(objects, a, &first, &ignored) == 0 &&
-	       read_plain(objects, b, &second, &ignored) == 0 && buf_equal(&first, &second);
+	text_settle(text, version->mode);
+	return found;
 }
 
-static int judge(struct objects *objects, const git_tree *tree, struct change *change, struct error *err)
+static bool text_equal(const struct text *a, const struct text *b)
 {
-	struct version committed, merged;
+	return a->kind == b->kind && buf_equal(&a->bytes, &b->bytes);
+}
+
+/* Sorted. */
+static void text_lines(const struct text *text, struct strv *lines)
+{
+	strv_split(lines, buf_text(&text->bytes), "\n");
+	strv_sort(lines);
+}
+
+enum {
+	COMMITTED,
+	USERS,
+	BEFORE,
+	AFTER,
+	VERSIONS
+};
+
+/* Whether a line that the user added has gone, or one that the user removed is back. */
+static bool drops_lines(const struct text texts[VERSIONS])
+{
+	struct strv lines[VERSIONS] = { 0 };
+	bool drops = false;
+
+	for (int i = 0; i < VERSIONS; i++)
+		text_lines(&texts[i], &lines[i]);
+	strv_each (line, &lines[USERS])
+		drops |= !strv_has_sorted(&lines[COMMITTED], *line) &&
+			 strv_has_sorted(&lines[BEFORE], *line) && !strv_has_sorted(&lines[AFTER], *line);
+	strv_each (line, &lines[COMMITTED])
+		drops |= !strv_has_sorted(&lines[USERS], *line) && !strv_has_sorted(&lines[BEFORE], *line) &&
+			 strv_has_sorted(&lines[AFTER], *line);
+	for (int i = 0; i < VERSIONS; i++)
+		strv_free(&lines[i]);
+	return drops;
+}
+
+static bool is_candidate(const struct change *change)
+{
+	return change->loaded && !change->gone && !facts_have(&change->facts, FACT_SUBMODULE);
+}
+
+/* What the user had at the snapshot. Once the path has landed, that is no longer the change's `before`. */
+static bool read_users(const struct review *review, const struct change *change, struct text *text)
+{
+	struct stat st;
+
+	if (!change->in_baseline)
+		return text_read(review->objects, &change->before, text);
+	if (stack_find(&review->snapshot, change->path, &st) < 0 || S_ISDIR(st.st_mode))
+		return tracked_find(&review->tracked, change->path) != TRACKED_SPARSE;
+	bool found = stack_read(&review->snapshot, change->path, LIMIT_FILE_SIZE, &text->bytes) == 0;
+
+	text_settle(text, st.st_mode);
+	return found;
+}
+
+/* By Git LFS, an encoding or a cipher, so that the file differs from the commit's without any edit. */
+static bool looks_converted(const struct text *committed, const struct text *users)
+{
+	return str_starts(buf_text(&committed->bytes), "version https://git-lfs.") ||
+	       (committed->kind && users->kind &&
+		content_is_binary(&committed->bytes) != content_is_binary(&users->bytes));
+}
+
+static void compare(const struct review *review, struct change *change, const struct version *committed,
+		    struct text texts[VERSIONS])
+{
+	struct change *result = change_is_rename_source(change) ? change->pair : change;
+
+	if (!text_read(review->objects, committed, &texts[COMMITTED]) ||
+	    !read_users(review, change, &texts[USERS]) || text_equal(&texts[COMMITTED], &texts[USERS]) ||
+	    looks_converted(&texts[COMMITTED], &texts[USERS]) ||
+	    !text_read(review->objects, &change->before, &texts[BEFORE]) ||
+	    !text_read(review->objects, &result->after, &texts[AFTER]))
+		return;
+	bool is_back =
+		result == change ? text_equal(&texts[COMMITTED], &texts[AFTER]) : !texts[COMMITTED].kind;
+
+	if (is_back && !text_equal(&texts[COMMITTED], &texts[BEFORE]))
+		facts_add(&change->facts, FACT_UNDOES_USER, 0);
+	result->drops_user |= content_is_binary(&texts[USERS].bytes)
+				      ? !text_equal(&texts[BEFORE], &texts[AFTER])
+				      : drops_lines(texts);
+}
+
+static int judge(const struct review *review, const git_tree *tree, struct change *change, struct error *err)
+{
+	struct text texts[VERSIONS] = { 0 };
+	struct version committed;
 
 	if (version_in_tree(tree, change->path, &committed, err) < 0)
 		return -1;
-	if (committed.mode == GIT_FILEMODE_TREE)
-		committed.mode = 0;
 	/* A file that git has never known has a verdict of its own. */
-	if ((!committed.mode && !change->snapshot_tracks) || is_alike(objects, &committed, &change->before))
+	if ((!committed.mode && !change->snapshot_tracks) || version_equal(&committed, &change->before))
 		return 0;
-	if (is_alike(objects, &committed, &change->after)) {
-		facts_add(&change->facts, FACT_UNDOES_USER, 0);
-		return 0;
-	}
-	/* If the box has kept all of the user's edit, merging it in adds nothing. */
-	change->drops_user =
-		version_merge(objects, &committed, &change->before, &change->after, &merged, err) == 0 &&
-		!version_equal(&merged, &change->after);
+	compare(review, change, &committed, texts);
+	array_each (text, texts, VERSIONS)
+		buf_free(&text->bytes);
 	return 0;
 }
 
@@ -67,7 +148,7 @@ int uncommitted_judge(struct review *review, struct error *err)
 
 	array_each (change, review->changes, review->count)
 		wanted |= is_candidate(change);
-	if (!wanted || !state->head || state->files_only)
+	if (!wanted || review->compares_boxes || !state->head || state->files_only)
 		return 0;
 	cleanup_free char *dir = path_join(state->common_dir, "objects");
 
@@ -76,7 +157,7 @@ int uncommitted_judge(struct review *review, struct error *err)
 	    objects_commit_tree(review->objects, state->head, &tree, &ignored) < 0)
 		return 0;
 	array_each (change, review->changes, review->count)
-		if (is_candidate(change) && judge(review->objects, tree, change, err) < 0)
+		if (is_candidate(change) && judge(review, tree, change, err) < 0)
 			return -1;
 	/* A new file of the user's that the box has only moved is not lost. */
 	array_each (change, review->changes, review->count)

@@ -69,8 +69,8 @@ int term_pager_end(struct error *err)
 	clearerr(stdout);
 	signal(SIGPIPE, SIG_DFL);
 	signal(SIGINT, SIG_DFL);
-	if (status != STATUS_CANNOT_RUN && status != STATUS_NOT_FOUND)
+	if (status == 0 || status > STATUS_NOT_FOUND)
 		return 0;
-	error_set(err, "cannot run the pager");
+	error_set(err, "the pager failed with status %d", status);
 	return error_hint(err, "Correct GIT_PAGER, core.pager or PAGER, or add --no-pager.");
 }

@@ -220,7 +220,7 @@ With a body."
 	pack
 	run -0 box import "$T/hand.tar.zst"
 	has "$output" '.env is not imported'
-	has "$output" 'link/evil has a file, link or directory'
+	has "$output" 'link has a file, link or directory'
 	in_box hand '[[ ! -e .env ]]; ! touch link/file'
 	equal "$(ls -A "$T/outside")" ''
 }

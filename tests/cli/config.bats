@@ -182,6 +182,9 @@ In force from the next reset: --skip data'
 	has "$output" 'In force for the next command: --unset env=A'
 	equal "$(protections '[.audit, .ro]')" "[false,[\"$T/two\"]]"
 	equal "$(box run b -- sh -c 'echo "$A,$AB"')" ,2
+	box set b --allow example.com
+	box set b --unset allow=example.com
+	equal "$(protections '[.net, .allow]')" '["allow",[]]'
 	run -1 box set b --unset ro=/usr
 	run -2 box set b --unset pubish
 	has "$output" "Did you mean 'publish'?"

@@ -44,7 +44,7 @@ flags() { box diff --json "$@" | jq -r '.changes[] | select(.flags != []) | "\(.
 	try drops 'git checkout -q a.txt; sed -i 1cagent a.txt'
 	equal "$(flags drops)" 'a.txt drops-your-edit'
 	run -0 box apply drops
-	has "$output" 'lacks an uncommitted edit of yours in a.txt'
+	has "$output" 'removed what you had not committed in a.txt'
 }
 
 @test "the question about untracked files says which of them would be deleted" {
@@ -57,12 +57,12 @@ flags() { box diff --json "$@" | jq -r '.changes[] | select(.flags != []) | "\(.
 }
 
 @test "sync keeps the box's files beside a file or directory of the project's that is in their way" {
-	try b 'echo one >out; mkdir lib; echo two >lib/x; echo three >lib/y.log; git add out lib; git commit -qm Work'
+	try b 'echo one >out; mkdir lib; echo two >lib/x; git add out lib; echo three >lib/y; git commit -qm Work'
 	mkdir out
 	echo host | tee out/h lib 'lib~box'
 	run -0 box sync b
 	has "$output" "the box's is now out~box"
-	equal "$(in_box b 'cat out~box lib~box~box/x lib~box~box/y.log out/h lib lib~box' | xargs)" 'one two three host host host'
+	equal "$(in_box b 'cat out~box lib~box~box/x lib~box~box/y out/h lib lib~box' | xargs)" 'one two three host host host'
 	run -1 box destroy b
 }
 
@@ -84,8 +84,10 @@ flags() { box diff --json "$@" | jq -r '.changes[] | select(.flags != []) | "\(.
 	try b 'echo first >>a.txt; git commit -qam One; echo second >>a.txt; git commit -qam Two; echo 1 >>src/main.c'
 	box diff b >/dev/null
 	in_box b 'git commit -qam "What was reviewed"'
+	in_box b 'git reset -q --soft HEAD~2; git commit -qm Reworded'
 	box apply b --dry-run
 	in_box b 'echo unseen >>a.txt; git commit -qam Unseen; git revert --no-edit HEAD'
+	box diff b -- src >/dev/null
 	run -1 box apply b --dry-run
 	run -1 box apply b
 	has "$output" 'did not show what would land in a.txt'
@@ -98,7 +100,7 @@ flags() { box diff --json "$@" | jq -r '.changes[] | select(.flags != []) | "\(.
 	box diff b >/dev/null
 	in_box b 'echo unseen >>a.txt'
 	GIT_PAGER=no-such-pager run -1 at-terminal -- box diff b
-	has "$output" 'cannot run the pager'
+	has "$output" 'the pager failed'
 	run -1 sh -c 'box diff b >/dev/full'
 	run -1 box apply b
 	GIT_PAGER='head -1' at-terminal -- box diff b
@@ -118,13 +120,20 @@ flags() { box diff --json "$@" | jq -r '.changes[] | select(.flags != []) | "\(.
 
 @test "after the user has taken an apply back by hand, undo returns the work to the box" {
 	try b 'echo 21 >>a.txt; git commit -qam Work'
-	for mode in --hard --soft --mixed; do
-		box apply b
-		git reset -q "$mode" HEAD^
-		box undo b
-		is_clean
-		equal "$(verdicts b)" 'lands a.txt'
-	done
+	box apply b
+	in_box b 'echo 22 >>a.txt; git commit -qam More'
+	box apply b
+	git reset -q --hard HEAD~2
+	echo mine >>a.txt
+	run -0 box undo b
+	has "$output" 'with no change to the project'
+	box undo b
+	equal "$(git status --porcelain)" ' M a.txt'
+	git checkout -q a.txt
+	box apply b
+	equal "$(subjects)" 'More|Work|First commit'
+	git commit -q --amend -m Reworded
+	run -1 box undo b
 }
 
 @test "apply says so when the project has it all already" {
@@ -134,4 +143,82 @@ flags() { box diff --json "$@" | jq -r '.changes[] | select(.flags != []) | "\(.
 	run -0 box apply b
 	has "$output" 'The project has all of it already.'
 	equal "$(verdicts b)" ''
+}
+
+@test "a diff that is cut short still makes the apply refuse what came after it" {
+	try b 'seq 100000 >>a.txt'
+	box diff b | head -1
+	in_box b 'echo unseen >>src/main.c'
+	run -1 box apply b
+}
+
+@test "the user's edit is still guarded once its file has landed" {
+	echo mine >>a.txt
+	try b 'sed -i 1cagent a.txt'
+	box apply b
+	in_box b 'sed -i 1d a.txt'
+	equal "$(flags b)" ''
+	in_box b 'git checkout -q a.txt'
+	equal "$(verdicts b)" 'held:undoes-your-edit a.txt'
+	in_box b 'sed -i 1cagent a.txt'
+	equal "$(flags b)" 'a.txt drops-your-edit'
+}
+
+@test "a dropped edit is flagged whatever the agent then does to the file" {
+	echo mine >>a.txt
+	for work in 'echo agent >>a.txt' 'git mv a.txt b.txt' 'git rm -q a.txt'; do
+		try b "git stash -q; $work"
+		has "$(flags b)" drops-your-edit
+		box destroy -f b
+	done
+}
+
+@test "a mode that git ignores is no edit, and a file that is as committed is no work to keep" {
+	git config core.fileMode false
+	chmod +x src/main.c
+	try b 'sed -i 1cagent src/main.c'
+	equal "$(verdicts b)$(flags b)" 'lands src/main.c'
+	echo mine >>a.txt
+	box new -q keeps --no-run
+	try tidies 'git checkout -q a.txt'
+	equal "$(verdicts tidies --against keeps)" 'lands a.txt'
+	box destroy tidies
+}
+
+@test "a second clash leaves what the first set aside, and a clashing cache gets no new name" {
+	try b 'mkdir lib node_modules; echo one | tee lib/x node_modules/x'
+	echo host | tee lib node_modules
+	box sync b
+	in_box b 'rm lib; mkdir lib; echo two >lib/x'
+	echo more >>lib
+	box sync b
+	equal "$(in_box b 'cat lib~box/x lib~box~box/x; ls -d node_modules*' | xargs)" 'one two node_modules'
+}
+
+@test "sync names a git worktree that it leaves behind, and destroy still asks about it" {
+	try b 'git worktree add -q --detach ~/side'
+	run -0 box sync b
+	has "$output" 'worktrees/side is not carried over'
+	run -1 box destroy b
+	has "$output" "See them with 'box restore b LABEL'"
+}
+
+@test "an edit outside the checkout of a partial clone lands" {
+	git config uploadpack.allowFilter true
+	git config uploadpack.allowAnySHA1InWant true
+	git clone -q --filter=blob:none --sparse "file://$PROJECT" "$HOME/partial"
+	cd "$HOME/partial"
+	try b 'git sparse-checkout add src; echo "/* more */" >>src/main.c; git commit -qam More'
+	equal "$(verdicts b)" 'lands src/main.c'
+	box apply b
+	has "$(git show HEAD:src/main.c)" '/* more */'
+}
+
+@test "a file that Git LFS converts is not taken for the user's edit" {
+	git lfs install --local --skip-repo
+	git lfs track '*.csv'
+	seq 5 >data.csv
+	commit_all Data
+	try b 'sed -i 1d data.csv'
+	equal "$(verdicts b)$(flags b)" 'lands data.csv'
 }

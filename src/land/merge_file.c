@@ -1,7 +1,7 @@
 /* The three-way merge of one file. */
 #include <sys/stat.h>
 
-#include "box/review.h"
+#include "plan.h"
 
 static int merge_text(struct objects *objects, const struct version *const versions[3], git_oid *merged,
 		      struct error *err)

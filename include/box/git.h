@@ -22,6 +22,10 @@ int git_run(const struct git_call *call, struct error *err);
 char *git_line(const char *dir, const char *const *args, struct error *err);
 /* The same, but *line stays NULL if git answers with status 1. */
 int git_optional_line(const char *dir, const char *const *args, char **line, struct error *err);
+/* The id that `name` stands for; *id stays NULL if there is none. The caller frees it. */
+int git_resolve(const char *dir, const char *name, char **id, struct error *err);
+/* 1 if `commit` is `ancestor` or descends from it, 0 if not. */
+int git_is_ancestor(const char *dir, const char *ancestor, const char *commit, struct error *err);
 /* Whether git failed only because its directory is in no repository. */
 bool git_found_no_repository(const struct error *err);
 /* Adds what removes the variables that would point git at another repository. */

@@ -36,9 +36,7 @@ static bool lacks_base(const struct box *box, const char *base)
 	struct error ignored;
 
 	return base && head && !str_equal(base, head) &&
-	       git_run(&(struct git_call){ .dir = box->project,
-					   .args = GIT_ARGS("merge-base", "--is-ancestor", base, head) },
-		       &ignored) < 0;
+	       git_is_ancestor(box->project, base, head, &ignored) <= 0;
 }
 
 static void tell(const struct box *box, const struct parcel *parcel, const struct strv *conflicts)

@@ -16,12 +16,27 @@ static char *resolve_from(const char *dir, const char *path, struct error *err)
 	return fs_absolute(joined, err);
 }
 
+int git_resolve(const char *dir, const char *name, char **id, struct error *err)
+{
+	return git_optional_line(dir, GIT_ARGS("rev-parse", "-q", "--verify", name), id, err);
+}
+
+int git_is_ancestor(const char *dir, const char *ancestor, const char *commit, struct error *err)
+{
+	int status =
+		git_run(&(struct git_call){ .dir = dir,
+					    .args = GIT_ARGS("merge-base", "--is-ancestor", ancestor, commit),
+					    .may_say_no = true },
+			err);
+
+	return status < 0 ? -1 : status == 0;
+}
+
 static int read_head(struct repo *repo, struct error *err)
 {
 	if (git_optional_line(repo->root, GIT_ARGS("symbolic-ref", "-q", "HEAD"), &repo->branch, err) < 0)
 		return -1;
-	return git_optional_line(repo->root, GIT_ARGS("rev-parse", "-q", "--verify", "HEAD"), &repo->head,
-				 err);
+	return git_resolve(repo->root, "HEAD", &repo->head, err);
 }
 
 int repo_open(const char *dir, struct repo *repo, struct error *err)
@@ -108,9 +123,7 @@ const char *repo_operation(const struct repo *repo)
 		cleanup_free char *id = NULL;
 
 		if (reftable && operation->is_ref)
-			git_optional_line(repo->root,
-					  GIT_ARGS("rev-parse", "-q", "--verify", operation->mark), &id,
-					  &ignored);
+			git_resolve(repo->root, operation->mark, &id, &ignored);
 		if (id || fs_exists_in(repo->git_dir, operation->mark))
 			return operation->name;
 	}

@@ -13,7 +13,7 @@ static int check_new_branch(const struct review *review, const char *name, struc
 		return -1;
 	if (!valid || *name == '-' || str_equal(name, "HEAD"))
 		return error_usage(err, "'%s' is not a name that git allows for a branch", name);
-	if (git_optional_line(project, GIT_ARGS("rev-parse", "-q", "--verify", ref), &existing, err) < 0)
+	if (git_resolve(project, ref, &existing, err) < 0)
 		return -1;
 	if (!existing && !str_equal(ref, review->state->branch))
 		return 0;

@@ -169,8 +169,7 @@ static int check_branch(const struct landing *landing, struct error *err)
 				  new_branch ? "away from" : "back to");
 	}
 	if ((new_branch && check_not_out_elsewhere(landing, err) < 0) ||
-	    git_optional_line(landing->project, GIT_ARGS("rev-parse", "-q", "--verify", landing->ref), &now,
-			      err) < 0)
+	    git_resolve(landing->project, landing->ref, &now, err) < 0)
 		return -1;
 	if (str_equal(now, landing->new_head))
 		return 0;
@@ -184,17 +183,12 @@ static bool is_taken_back(const struct landing *landing)
 	cleanup_free char *now = NULL;
 	struct error ignored;
 
-	if (!landing->ref ||
-	    git_optional_line(landing->project, GIT_ARGS("rev-parse", "-q", "--verify", landing->ref), &now,
-			      &ignored) < 0)
+	if (!landing->ref || git_resolve(landing->project, landing->ref, &now, &ignored) < 0)
 		return false;
 	if (!now || !landing->old_head)
 		return !now && !landing->step_count;
 	return !str_equal(landing->ref, "HEAD") &&
-	       git_run(&(struct git_call){ .dir = landing->project,
-					   .args = GIT_ARGS("merge-base", "--is-ancestor", now,
-							    landing->old_head) },
-		       &ignored) == 0;
+	       git_is_ancestor(landing->project, now, landing->old_head, &ignored) > 0;
 }
 
 static int check_files(struct store *store, const struct landing *landing, struct error *err)

@@ -36,19 +36,12 @@ int ref_has_landing(const struct landing *landing, struct error *err)
 {
 	cleanup_free char *now = NULL, *known = NULL, *commit = xformat("%s^{commit}", landing->new_head);
 
-	if (git_optional_line(landing->project, GIT_ARGS("rev-parse", "-q", "--verify", landing->ref), &now,
-			      err) < 0 ||
-	    git_optional_line(landing->project, GIT_ARGS("rev-parse", "-q", "--verify", commit), &known,
-			      err) < 0)
+	if (git_resolve(landing->project, landing->ref, &now, err) < 0 ||
+	    git_resolve(landing->project, commit, &known, err) < 0)
 		return -1;
 	if (!now || !known || str_equal(now, known))
 		return now && known;
-	int status = git_run(&(struct git_call){ .dir = landing->project,
-						 .args = GIT_ARGS("merge-base", "--is-ancestor", known, now),
-						 .may_say_no = true },
-			     err);
-
-	return status < 0 ? -1 : status == 0;
+	return git_is_ancestor(landing->project, known, now, err);
 }
 
 /* Ours is empty or names one of our two commits, and does not go away. */

@@ -80,11 +80,9 @@ int content_read_text(struct objects *objects, const struct version *version, co
 /* Outside a sparse checkout, a tracked file is only in the snapshot's commit. */
 static int read_sparse(struct review *review, struct change *change, struct buf *content, struct error *err)
 {
-	cleanup_free char *dir = path_join(review->state->common_dir, "objects");
 	cleanup_tree git_tree *tree = NULL;
 
-	if (objects_add_dir(review->objects, dir, err) < 0 ||
-	    objects_commit_tree(review->objects, review->state->head, &tree, err) < 0 ||
+	if (review_committed_tree(review, &tree, err) < 0 ||
 	    version_in_tree(tree, change->path, &change->before, err) < 0)
 		return -1;
 	if (!version_has_blob(&change->before))

@@ -6,6 +6,8 @@
 /* Opens the layers, the upper directory and the objects. */
 int review_attach(struct review *review, struct store *store, const struct box *box,
 		  const struct state *state, struct error *err);
+/* The tree of the snapshot's commit, from the project's own objects; *tree stays NULL if it had none. */
+int review_committed_tree(const struct review *review, git_tree **tree, struct error *err);
 /* All the other steps, from review->baseline and the commit `tip`. */
 int review_examine(struct review *review, const char *tip, struct error *err);
 

@@ -20,6 +20,15 @@ int review_attach(struct review *review, struct store *store, const struct box *
 	return objects_open(store, &review->objects, err);
 }
 
+int review_committed_tree(const struct review *review, git_tree **tree, struct error *err)
+{
+	cleanup_free char *dir = path_join(review->state->common_dir, "objects");
+
+	if (objects_add_dir(review->objects, dir, err) < 0)
+		return -1;
+	return objects_commit_tree(review->objects, review->state->head, tree, err);
+}
+
 int review_examine(struct review *review, const char *tip, struct error *err)
 {
 	if (changes_collect(review, err) < 0 || changes_in_git_dir(review, err) < 0 ||

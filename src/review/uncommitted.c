@@ -4,8 +4,7 @@
  */
 #include "parts.h"
 
-/* A file as it is compared here: without carriage returns, which a checkout may add, or the executable bit.
- */
+/* A file as it is compared here: less the executable bit, and the carriage returns of a checkout. */
 struct text {
 	unsigned kind; /* S_IFREG, S_IFLNK, or 0 if there is none */
 	struct buf bytes;
@@ -150,11 +149,8 @@ int uncommitted_judge(struct review *review, struct error *err)
 		wanted |= is_candidate(change);
 	if (!wanted || review->compares_boxes || !state->head || state->files_only)
 		return 0;
-	cleanup_free char *dir = path_join(state->common_dir, "objects");
-
 	/* A box whose project or commit has gone can still be reviewed. */
-	if (objects_add_dir(review->objects, dir, &ignored) < 0 ||
-	    objects_commit_tree(review->objects, state->head, &tree, &ignored) < 0)
+	if (review_committed_tree(review, &tree, &ignored) < 0)
 		return 0;
 	array_each (change, review->changes, review->count)
 		if (is_candidate(change) && judge(review, tree, change, err) < 0)

@@ -18,6 +18,8 @@ struct agent {
 	struct strv api_args, chooses_like, trust;
 	struct strv stored_key; /* a JSON file and a field in it */
 	struct strv settings, api_settings, login_settings; /* pairs: a file and the JSON to put in it */
+	struct strv first_turn, next_turn, open, resume, model, fork;
+	struct strv hook_args, hook_env;
 };
 
 struct agents {
@@ -34,6 +36,25 @@ const struct agent *agents_find(const struct agents *agents, const char *name, s
 void agents_hidden(const struct agents *agents, struct strv *paths, struct strv *variables);
 void agents_free(struct agents *agents);
 
+/* What is asked of an agent, in the same way for all of them. */
+struct agent_turn {
+	const char *prompt; /* may be NULL with `interface` */
+	const char *model; /* or NULL */
+	const char *conversation; /* as it reported it, or from agent_copy_conversation; or NULL */
+	bool continues; /* the box has had a turn, which matters to an agent that names no conversation */
+	bool interface; /* its own, on a terminal; otherwise it does one turn and ends */
+};
+
+/* Fails, with the key to add, if the agent's section does not say how to do that. */
+int agent_check_turn(const struct agent *agent, const struct agent_turn *turn, struct error *err);
+/* Whether its hooks report its turns. Either way, a turn without an interface prints the answer. */
+bool agent_reports(const struct agent *agent);
+/* Whether an id that a box has reported is fit for a command line and a file's name. */
+bool agent_is_conversation(const char *id);
+/* For a fork: a conversation that is like `id` as it is now, and goes its own way. The caller frees it. */
+char *agent_copy_conversation(const struct agent *agent, const char *box_home, const char *project,
+			      const char *id, struct error *err);
+
 struct agent_request {
 	const struct agent *agent;
 	const struct options *options;
@@ -41,6 +62,7 @@ struct agent_request {
 	const char *project;
 	const struct strv *passed; /* the variables that the user passes in, as NAME=VALUE */
 	const struct strv *args; /* the user's arguments for the agent */
+	const struct agent_turn *turn; /* NULL: `args` alone say what it does, and it reports nothing */
 	bool joins; /* a live box that was started without this agent, and so without its mounts */
 	bool runs; /* the command is the agent itself, so the user is told how it logs in */
 };

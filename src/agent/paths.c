@@ -1,6 +1,7 @@
 /* Where an agent keeps its files, and which of them no box may see. */
 #include <fcntl.h>
 #include <fnmatch.h>
+#include <inttypes.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -85,6 +86,15 @@ char *agent_box_path(const struct agent_request *request, const char *written)
 	const char *in_home = path_below(path, named_home);
 
 	return options->home == HOME_EMPTY && in_home && home ? path_join(home, in_home) : mem_take(&real);
+}
+
+char *agent_history_dir(const struct agent *agent, const char *box_home, const char *project,
+			const char *written)
+{
+	cleanup_free char *name = agent_fill_in(written, "/", "%");
+
+	return xformat("%s/agents/%s/history/%.64s-%016" PRIx64 "/%s", box_home, agent->name,
+		       path_base(project), str_hash(project), name);
 }
 
 json_t *agent_read_json(const char *path)

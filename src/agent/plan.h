@@ -9,6 +9,9 @@ const char *agent_word(const struct strv *key);
 char *agent_path(const struct agent *agent, const char *written);
 /* Where that path is in the box; NULL if the user shares it, so that writing there would reach the host. */
 char *agent_box_path(const struct agent_request *request, const char *written);
+/* Where the host keeps one of its `history` directories for a project. */
+char *agent_history_dir(const struct agent *agent, const char *box_home, const char *project,
+			const char *written);
 /* Adds its present logins and histories to `hide`, by paths that no longer depend on its other keys. */
 void agent_keep_hidden(struct agent *agent);
 /* The JSON object in one of the host's files, or NULL. */
@@ -21,6 +24,25 @@ void agent_add_bind(struct agent_plan *plan, const char *source, const char *tar
 void agent_add_file(struct agent_plan *plan, const char *path, const json_t *content, bool only_if_absent);
 /* Adds an `env` key's values: a bare NAME is passed on from the host, and a leading ~ is expanded. */
 void agent_add_variables(struct agent_plan *plan, const struct strv *variables);
+
+#define MARK_PROMPT "{prompt}"
+#define MARK_MODEL "{model}"
+#define MARK_CONVERSATION "{conversation}"
+#define MARK_ARGS "{args}"
+/* Whether `mark` is in any of the words. */
+bool agent_words_have(const struct strv *words, const char *mark);
+/*
+ * The arguments of request->turn, around `options`. Those up to the last option go in `head`, and the rest,
+ * which nothing may take for options, in `tail`.
+ */
+void agent_turn_arguments(const struct agent_request *request, const struct strv *options, struct strv *head,
+			  struct strv *tail);
+
+/* Of a fork's conversation that the agent has yet to copy: the fork's time in milliseconds. Otherwise NULL.
+ */
+const char *agent_forked_at(const char *conversation);
+/* The agent's own id in a conversation, or NULL for NULL. */
+char *agent_conversation_id(const char *conversation);
 
 /* Shows the program that plan->argv names in a box that would not see where it is installed. */
 void agent_add_install(const struct agent_request *request, struct agent_plan *plan);

@@ -60,6 +60,20 @@ static int check_settings(const struct strv *words, struct error *err)
 	return json_is_object(settings) ? 0 : error_set(err, "the settings are not a JSON object");
 }
 
+static int check_prompt(const struct strv *words, struct error *err)
+{
+	return agent_words_have(words, MARK_PROMPT)
+		       ? 0
+		       : error_set(err, "say where the prompt goes, with " MARK_PROMPT);
+}
+
+static int check_model(const struct strv *words, struct error *err)
+{
+	return agent_words_have(words, MARK_MODEL)
+		       ? 0
+		       : error_set(err, "say where the name goes, with " MARK_MODEL);
+}
+
 static const struct key {
 	const char *name;
 	size_t offset;
@@ -91,6 +105,14 @@ static const struct key {
 	{ "trust", FIELD(trust), ADDS, NULL, NULL },
 	{ "stored-key", FIELD(stored_key), REPLACES, "FILE FIELD", NULL },
 	{ "settings", FIELD(settings), ADDS, "FILE 'JSON'", check_settings },
+	{ "first-turn", FIELD(first_turn), REPLACES, NULL, check_prompt },
+	{ "next-turn", FIELD(next_turn), REPLACES, NULL, check_prompt },
+	{ "open", FIELD(open), REPLACES, NULL, check_prompt },
+	{ "resume", FIELD(resume), REPLACES, NULL, NULL },
+	{ "model", FIELD(model), REPLACES, NULL, check_model },
+	{ "fork", FIELD(fork), REPLACES, NULL, NULL },
+	{ "hook-args", FIELD(hook_args), ADDS, NULL, NULL },
+	{ "hook-env", FIELD(hook_env), ADDS, NULL, check_variables },
 };
 
 static struct strv *field_of(struct agent *agent, const struct key *key)

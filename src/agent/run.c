@@ -1,6 +1,4 @@
 /* Works out what an agent adds to a sandbox: its command, history, settings, login and keys. */
-#include <inttypes.h>
-
 #include "box/fs.h"
 #include "box/notice.h"
 #include "plan.h"
@@ -10,10 +8,8 @@ static int keep_history(const struct agent_request *request, const char *written
 			struct error *err)
 {
 	cleanup_free char *target = agent_box_path(request, written);
-	cleanup_free char *name = agent_fill_in(written, "/", "%");
 	cleanup_free char *source =
-		xformat("%s/agents/%s/history/%.64s-%016" PRIx64 "/%s", request->box_home,
-			request->agent->name, path_base(request->project), str_hash(request->project), name);
+		agent_history_dir(request->agent, request->box_home, request->project, written);
 
 	if (!target)
 		return 0;
@@ -85,6 +81,25 @@ static void plan_settings(const struct agent_request *request, const struct strv
 		plan_settings_file(request, pairs->items[i], pairs->items[i + 1], once, plan);
 }
 
+/* Ends plan->argv. Returns as agent_add_api does. */
+static int plan_arguments(const struct agent_request *request, struct net_config *net,
+			  struct agent_plan *plan, struct error *err)
+{
+	cleanup_strv struct strv head = { 0 }, tail = { 0 };
+	struct agent_request whole = *request;
+
+	if (request->turn && request->runs) {
+		if (agent_check_turn(request->agent, request->turn, err) < 0)
+			return -1;
+		agent_turn_arguments(request, request->args, &head, &tail);
+		whole.args = &head;
+	}
+	int way = agent_add_api(&whole, net, plan, err);
+
+	strv_extend(&plan->argv, &tail);
+	return way;
+}
+
 int agent_plan_run(const struct agent_request *request, struct net_config *net, struct agent_plan *plan,
 		   struct error *err)
 {
@@ -97,7 +112,7 @@ int agent_plan_run(const struct agent_request *request, struct net_config *net, 
 		return -1;
 	plan_settings(request, &agent->settings, true, plan);
 	net->hosts = agent->allow;
-	int way = agent_add_api(request, net, plan, err);
+	int way = plan_arguments(request, net, plan, err);
 
 	if (way < 0)
 		return -1;

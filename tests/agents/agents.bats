@@ -1,51 +1,6 @@
 #!/usr/bin/env bats
 # The real agents, through tests/agents/run.
-load ../cli/common
-
-KEY=sk-real-0123456789abcdef
-# What the stand-in has each agent run. It also saves all that a process of the agent's can see.
-TASK='echo "by the agent" >>a.txt && git commit -qam "Edit by the agent";
-{ env; cat /proc/[0-9]*/environ /proc/[0-9]*/cmdline; } >~/seen 2>/dev/null; true'
-
-setup() {
-	[[ -z $(ip route show; ip -6 route show) ]] || fail "this network has a route out: use tests/agents/run"
-	common_setup
-	"$BATS_TEST_DIRNAME/api.py" "$TASK" "$T/requests" >"$T/port" 2>"$T/api-errors" 3>&- &
-	API=$!
-	eventually test -s "$T/port"
-	PORT=$(<"$T/port")
-	URL=http://127.0.0.1:$PORT
-}
-
-teardown() {
-	kill "$API"
-	common_teardown
-}
-
-# Gives the host a key and a base URL, and sets the arguments that start and resume a conversation.
-use() {
-	AGENT=$1
-	case $AGENT in
-	claude)
-		export ANTHROPIC_API_KEY=$KEY ANTHROPIC_BASE_URL=$URL
-		START=(-p) RESUME=(--continue -p)
-		;;
-	codex)
-		export OPENAI_API_KEY=$KEY OPENAI_BASE_URL=$URL/v1
-		START=(exec) RESUME=(exec resume --last)
-		;;
-	gemini)
-		export GEMINI_API_KEY=$KEY GOOGLE_GEMINI_BASE_URL=$URL
-		START=(-m gemini-2.5-flash -p) RESUME=(-m gemini-2.5-flash --resume latest -p)
-		;;
-	opencode)
-		export ANTHROPIC_API_KEY=$KEY ANTHROPIC_BASE_URL=$URL/v1
-		START=(run) RESUME=(run --continue)
-		;;
-	esac
-}
-
-keys_received() { jq -r .key "$T/requests" | sort -u; }
+load common
 
 # does_the_task [OPTION...]
 does_the_task() {

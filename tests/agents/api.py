@@ -3,55 +3,94 @@
 
     api.py COMMAND LOG
 
-It prints its port. It answers a conversation with one call of the agent's shell tool, to run COMMAND,
-and the tool's result with a final answer. Each request goes to LOG as a line of JSON: path, key and body.
+It prints its port. Each request goes to LOG as a line of JSON: path, key and body.
+
+The newest prompt that holds steps is its script, of which it takes one step for each request:
+
+    RUN<<COMMAND>>          calls the agent's shell tool
+    CALL<<TOOL {JSON}>>     calls the tool whose name ends in TOOL
+    SAY<<TEXT>>             is the final answer, by default "The task is done."
+
+A step cannot hold ">>". Where no prompt holds any, the script is to run COMMAND.
 """
 import json
+import re
 import sys
+import uuid
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 
 COMMAND, LOG = sys.argv[1:]
 ANSWER = "The task is done."
-SHELL_TOOLS = {
-    "Bash": {"command": COMMAND},
-    "bash": {"command": COMMAND, "description": "Do the task"},
-    "exec": f"text(await tools.exec_command({json.dumps({'cmd': COMMAND})}))",
-    "exec_command": {"cmd": COMMAND},
-    "shell_command": {"command": COMMAND},
-    "shell": {"command": ["bash", "-c", COMMAND]},
-    "run_shell_command": {"command": COMMAND},
-}
+STEP = re.compile(r"(RUN|CALL|SAY)<<(.*?)>>(?!>)", re.S)
 TOOL_RESULTS = ("tool_result", "function_call_output", "custom_tool_call_output")
 
 
+def shell_tools(command):
+    return {
+        "Bash": {"command": command},
+        "bash": {"command": command, "description": "Do the task"},
+        "exec": f"text(await tools.exec_command({json.dumps({'cmd': command})}))",
+        "exec_command": {"cmd": command},
+        "shell_command": {"command": command},
+        "shell": {"command": ["bash", "-c", command]},
+        "run_shell_command": {"command": command},
+    }
+
+
+def is_result(part):
+    return part.get("type") in TOOL_RESULTS or "functionResponse" in part or part.get("role") == "tool"
+
+
 def objects(value):
-    """Every object in a JSON value, at any depth."""
+    """Every object in a JSON value, at any depth, but for those in a tool's result."""
     if isinstance(value, dict):
         yield value
-        value = list(value.values())
+        value = [] if is_result(value) else list(value.values())
     if isinstance(value, list):
         for item in value:
             yield from objects(item)
 
 
-def tool_to_call(request):
-    """The name of the shell tool, or None if it has been called already or is not on offer."""
-    for part in objects(request):
-        if part.get("type") in TOOL_RESULTS or "functionResponse" in part:
-            return None
-    names = (part.get("name") for part in objects(request))
-    return next((name for name in names if isinstance(name, str) and name in SHELL_TOOLS), None)
+def script(request):
+    """The steps, and how many calls have been answered since they were given."""
+    steps, answered = [("RUN", COMMAND)], 0
+    for part in objects([request.get(name) for name in ("messages", "input", "contents")]):
+        text = part.get("text", part.get("content"))
+        if is_result(part):
+            answered += 1
+        elif isinstance(text, str) and STEP.search(text):
+            steps, answered = STEP.findall(text), 0
+    return steps, answered
 
 
-def anthropic(request, tool):
+def next_step(request):
+    """A tool's name and its arguments, or None and the final answer."""
+    steps, answered = script(request)
+    names = [part["name"] for part in objects(request) if isinstance(part.get("name"), str)]
+    for kind, text in [step for step in steps if step[0] != "SAY"][answered:][:1]:
+        if kind == "RUN":
+            calls = [(name, shell_tools(text)[name]) for name in names if name in shell_tools(text)]
+        else:
+            tool, _, arguments = text.partition(" ")
+            calls = [(name, json.loads(arguments or "{}")) for name in names if name.endswith(tool)]
+        if calls:
+            return calls[0]
+    return None, dict(steps).get("SAY", ANSWER)
+
+
+def new_id(prefix):
+    return f"{prefix}_{uuid.uuid4().hex[:20]}"
+
+
+def anthropic(request, tool, value):
     usage = {"input_tokens": 1, "output_tokens": 1}
     if tool:
-        block = {"type": "tool_use", "id": "toolu_1", "name": tool, "input": {}}
-        delta = {"type": "input_json_delta", "partial_json": json.dumps(SHELL_TOOLS[tool])}
+        block = {"type": "tool_use", "id": new_id("toolu"), "name": tool, "input": {}}
+        delta = {"type": "input_json_delta", "partial_json": json.dumps(value)}
     else:
         block = {"type": "text", "text": ""}
-        delta = {"type": "text_delta", "text": ANSWER}
-    message = {"id": f"msg_{id(request)}", "type": "message", "role": "assistant", "content": []}
+        delta = {"type": "text_delta", "text": value}
+    message = {"id": new_id("msg"), "type": "message", "role": "assistant", "content": []}
     return [
         {"type": "message_start", "message": {**message, "model": request["model"], "usage": usage}},
         {"type": "content_block_start", "index": 0, "content_block": block},
@@ -62,19 +101,18 @@ def anthropic(request, tool):
     ]
 
 
-def openai(request, tool):
+def openai(request, tool, value):
     if tool == "exec":
-        item = {"type": "custom_tool_call", "call_id": "call_1", "name": tool, "input": SHELL_TOOLS[tool]}
+        item = {"type": "custom_tool_call", "call_id": new_id("call"), "name": tool, "input": value}
     elif tool:
-        item = {"type": "function_call", "call_id": "call_1", "name": tool}
-        item["arguments"] = json.dumps(SHELL_TOOLS[tool])
+        item = {"type": "function_call", "call_id": new_id("call"), "name": tool, "arguments": json.dumps(value)}
     else:
         item = {"type": "message", "role": "assistant"}
-        item["content"] = [{"type": "output_text", "text": ANSWER, "annotations": []}]
-    item.update(id="item_1", status="completed")
-    response = {"id": "resp_1", "created_at": 0, "model": request["model"]}
+        item["content"] = [{"type": "output_text", "text": value, "annotations": []}]
+    item.update(id=new_id("item"), status="completed")
+    response = {"id": new_id("resp"), "created_at": 0, "model": request["model"]}
     usage = {"input_tokens": 1, "output_tokens": 1, "total_tokens": 2}
-    delta = {"type": "response.output_text.delta", "item_id": "item_1", "output_index": 0, "delta": ANSWER}
+    delta = {"type": "response.output_text.delta", "item_id": item["id"], "output_index": 0, "delta": value}
     return [
         {"type": "response.created", "response": response},
         {"type": "response.output_item.added", "output_index": 0, "item": item},
@@ -84,12 +122,26 @@ def openai(request, tool):
     ]
 
 
-def gemini(_request, tool):
-    part = {"functionCall": {"name": tool, "args": SHELL_TOOLS[tool]}} if tool else {"text": ANSWER}
+def chat(request, tool, value):
+    delta = {"role": "assistant", "content": None if tool else value}
+    if tool:
+        function = {"name": tool, "arguments": json.dumps(value)}
+        delta["tool_calls"] = [{"index": 0, "id": new_id("call"), "type": "function", "function": function}]
+    chunk = {"id": new_id("chat"), "object": "chat.completion.chunk", "created": 0, "model": request["model"]}
+    usage = {"prompt_tokens": 1, "completion_tokens": 1, "total_tokens": 2}
+    last = {"index": 0, "delta": {}, "finish_reason": "tool_calls" if tool else "stop"}
+    return [
+        {**chunk, "choices": [{"index": 0, "delta": delta, "finish_reason": None}]},
+        {**chunk, "choices": [last], "usage": usage},
+    ]
+
+
+def gemini(_request, tool, value):
+    part = {"functionCall": {"name": tool, "args": value}} if tool else {"text": value}
     return [{"candidates": [{"content": {"role": "model", "parts": [part]}, "finishReason": "STOP"}]}]
 
 
-APIS = {"/v1/messages": anthropic, "/v1/responses": openai, ":streamGenerateContent": gemini}
+APIS = {"/v1/messages": anthropic, "/v1/responses": openai, "/chat/completions": chat, ":streamGenerateContent": gemini}
 
 
 class Handler(BaseHTTPRequestHandler):
@@ -116,9 +168,11 @@ class Handler(BaseHTTPRequestHandler):
         self.send_response(200)
         self.send_header("Content-Type", "text/event-stream")
         self.end_headers()
-        for event in api(request, tool_to_call(request)):
+        for event in api(request, *next_step(request)):
             name = f"event: {event['type']}\n" if "type" in event else ""
             self.wfile.write(f"{name}data: {json.dumps(event)}\n\n".encode())
+        if api is chat:
+            self.wfile.write(b"data: [DONE]\n\n")
 
     def do_GET(self):
         self.send_error(404)

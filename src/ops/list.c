@@ -17,6 +17,7 @@ struct box_summary box_summarize(struct box **box, const struct change_sets *set
 	fd_close(&summary.box->lock);
 	summary.live = sandbox_is_live(run_dir);
 	summary.exit_status = sandbox_last_status(run_dir);
+	turns_view(summary.box, &summary.turns);
 	if (summary.live && summary.box->options.publish.count)
 		net_published(run_dir, &summary.ports);
 	if (sets)
@@ -28,6 +29,7 @@ void box_summary_free(struct box_summary *summary)
 {
 	box_free(&summary->box);
 	strv_free(&summary->ports);
+	turns_view_free(&summary->turns);
 }
 
 int op_list(struct session *session, const struct list_request *request, struct list_result *result,

@@ -1,36 +1,114 @@
 #include "box/ops/wait.h"
 
+#include <stdlib.h>
+
 #include "box/sandbox.h"
+#include "box/turns.h"
+#include "patience.h"
 #include "shared.h"
 
-static int add_run_dir(struct session *session, const char *name, struct strv *run_dirs, struct error *err)
-{
-	cleanup_box struct box *box = NULL;
+#define NOT_YET (-2)
 
-	if (session_load_box(session, name, &box, err) < 0)
+struct awaited {
+	struct box *box;
+	int status;
+};
+
+struct awaited_boxes {
+	struct awaited *items;
+	size_t count;
+};
+
+static void awaited_boxes_free(struct awaited_boxes *boxes)
+{
+	array_each (one, boxes->items, boxes->count)
+		box_free(&one->box);
+	free(boxes->items);
+}
+
+static int add_box(struct session *session, const char *name, struct awaited_boxes *boxes, struct error *err)
+{
+	struct awaited *one = array_push(boxes->items, boxes->count);
+
+	one->status = NOT_YET;
+	return session_load_box(session, name, &one->box, err);
+}
+
+/* Between two queued turns a box is idle for a moment, which does not count. */
+static int look_for_idle(const struct box *box, bool may_block, struct error *err)
+{
+	cleanup_free char *run_dir = box_run_dir(box);
+
+	if (may_block && sandbox_wait(run_dir, err) < 0)
 		return -1;
-	strv_add_owned(run_dirs, box_run_dir(box));
-	return 0;
+	return turns_are_busy(box) || sandbox_is_live(run_dir) ? NOT_YET : sandbox_wait(run_dir, err);
+}
+
+static int look_for_turn(const struct box *box)
+{
+	cleanup_turns_view struct turns_view view = { 0 };
+
+	turns_view(box, &view);
+	if (view.activity == ACTIVITY_WORKING || (view.busy && view.queued && !view.question))
+		return NOT_YET;
+	if (view.question)
+		notice_info("The agent of '%s' asks something. To answer it: box attach %s", box->name,
+			    box->name);
+	else if (view.queued)
+		notice_warn("the agent of '%s' was stopped, and %zu queued message%s will go before the next",
+			    box->name, view.queued, str_plural(view.queued));
+	return view.activity == ACTIVITY_FAILED ? view.status : 0;
+}
+
+/* Returns how many are still waited for. */
+static int look(const struct wait_request *request, struct awaited_boxes *boxes, struct wait_result *result,
+		struct error *err)
+{
+	int left = 0;
+
+	array_each (one, boxes->items, boxes->count) {
+		if (one->status == NOT_YET)
+			one->status = request->turn ? look_for_turn(one->box)
+						    : look_for_idle(one->box,
+								    !request->any && !request->timeout, err);
+		if (one->status == -1)
+			return -1;
+		if (one->status == NOT_YET) {
+			left++;
+		} else if (request->any) {
+			result->box = xstrdup(one->box->name);
+			result->status = one->status;
+			return 0;
+		}
+	}
+	return left;
 }
 
 int op_wait(struct session *session, const struct wait_request *request, struct wait_result *result,
 	    struct error *err)
 {
-	cleanup_strv struct strv run_dirs = { 0 };
+	CLEANUP(awaited_boxes_free) struct awaited_boxes boxes = { 0 };
+	struct patience patience = patience_for(request->timeout);
+	int left;
 
-	if (!request->boxes.count && add_run_dir(session, NULL, &run_dirs, err) < 0)
+	if (!request->boxes.count && add_box(session, NULL, &boxes, err) < 0)
 		return -1;
 	/* All names are checked first, so that a slip does not show only after an hour. */
 	strv_each (name, &request->boxes)
-		if (add_run_dir(session, *name, &run_dirs, err) < 0)
+		if (add_box(session, *name, &boxes, err) < 0)
 			return -1;
-	strv_each (run_dir, &run_dirs) {
-		int status = sandbox_wait(*run_dir, err);
-
-		if (status < 0)
-			return -1;
+	while ((left = look(request, &boxes, result, err)) > 0 && patience_pause(&patience))
+		continue;
+	result->timed_out = left > 0;
+	if (result->timed_out)
+		result->status = STATUS_TIMEOUT;
+	array_each (one, boxes.items, request->any ? 0 : boxes.count)
 		if (!result->status)
-			result->status = status;
-	}
-	return 0;
+			result->status = one->status;
+	return left < 0 ? -1 : 0;
+}
+
+void wait_result_free(struct wait_result *result)
+{
+	free(result->box);
 }

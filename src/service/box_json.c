@@ -3,6 +3,15 @@
 #include "box/git.h"
 #include "box/show.h"
 
+static json_t *turns_json(const struct turns_view *turns)
+{
+	return json_pack("{s:o, s:o, s:o, s:I, s:I, s:o, s:o}", "activity",
+			 json_text(activity_name(turns->activity)), "task", json_text(turns->task), "answer",
+			 json_text(turns->answer), "turns", (json_int_t)turns->count, "queued",
+			 (json_int_t)turns->queued, "question", json_text(turns->question), "model",
+			 json_text(turns->model));
+}
+
 json_t *box_json(const struct box_summary *summary)
 {
 	const struct box *box = summary->box;
@@ -13,11 +22,15 @@ json_t *box_json(const struct box_summary *summary)
 					       "files", (json_int_t)tally->landing, "held",
 					       (json_int_t)tally->held + (json_int_t)tally->never);
 
-	return json_pack("{s:s, s:s, s:o, s:s, s:o, s:o, s:o, s:o}", "name", box->name, "id", box->id,
-			 "project", json_text(box->project), "state", summary->live ? "live" : "idle",
-			 "created", json_time(box->created), "exit_status",
-			 summary->exit_status < 0 ? json_null() : json_integer(summary->exit_status), "ports",
-			 json_texts(&summary->ports), "unlanded", unlanded);
+	json_t *object =
+		json_pack("{s:s, s:s, s:o, s:s, s:o, s:o, s:o, s:o}", "name", box->name, "id", box->id,
+			  "project", json_text(box->project), "state", summary->live ? "live" : "idle",
+			  "created", json_time(box->created), "exit_status",
+			  summary->exit_status < 0 ? json_null() : json_integer(summary->exit_status),
+			  "ports", json_texts(&summary->ports), "unlanded", unlanded);
+
+	json_object_update_new(object, turns_json(&summary->turns));
+	return object;
 }
 
 static json_t *snapshot_json(const struct root *root, long long behind)

@@ -3,12 +3,14 @@
 
 #include "box/change_set.h"
 #include "box/ops/session.h"
+#include "box/turns.h"
 
 struct box_summary {
 	struct box *box;
 	bool live, reviewed;
 	int exit_status; /* of its last command; -1 if none has ended */
 	struct strv ports; /* that are published now */
+	struct turns_view turns;
 	struct tally tally; /* if it could be `reviewed` */
 };
 void box_summary_free(struct box_summary *summary);

@@ -8,6 +8,10 @@ struct new_request {
 	const char *dir; /* in the project; NULL for the git work tree around the current directory */
 	const char *from; /* instead of `dir`: the box to fork, as NAME or NAME@LABEL */
 	struct option_changes changes; /* on top of the config file, or of the options of `from` */
+	const char *model; /* for the agent's turns; or NULL */
+	const char *prompt; /* that op_run will be given, so that no box is made if it would be refused; or
+			       NULL */
+	bool interface; /* that prompt is for the agent's interface */
 	bool force; /* stop `from` if it is live, without asking */
 };
 

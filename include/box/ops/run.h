@@ -7,6 +7,12 @@
 struct run_request {
 	const char *box;
 	struct launch launch;
+	/* With any of these three it is the agent that runs, and launch.argv are further arguments for it. */
+	const char *prompt;
+	const char *model; /* for later turns too */
+	bool new_conversation;
+	bool on_terminal; /* the user is at one, so unless it is detached a prompt opens the agent's interface
+			   */
 };
 
 struct run_result {

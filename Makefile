@@ -85,6 +85,9 @@ $(BUILD)/libexec/box/box-gateway: $(call objects,src/bin/box-gateway.c) $(BUILD)
 $(BUILD)/libexec/box/box-init: $(call objects,src/bin/box-init.c) $(BUILD)/libbox.a
 	$(call link,libseccomp jansson)
 
+$(BUILD)/libexec/box/box-report: $(call objects,src/bin/box-report.c) $(BUILD)/libbox.a
+	$(call link,jansson)
+
 $(BUILD)/libexec/box/box-probe: $(call objects,src/bin/box-probe.c) $(BUILD)/libbox.a
 	$(call link,)
 
@@ -110,6 +113,7 @@ $(BUILD)/tools/%: tests/tools/%.c
 # These are included with the assembler, which the dependency files do not see.
 $(BUILD)/obj/src/land/sync/git.o: $(wildcard src/land/sync/*.sh)
 $(BUILD)/obj/src/agent/preset.o: $(wildcard src/agent/*.ini)
+$(BUILD)/obj/src/agent/hooks.o: $(wildcard src/agent/*.mjs)
 
 apt_install = missing=$$(for p in $(1); do dpkg-query -Wf '$${Status}' $$p 2>/dev/null | grep -q 'ok installed' || \
 	echo $$p; done); [ -z "$$missing" ] || { sudo=$$([ "$$(id -u)" = 0 ] || echo sudo); $$sudo apt-get update -qq && \

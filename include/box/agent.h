@@ -19,7 +19,9 @@ struct agent {
 	struct strv stored_key; /* a JSON file and a field in it */
 	struct strv settings, api_settings, login_settings; /* pairs: a file and the JSON to put in it */
 	struct strv first_turn, next_turn, open, resume, model, fork;
-	struct strv hook_args, hook_env;
+	struct strv answer_field, conversation_field;
+	struct strv reports, hooks, hook_args, hook_env;
+	struct strv hook_files; /* pairs: a file and its text */
 };
 
 struct agents {
@@ -47,8 +49,12 @@ struct agent_turn {
 
 /* Fails, with the key to add, if the agent's section does not say how to do that. */
 int agent_check_turn(const struct agent *agent, const struct agent_turn *turn, struct error *err);
-/* Whether its hooks report its turns. Either way, a turn without an interface prints the answer. */
+/* Whether its interface reports the end of a turn, and the start. A turn without one always reports its end.
+ */
 bool agent_reports(const struct agent *agent);
+bool agent_reports_start(const struct agent *agent);
+/* Whether its interface says when it first waits for a message. */
+bool agent_reports_ready(const struct agent *agent);
 /* Whether an id that a box has reported is fit for a command line and a file's name. */
 bool agent_is_conversation(const char *id);
 /* For a fork: a conversation that is like `id` as it is now, and goes its own way. The caller frees it. */
@@ -60,6 +66,7 @@ struct agent_request {
 	const struct options *options;
 	const char *box_home;
 	const char *project;
+	const char *box; /* its name; NULL in a jail */
 	const struct strv *passed; /* the variables that the user passes in, as NAME=VALUE */
 	const struct strv *args; /* the user's arguments for the agent */
 	const struct agent_turn *turn; /* NULL: `args` alone say what it does, and it reports nothing */
@@ -96,5 +103,5 @@ void agent_strip_login(json_t *login, const struct strv *withhold);
 /* When the first of a login's access tokens expires, as a Unix time; 0 if it does not say. */
 int64_t agent_login_expiry(json_t *login);
 
-/* Adds the absolute paths of the login and settings that box itself writes in the agent's home. */
+/* Adds the absolute paths of the login, settings and hooks that box itself writes in the agent's home. */
 void agent_placed_files(const struct agent *agent, const struct options *options, struct strv *paths);

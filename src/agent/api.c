@@ -156,8 +156,8 @@ static void list_words(const struct agent_request *request, struct strv *words)
 	strv_extend(words, request->args);
 }
 
-int agent_add_api(const struct agent_request *request, struct net_config *net, struct agent_plan *plan,
-		  struct error *err)
+int agent_add_api(const struct agent_request *request, const struct strv *options, struct net_config *net,
+		  struct agent_plan *plan, struct error *err)
 {
 	cleanup_strv struct strv settled = { 0 }, words = { 0 };
 	CLEANUP(choice_free) struct choice choice = { .request = request, .words = &words };
@@ -185,6 +185,7 @@ int agent_add_api(const struct agent_request *request, struct net_config *net, s
 	if (chooser && chooser->point)
 		chooser->point(&choice);
 	strv_extend(&plan->broker_env, &choice.env);
+	strv_extend(&choice.args, options);
 	add_arguments(&choice, first_url, plan);
 	return first_url ? API_KEY : choice.skips_login_settings ? API_OTHER_WAY : API_NO_KEY;
 }

@@ -26,6 +26,16 @@ bool agent_is_conversation(const char *id)
 	return id && strlen(id) <= ID_LIMIT && str_is_name(id);
 }
 
+char *agent_new_id(void)
+{
+	char text[UUID_STR_LEN];
+	uuid_t uuid;
+
+	uuid_generate_random(uuid);
+	uuid_unparse_lower(uuid, text);
+	return xstrdup(text);
+}
+
 const char *agent_forked_at(const char *conversation)
 {
 	const char *mark = conversation ? strstr(conversation, FORKED_AT) : NULL;
@@ -42,8 +52,7 @@ char *agent_conversation_id(const char *conversation)
 }
 
 struct copy {
-	const char *from;
-	char to[UUID_STR_LEN];
+	const char *from, *to;
 	size_t bytes, files;
 };
 
@@ -129,13 +138,12 @@ static int copy_in(const char *dir, struct copy *copy, struct error *err)
 char *agent_copy_conversation(const struct agent *agent, const char *box_home, const char *project,
 			      const char *id, struct error *err)
 {
-	struct copy copy = { .from = id };
+	cleanup_free char *new_id = agent_new_id();
+	struct copy copy = { .from = id, .to = new_id };
 	struct timespec now;
 	uuid_t uuid;
 
 	if (uuid_parse(id, uuid) == 0) {
-		uuid_generate_random(uuid);
-		uuid_unparse_lower(uuid, copy.to);
 		strv_each (written, &agent->history) {
 			cleanup_free char *dir = agent_history_dir(agent, box_home, project, *written);
 
@@ -146,7 +154,7 @@ char *agent_copy_conversation(const struct agent *agent, const char *box_home, c
 		}
 	}
 	if (copy.files)
-		return xstrdup(copy.to);
+		return mem_take(&new_id);
 	/* With no history that is shared, it is in the box's home, of which the fork has a copy. */
 	if (!agent->fork.count || agent_forked_at(id))
 		return xstrdup(id);

@@ -22,6 +22,8 @@ void agent_placed_files(const struct agent *agent, const struct options *options
 
 		add_path(&request, marker, paths);
 	}
+	for (size_t i = 0; i < agent->hook_files.count; i += 2)
+		add_path(&request, agent->hook_files.items[i], paths);
 	array_each (pairs, pair_lists, COUNT(pair_lists))
 		for (size_t i = 0; i < (*pairs)->count; i += 2)
 			add_path(&request, (*pairs)->items[i], paths);

@@ -28,21 +28,31 @@ void agent_add_variables(struct agent_plan *plan, const struct strv *variables);
 #define MARK_PROMPT "{prompt}"
 #define MARK_MODEL "{model}"
 #define MARK_CONVERSATION "{conversation}"
+#define MARK_NOTE "{note}"
 #define MARK_ARGS "{args}"
 /* Whether `mark` is in any of the words. */
 bool agent_words_have(const struct strv *words, const char *mark);
 /*
- * The arguments of request->turn, around `options`. Those up to the last option go in `head`, and the rest,
+ * The arguments for request->turn, with the user's. Those up to the last option go in `head`, and the rest,
  * which nothing may take for options, in `tail`.
  */
-void agent_turn_arguments(const struct agent_request *request, const struct strv *options, struct strv *head,
-			  struct strv *tail);
+void agent_add_turn(const struct agent_request *request, struct agent_plan *plan, struct strv *head,
+		    struct strv *tail);
+/* A random UUID. */
+char *agent_new_id(void);
 
 /* Of a fork's conversation that the agent has yet to copy: the fork's time in milliseconds. Otherwise NULL.
  */
 const char *agent_forked_at(const char *conversation);
 /* The agent's own id in a conversation, or NULL for NULL. */
 char *agent_conversation_id(const char *conversation);
+
+/* What the agent is told of where it is. */
+char *agent_note(const struct agent_request *request);
+/* Adds the files and variables of its hooks. It comes last, as it adds to what the variables hold by then. */
+void agent_add_hooks(const struct agent_request *request, const char *note, struct agent_plan *plan);
+/* Where a `hook-file` goes; NULL if that is outside the box's own home and /run/box/agent. */
+char *agent_hook_path(const struct agent_request *request, const char *written);
 
 /* Shows the program that plan->argv names in a box that would not see where it is installed. */
 void agent_add_install(const struct agent_request *request, struct agent_plan *plan);
@@ -51,9 +61,12 @@ enum api_way {
 	API_KEY,
 	API_OTHER_WAY, /* its settings choose neither a key that is at hand nor the login */
 };
-/* Gives the agent its keys, and ends plan->argv with the user's arguments. Returns an api_way, or -1. */
-int agent_add_api(const struct agent_request *request, struct net_config *net, struct agent_plan *plan,
-		  struct error *err);
+/*
+ * Gives the agent its keys, and ends plan->argv with the user's arguments. `options` go among those, with the
+ * ones that lead to the broker. Returns an api_way, or -1.
+ */
+int agent_add_api(const struct agent_request *request, const struct strv *options, struct net_config *net,
+		  struct agent_plan *plan, struct error *err);
 /* Gives the box the shared login, or else lends it the host's. Returns whether it has one. */
 bool agent_add_login(const struct agent_request *request, bool announce, struct agent_plan *plan);
 /* Whether agent_add_login would find an access token. */

@@ -2,6 +2,7 @@
 #include <stddef.h>
 #include <stdlib.h>
 
+#include "box/report.h"
 #include "choice.h"
 
 __asm__(".pushsection .rodata\n"
@@ -74,6 +75,14 @@ static int check_model(const struct strv *words, struct error *err)
 		       : error_set(err, "say where the name goes, with " MARK_MODEL);
 }
 
+static int check_events(const struct strv *words, struct error *err)
+{
+	strv_each (word, words)
+		if (report_event_named(*word) == REPORT_NONE)
+			return error_set(err, "'%s' is none of ready, start, ask and end", *word);
+	return 0;
+}
+
 static const struct key {
 	const char *name;
 	size_t offset;
@@ -111,6 +120,11 @@ static const struct key {
 	{ "resume", FIELD(resume), REPLACES, NULL, NULL },
 	{ "model", FIELD(model), REPLACES, NULL, check_model },
 	{ "fork", FIELD(fork), REPLACES, NULL, NULL },
+	{ "answer-field", FIELD(answer_field), REPLACES, "FIELD", NULL },
+	{ "conversation-field", FIELD(conversation_field), REPLACES, "FIELD", NULL },
+	{ "reports", FIELD(reports), REPLACES, NULL, check_events },
+	{ "hooks", FIELD(hooks), ADDS, NULL, NULL },
+	{ "hook-file", FIELD(hook_files), ADDS, "FILE 'TEXT'", NULL },
 	{ "hook-args", FIELD(hook_args), ADDS, NULL, NULL },
 	{ "hook-env", FIELD(hook_env), ADDS, NULL, check_variables },
 };

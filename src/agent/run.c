@@ -85,18 +85,24 @@ static void plan_settings(const struct agent_request *request, const struct strv
 static int plan_arguments(const struct agent_request *request, struct net_config *net,
 			  struct agent_plan *plan, struct error *err)
 {
-	cleanup_strv struct strv head = { 0 }, tail = { 0 };
+	cleanup_strv struct strv head = { 0 }, tail = { 0 }, options = { 0 };
+	cleanup_free char *note = request->runs ? agent_note(request) : NULL;
 	struct agent_request whole = *request;
 
 	if (request->turn && request->runs) {
 		if (agent_check_turn(request->agent, request->turn, err) < 0)
 			return -1;
-		agent_turn_arguments(request, request->args, &head, &tail);
+		agent_add_turn(request, plan, &head, &tail);
 		whole.args = &head;
 	}
-	int way = agent_add_api(&whole, net, plan, err);
+	if (request->runs)
+		strv_each (word, &request->agent->hook_args)
+			strv_add_owned(&options, agent_fill_in(*word, MARK_NOTE, note));
+	int way = agent_add_api(&whole, &options, net, plan, err);
 
 	strv_extend(&plan->argv, &tail);
+	if (request->runs && way >= 0)
+		agent_add_hooks(request, note, plan);
 	return way;
 }
 

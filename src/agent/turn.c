@@ -2,10 +2,9 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "box/notice.h"
+#include "box/report.h"
 #include "plan.h"
-
-/* The kernel takes 128 KiB in one argument, which may hold an option's name too. */
-#define PROMPT_LIMIT (120 << 10)
 
 bool agent_words_have(const struct strv *words, const char *mark)
 {
@@ -17,7 +16,17 @@ bool agent_words_have(const struct strv *words, const char *mark)
 
 bool agent_reports(const struct agent *agent)
 {
-	return agent->hook_args.count || agent->hook_env.count;
+	return strv_has(&agent->reports, "end");
+}
+
+bool agent_reports_start(const struct agent *agent)
+{
+	return strv_has(&agent->reports, "start");
+}
+
+bool agent_reports_ready(const struct agent *agent)
+{
+	return strv_has(&agent->reports, "ready");
 }
 
 /* Whether the turn goes on from an earlier one, by the arguments in `key`. */
@@ -37,12 +46,6 @@ static int lacks(const struct agent *agent, const char *what, const char *line, 
 
 int agent_check_turn(const struct agent *agent, const struct agent_turn *turn, struct error *err)
 {
-	if (turn->prompt && strlen(turn->prompt) > PROMPT_LIMIT) {
-		error_set(err, "the prompt is longer than %d KiB, the most that an agent can be started with",
-			  PROMPT_LIMIT >> 10);
-		return error_hint(err,
-				  "Put the text in a file of the project, and name that file in the prompt.");
-	}
 	if (turn->conversation && !agent_is_conversation(turn->conversation))
 		return error_set(err, "the id of the box's conversation is not one that %s can be given",
 				 agent->name);
@@ -114,16 +117,33 @@ static bool choose_words(const struct agent *agent, const struct agent_turn *tur
 	return resumes;
 }
 
-void agent_turn_arguments(const struct agent_request *request, const struct strv *options, struct strv *head,
-			  struct strv *tail)
+/* The reporter takes the answer from what the agent prints. */
+static void wrap_command(const char *new_id, struct agent_plan *plan)
+{
+	cleanup_strv struct strv command = plan->argv;
+
+	plan->argv = (struct strv){ 0 };
+	strv_split(&plan->argv, REPORT_PROGRAM " turn", " ");
+	if (new_id)
+		strv_add(&plan->argv, new_id);
+	strv_add(&plan->argv, "--");
+	strv_extend(&plan->argv, &command);
+}
+
+void agent_add_turn(const struct agent_request *request, struct agent_plan *plan, struct strv *head,
+		    struct strv *tail)
 {
 	const struct agent *agent = request->agent;
 	const struct agent_turn *turn = request->turn;
 	cleanup_strv struct strv words = { 0 };
-	cleanup_free char *id = agent_conversation_id(turn->conversation);
-	size_t at = 0;
 	bool resumes = choose_words(agent, turn, &words);
+	bool names_it = !resumes && agent_words_have(&words, MARK_CONVERSATION);
+	cleanup_free char *id = names_it ? agent_new_id() : agent_conversation_id(turn->conversation);
+	size_t at = 0;
 
+	if (turn->continues && turn->prompt && !resumes)
+		notice_warn("%s starts a new conversation, as it reported no id for the earlier one",
+			    agent->name);
 	if (strv_has(&words, MARK_ARGS))
 		for (; !str_equal(words.items[at], MARK_ARGS); at++)
 			add_word(words.items[at], turn, id, head);
@@ -132,8 +152,10 @@ void agent_turn_arguments(const struct agent_request *request, const struct strv
 			add_word(*word, turn, NULL, head);
 	if (resumes && agent_forked_at(turn->conversation))
 		strv_extend(head, &agent->fork);
-	strv_extend(head, options);
+	strv_extend(head, request->args);
 	for (; at < words.count; at++)
 		if (!str_equal(words.items[at], MARK_ARGS))
 			add_word(words.items[at], turn, id, tail);
+	if (!turn->interface)
+		wrap_command(names_it ? id : NULL, plan);
 }

@@ -1,0 +1,40 @@
+// An extension for pi, which reports its turns, gives it the note and leads it to the broker. It runs in the box.
+import { spawnSync } from "node:child_process";
+import { readFileSync } from "node:fs";
+
+/**
+ * @param {string} event
+ * @param {{ sessionManager: { getSessionId: () => string } }} context
+ * @param {string} input
+ */
+function report(event, context, input) {
+	spawnSync("/run/box/report", [event, context.sessionManager.getSessionId()], { input });
+}
+
+/** @param {{ role: string, errorMessage?: string, content: { type: string, text?: string }[] }[]} messages */
+function answerIn(messages) {
+	const last = messages.findLast((message) => message.role === "assistant");
+	const texts = last?.content.filter((part) => part.type === "text").map((part) => part.text);
+	return texts?.join("\n") || last?.errorMessage || "";
+}
+
+/**
+ * @param {{
+ *   on: (name: string, handler: (event: any, context: any) => unknown) => void,
+ *   registerProvider: (name: string, settings: object) => void,
+ * }} pi
+ */
+export default function (pi) {
+	const note = readFileSync("/run/box/agent/note.md", "utf8");
+
+	for (const [name, settings] of Object.entries(JSON.parse(process.env.BOX_PI_PROVIDERS ?? "{}")))
+		pi.registerProvider(name, settings);
+	pi.on("session_start", (_event, context) => report("ready", context, ""));
+	pi.on("before_agent_start", (event, context) => {
+		report("start", context, event.prompt);
+		return { systemPrompt: `${event.systemPrompt}\n\n${note}` };
+	});
+	// It starts again by itself after an error of the API.
+	pi.on("agent_start", (_event, context) => report("start", context, ""));
+	pi.on("agent_end", (event, context) => report("end", context, answerIn(event.messages)));
+}

@@ -94,6 +94,24 @@ _PATH_ and _PATHSPEC_ are git's pathspecs, with the magic *top* (*:/*), *exclude
 *--name-status*
 	Show a letter and a name for each file.
 
+*--name-only*
+	Show the name of each file.
+
+*--since-review*
+	Show only what has changed since your last whole patch. This extends that review.
+
+*-w*, *--ignore-all-space*
+	Hide changes of white space. A file in which it hides one has not been reviewed.
+
+*-U*, *--unified* _N_
+	Show _N_ lines of context.
+
+*--word-diff*[=_MODE_]
+	Show the changed words. _MODE_ is plain, color, porcelain or none, as in git.
+
+*--diff-algorithm* _NAME_
+	Use myers, minimal, patience or histogram, in place of git's diff.algorithm.
+
 *--log*
 	Show the work commit by commit, with the files that came and went.
 

@@ -8,7 +8,7 @@
 struct option_spec {
 	const char *name;
 	char letter;
-	const char *value; /* what the help calls it; NULL for a flag */
+	const char *value; /* what the help calls it, as "[=NAME]" if it may be left out; NULL for a flag */
 	const char *help;
 };
 
@@ -63,6 +63,7 @@ void help_print_command(FILE *stream, const struct command *command);
 int args_parse(const struct command *command, char **argv, struct args *args, struct error *err);
 void args_free(struct args *args);
 bool args_has(const struct args *args, const char *option);
+bool option_value_is_optional(const struct option_spec *spec);
 /* The last value given, or NULL. */
 const char *args_value(const struct args *args, const char *option);
 void args_values(const struct args *args, const char *option, struct strv *values);

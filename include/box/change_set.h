@@ -78,6 +78,7 @@ struct change {
 	bool stays_on_disk; /* a commit has untracked it, and the file is still there */
 	bool guarded; /* it has been compared with what the user had not committed */
 	bool drops_user; /* it lacks a part of what the user had not committed */
+	bool partly_shown; /* by show_changes: -w has hidden some of it */
 };
 
 /* What a commit does to one path, against its first parent. */
@@ -186,10 +187,16 @@ struct change_set {
 	char *tip; /* the last of the box's commits that has been dealt with */
 	struct selection selection;
 	struct other_refs others;
+	/* By scan_since_review: what to show in place of the changes that land. Each owns only its path. */
+	struct change *since;
+	size_t since_count;
+	bool shows_since, was_reviewed;
 };
 #define cleanup_change_set CLEANUP(change_set_free)
 
 struct change *change_set_find(const struct change_set *set, const char *path);
+/* The set with the changes that are to be shown, which borrows everything. */
+struct change_set change_set_shown(const struct change_set *set);
 /* A path of the set as the user would name it from the project. The caller frees it. */
 char *change_set_name(const struct change_set *set, const char *path);
 /* Adds lines about the set to `all`, each behind the set's place if it has one. */

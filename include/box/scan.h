@@ -67,6 +67,8 @@ void scan_release_submodule(struct scan *scan, const struct root *outer, const s
 int scan_load(struct scan *scan, struct change *change, struct error *err);
 /* Fetches and judges the versions that the commits have of the paths that land. */
 int scan_load_commits(struct scan *scan, struct error *err);
+/* Has the set show the way from what the last whole patch showed, and not from the baseline. */
+int scan_since_review(struct scan *scan, struct error *err);
 /* For a scan with a `branch`: gives the versions that have landed in the checkout, and sets the tip to
  * theirs. */
 int scan_baseline(struct scan *scan, struct ledger_rows *rows, struct error *err);

@@ -4,14 +4,20 @@
 #include "box/change_set.h"
 
 enum look {
+	LOOK_NOTHING, /* a review has begun, of which it is not known yet what it will show */
 	LOOK_GLANCE, /* no content, or not all of it: this counts only where no patch has left a mark */
 	LOOK_PATCH,
 };
 
 /* Marks what lands, and the commits, as seen with the project on `branch` ("" if on none). */
 int seen_glance(struct store *store, const struct change_set *set, const char *branch, struct error *err);
-/* After that, once the whole patch has been shown. */
+/* The same with no marks, so that an apply finds all of it unseen that no earlier look has shown. */
+int seen_nothing(struct store *store, const struct change_set *set, const char *branch, struct error *err);
+/* After one of those, once the whole patch has been shown. It keeps the contents for seen_versions. */
 int seen_patch(struct store *store, const struct change_set *set, const char *branch, struct error *err);
+/* For each path, the version that a whole patch last showed, if that was a change. */
+int seen_versions(struct store *store, const struct change_set *set, struct ledger_rows *rows,
+		  struct error *err);
 /* Takes back the marks of a look that has failed. */
 int seen_retract(struct store *store, const struct change_set *set, enum look look, struct error *err);
 

@@ -8,21 +8,35 @@
 struct line_counts {
 	size_t added, removed;
 	bool binary;
+	bool partly_shown; /* the style has hidden a change of white space */
 };
 
 /* Valid for git apply, except on a screen, where control characters are spelled out. Adds to `counts`. */
 int show_patch(const struct output *out, struct objects *objects, const struct file_diff *diff,
 	       struct line_counts *counts, struct error *err);
+/* The parts of that: the lines before the first hunk, and a line with its origin, or '@' for a hunk's first.
+ */
+void show_patch_header(const struct output *out, const struct file_diff *diff, bool differs, bool binary);
+void show_hunk_line(const struct output *out, char origin, const char *text, size_t length);
+/* Counts the lines as show_patch would, and prints nothing. */
+int show_count(const struct output *out, struct objects *objects, const struct file_diff *diff,
+	       struct line_counts *counts, struct error *err);
+/* Whether it changes nothing but the content. */
+bool file_diff_is_edit(const struct file_diff *diff);
 
 enum diff_format {
 	FORMAT_NONE,
 	FORMAT_PATCH,
 	FORMAT_STAT,
 	FORMAT_NAME_STATUS,
+	FORMAT_NAME_ONLY,
 	FORMAT_LOG
 };
 
-/* Prints what lands, and counts its lines. FORMAT_LOG needs scan_load_commits. */
+/*
+ * Prints what lands, counts its lines, and notes in each change whether it was `partly_shown`. FORMAT_LOG
+ * needs scan_load_commits.
+ */
 int show_changes(const struct change_set *set, enum diff_format format, const struct output *out,
 		 struct line_counts *total, struct error *err);
 /* The totals, then the flagged and held paths. */

@@ -17,6 +17,8 @@ enum color_mode {
 /* -1 unless the word (or NULL) is auto, always or never. */
 int color_mode_of(const char *word);
 void term_configure(bool quiet, enum color_mode color);
+/* No colour from here on, unless --color has asked for it. */
+void term_prefer_plain(void);
 bool term_quiet(void);
 bool term_colored(FILE *stream);
 /* `code` if the stream takes colour, else "". */
@@ -36,8 +38,8 @@ PRINTF(2) char term_choose(const char *choices, const char *format, ...);
 /* No, unless the user says yes. */
 PRINTF(1) bool term_confirm(const char *format, ...);
 
-/* Sends standard output, and standard error if it is a terminal, through a shell command. */
-void term_pager_start(const char *command);
+/* Sends standard output, and standard error if it is a terminal, through a shell command run in `dir`. */
+void term_pager_start(const char *command, const char *dir);
 /* Flushes standard output. False if it could not all be written, or its reader has left some of it. */
 bool term_output_was_read(void);
 /* Waits for it. Fails if it has failed, or if output without it could not be written. */

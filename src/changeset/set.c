@@ -51,6 +51,17 @@ struct change *change_set_find(const struct change_set *set, const char *path)
 			  sizeof(*set->changes), compare_changes);
 }
 
+struct change_set change_set_shown(const struct change_set *set)
+{
+	struct change_set shown = *set;
+
+	if (set->shows_since) {
+		shown.changes = set->since;
+		shown.count = set->since_count;
+	}
+	return shown;
+}
+
 char *change_set_name(const struct change_set *set, const char *path)
 {
 	return path_join(set->place ? set->place : "", path);
@@ -107,6 +118,9 @@ void change_set_free(struct change_set *set)
 	array_each (change, set->changes, set->count)
 		change_free(change);
 	free(set->changes);
+	array_each (change, set->since, set->since_count)
+		free(change->path);
+	free(set->since);
 	array_each (other, set->others.items, set->others.count)
 		free(other->name);
 	free(set->others.items);

@@ -7,6 +7,8 @@ static int mark(struct store *store, const struct mark_request *request, const s
 {
 	if (request->retract)
 		return seen_retract(store, set, request->look, err);
+	if (request->look == LOOK_NOTHING)
+		return seen_nothing(store, set, branch, err);
 	return (request->look == LOOK_PATCH ? seen_patch : seen_glance)(store, set, branch, err);
 }
 

@@ -33,7 +33,8 @@ int op_review(struct session *session, const struct review_request *request, str
 		   : scans_open(&scans, session->store, box, err)) < 0)
 		return -1;
 	scans_each (one, &scans)
-		if (request->commits && scan_load_commits(&one->scan, err) < 0)
+		if ((request->commits && scan_load_commits(&one->scan, err) < 0) ||
+		    (request->since_review && scan_since_review(&one->scan, err) < 0))
 			return scans_blame(&scans, one, err);
 	scans_each (one, &scans)
 		loss_find_other_refs(&one->scan);

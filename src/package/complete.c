@@ -135,12 +135,22 @@ static void variables(const struct request *request)
 	}
 }
 
-static void colors(const struct request *request)
+static void offer_words(const struct request *request, const char *list)
 {
 	cleanup_strv struct strv words = { 0 };
 
-	strv_split(&words, "auto always never", " ");
+	strv_split(&words, list, " ");
 	offer_each(request, "", &words, "");
+}
+
+static void colors(const struct request *request)
+{
+	offer_words(request, "auto always never");
+}
+
+static void algorithms(const struct request *request)
+{
+	offer_words(request, "myers minimal patience histogram");
 }
 
 /* An option that is not here takes the choices of its key, or files if the help calls its value a path. */
@@ -148,8 +158,13 @@ static const struct value_rule {
 	const char *option;
 	source *source;
 } value_rules[] = {
-	{ "agent", agent_names }, { "against", states },  { "from", states },
-	{ "env", variables },	  { "unset", key_names }, { "color", colors },
+	{ "agent", agent_names },
+	{ "against", states },
+	{ "from", states },
+	{ "env", variables },
+	{ "unset", key_names },
+	{ "color", colors },
+	{ "diff-algorithm", algorithms },
 };
 
 /* A command that is not here takes the names of boxes. */

@@ -1,4 +1,5 @@
 /* The private object store, the baseline, and the record of what was reviewed. */
+#include <errno.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -72,9 +73,12 @@ int ledger_get_blob(struct store *store, const struct version *version, struct b
 		sql_query(store, err, "SELECT data FROM blob WHERE id = ?", "s", id.text);
 	int found = sql_next(store, query, err);
 
+	if (found == 0) {
+		error_set(err, "%s/box.db has lost the content %s", store->home, id.text);
+		err->code = ENOENT;
+	}
 	if (found <= 0)
-		return found < 0 ? -1
-				 : error_set(err, "%s/box.db has lost the content %s", store->home, id.text);
+		return -1;
 	const void *data = sqlite3_column_blob(query, 0);
 
 	buf_add(out, data, (size_t)sqlite3_column_bytes(query, 0));

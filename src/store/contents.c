@@ -12,9 +12,11 @@
 	"SELECT id FROM baseline UNION SELECT id FROM landed_path" \
 	" UNION SELECT old_id FROM step UNION SELECT new_id FROM step"
 
+/* What was reviewed is kept only here: without it, --since-review shows more. */
 int contents_collect(struct db *db, struct error *err)
 {
-	return db_run(db, err, "DELETE FROM blob WHERE id NOT IN (" BLOBS_NAMED ")", "");
+	return db_run(db, err,
+		      "DELETE FROM blob WHERE id NOT IN (" BLOBS_NAMED " UNION SELECT id FROM reviewed)", "");
 }
 
 static int open_contents(struct db *file, const char *dir, struct error *err)

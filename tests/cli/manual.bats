@@ -15,7 +15,7 @@ help_commands() {
 
 # Lines such as "-m, --message MSG".
 help_options() {
-	box "$1" --help | sed -nE 's/^  (-., |    )(--[a-z-]+( [^ ]+)?) .*/\1\2/p' | sed 's/^ *//' | sort
+	box "$1" --help | sed -nE 's/^  (-., |    )(--[^ ]+( [^ ]+)?) .*/\1\2/p' | sed 's/^ *//' | sort
 }
 
 # section FILE HEADING: from the heading that this expression matches, to the next.

@@ -17,6 +17,8 @@ struct review_request {
 	struct selection_request select;
 	const char *against; /* NAME, NAME@LABEL or @LABEL in place of the baseline; or NULL */
 	bool commits; /* load the versions that the commits have, too */
+	bool since_review; /* show only what has changed since the last whole patch; all of it still counts as
+			      shown */
 };
 
 struct review_result {

@@ -9,8 +9,29 @@ static const struct {
 } formats[] = {
 	{ "stat", FORMAT_STAT }, { "name-status", FORMAT_NAME_STATUS },
 	{ "log", FORMAT_LOG },	 { "tool", FORMAT_NONE },
-	{ "json", FORMAT_NONE },
+	{ "json", FORMAT_NONE }, { "name-only", FORMAT_NAME_ONLY },
 };
+
+/* Each option, and those that it does not go with. */
+static const char *const clashes[][2] = {
+	{ "since-review", "log against home ref turn" },
+	{ "tool", "ignore-all-space unified word-diff diff-algorithm" },
+	{ "json", "ignore-all-space unified word-diff" },
+};
+
+static int check_clashes(const struct args *args, struct error *err)
+{
+	for (size_t i = 0; i < COUNT(clashes); i++) {
+		cleanup_strv struct strv others = { 0 };
+
+		strv_split(&others, args_has(args, clashes[i][0]) ? clashes[i][1] : "", " ");
+		strv_each (other, &others)
+			if (args_has(args, *other))
+				return error_usage(err, "--%s and --%s do not go together", clashes[i][0],
+						   *other);
+	}
+	return 0;
+}
 
 static int choose_format(const struct args *args, enum diff_format *format, struct error *err)
 {
@@ -29,7 +50,7 @@ static int choose_format(const struct args *args, enum diff_format *format, stru
 		return error_usage(err, "--against goes with neither --log nor --home");
 	if (args_has(args, "ref") && (args_has(args, "against") || args_has(args, "home")))
 		return error_usage(err, "--ref goes with neither --against nor --home");
-	return 0;
+	return check_clashes(args, err);
 }
 
 /* A diff that cannot be noted is still worth showing; the apply then asks. */
@@ -41,8 +62,8 @@ static void mark(const struct args *args, const struct mark_request *request)
 		notice_warn("cannot note what you have reviewed: %s", err.message);
 }
 
-static int show(const struct args *args, enum diff_format format, struct mark_request *seen,
-		struct error *err)
+static int show(const struct args *args, enum diff_format format, struct patch_look *look,
+		struct mark_request *seen, struct error *err)
 {
 	const struct change_sets *sets = &seen->review->sets;
 	cleanup_free struct line_counts *totals = xcalloc(sets->count, sizeof(*totals));
@@ -51,17 +72,18 @@ static int show(const struct args *args, enum diff_format format, struct mark_re
 		json_print(show_all_json(sets));
 		return 0;
 	}
-	if (!args_has(args, "tool"))
-		start_pager(args, sets->items->project);
-	else if (run_difftool(args->session, sets, err) < 0)
+	if (args_has(args, "tool") && run_difftool(args->session, sets, err) < 0)
 		return -1;
-	const struct output out = term_output(stdout), aside = term_output(stderr);
+	const struct output out = patch_look_start(args, sets->items->project, !args_has(args, "tool"), look);
+	const struct output aside = term_output(stderr);
+	bool has_content =
+		format != FORMAT_STAT && format != FORMAT_NAME_STATUS && format != FORMAT_NAME_ONLY;
 
 	if (show_all_changes(sets, format, &out, totals, err) < 0)
 		return -1;
-	if (format != FORMAT_STAT && format != FORMAT_NAME_STATUS && seen->review->branches.count &&
+	if ((has_content || seen->look == LOOK_NOTHING) && seen->review->branches.count &&
 	    term_output_was_read()) {
-		seen->look = LOOK_PATCH;
+		seen->look = has_content ? LOOK_PATCH : LOOK_GLANCE;
 		mark(args, seen);
 	}
 	if (term_quiet())
@@ -76,7 +98,8 @@ static int show(const struct args *args, enum diff_format format, struct mark_re
 	return 0;
 }
 
-static int diff_home(const struct args *args, enum diff_format format, struct error *err)
+static int diff_home(const struct args *args, enum diff_format format, struct patch_look *look,
+		     struct error *err)
 {
 	const struct review_home_request request = { args_word(args, 0), args->rest };
 	cleanup_home_diff struct home_diff diff = { 0 };
@@ -89,8 +112,7 @@ static int diff_home(const struct args *args, enum diff_format format, struct er
 	if (args_has(args, "json")) {
 		json_print(home_diff_json(&diff));
 	} else {
-		start_pager(args, diff.patches.project);
-		const struct output out = term_output(stdout);
+		const struct output out = patch_look_start(args, diff.patches.project, true, look);
 
 		if (home_diff_print(&diff, format, &out, err) < 0)
 			return -1;
@@ -98,25 +120,40 @@ static int diff_home(const struct args *args, enum diff_format format, struct er
 	return args_has(args, "exit-code") && diff.count;
 }
 
+static bool shows_any(const struct change_sets *sets)
+{
+	array_each (set, sets->items, sets->count)
+		if (set->shows_since ? set->since_count > 0 : change_set_lands(set))
+			return true;
+	return false;
+}
+
 int cmd_diff(const struct args *args, struct error *err)
 {
 	cleanup_chosen struct chosen chosen = args_chosen(args);
-	const struct review_request request = { args_word(args, 0), chosen.request,
-						args_value(args, "against"), args_has(args, "log") };
+	const struct review_request request = { .box = args_word(args, 0),
+						.select = chosen.request,
+						.against = args_value(args, "against"),
+						.commits = args_has(args, "log"),
+						.since_review = args_has(args, "since-review") };
+	cleanup_patch_look struct patch_look look = { 0 };
 	cleanup_review_result struct review_result review = { 0 };
-	struct mark_request seen = { .review = &review, .look = LOOK_GLANCE };
+	/* What -w hides is known only once the rest has been shown. */
+	struct mark_request seen = { .review = &review,
+				     .look = args_has(args, "ignore-all-space") ? LOOK_NOTHING
+										: LOOK_GLANCE };
 	enum diff_format format;
 
-	if (choose_format(args, &format, err) < 0)
+	if (choose_format(args, &format, err) < 0 || patch_look_parse(args, &look, err) < 0)
 		return -1;
 	if (args_has(args, "home"))
-		return diff_home(args, format, err);
+		return diff_home(args, format, &look, err);
 	if (op_review(args->session, &request, &review, err) < 0)
 		return -1;
 	/* Before anything is shown, as a pipe that is closed early ends the program. */
 	mark(args, &seen);
-	if (show(args, format, &seen, err) == 0 && term_pager_end(err) == 0)
-		return args_has(args, "exit-code") && change_sets_land(&review.sets);
+	if (show(args, format, &look, &seen, err) == 0 && term_pager_end(err) == 0)
+		return args_has(args, "exit-code") && shows_any(&review.sets);
 	seen.retract = true;
 	if (err->code != EPIPE)
 		mark(args, &seen);

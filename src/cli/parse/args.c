@@ -18,6 +18,11 @@ static const struct option_spec *find_option(const struct args *args, const char
 	return NULL;
 }
 
+bool option_value_is_optional(const struct option_spec *spec)
+{
+	return spec->value && str_starts(spec->value, "[=");
+}
+
 /* `attached` is the value within the same argument, or NULL; else the next argument is taken. */
 static int add_option(struct args *args, const struct option_spec *spec, const char *attached, char ***argv,
 		      struct error *err)
@@ -28,7 +33,7 @@ static int add_option(struct args *args, const struct option_spec *spec, const c
 		return error_usage(err, "--%s takes no value", spec->name);
 	if (!attached && str_equal(spec->name, "color") && color_mode_of((*argv)[1]) < 0)
 		value = "always";
-	if (spec->value && !value) {
+	if (spec->value && !value && !option_value_is_optional(spec)) {
 		if (!(*argv)[1] || str_equal((*argv)[1], "--"))
 			return error_usage(err, "--%s needs a value: %s", spec->name, spec->value);
 		value = *++*argv;

@@ -8,7 +8,9 @@ static void print_options(FILE *stream, const struct command *command)
 	command_options(command, &specs);
 	array_each (spec, specs.items, specs.count) {
 		cleanup_free char *letter = spec->letter ? xformat("-%c,", spec->letter) : xstrdup("");
-		cleanup_free char *name = xformat("--%s %s", spec->name, spec->value ? spec->value : "");
+		cleanup_free char *name =
+			xformat("--%s%s%s", spec->name, option_value_is_optional(spec) ? "" : " ",
+				spec->value ? spec->value : "");
 
 		fprintf(stream, "  %-3s %-25s %s\n", letter, name, spec->help);
 	}

@@ -29,7 +29,21 @@ bool term_is_screen(FILE *stream)
 	return (pager.pid && fd >= 0 && fd < 3 && pager.saved[fd]) || isatty(fd);
 }
 
-void term_pager_start(const char *command)
+/* What git gives its pager. One such as delta reads its own settings from the repository that it is in. */
+__attribute__((noreturn)) static void become_pager(const char *command, const char *dir, int input)
+{
+	struct winsize size;
+
+	setenv("LESS", "FRX", 0);
+	setenv("LV", "-c", 0);
+	if (ioctl(STDOUT_FILENO, TIOCGWINSZ, &size) == 0 && size.ws_col)
+		setenv("COLUMNS", xformat("%u", size.ws_col), 0);
+	if (dup2(input, STDIN_FILENO) >= 0 && chdir(dir) == 0)
+		execl("/bin/sh", "sh", "-c", command, (char *)NULL);
+	_exit(STATUS_NOT_FOUND);
+}
+
+void term_pager_start(const char *command, const char *dir)
 {
 	cleanup_close int reader = -1, writer = -1;
 
@@ -38,13 +52,8 @@ void term_pager_start(const char *command)
 	fflush(stdout);
 	pid_t pid = fork();
 
-	if (pid == 0) {
-		setenv("LESS", "FRX", 0);
-		setenv("LV", "-c", 0);
-		dup2(reader, STDIN_FILENO);
-		execl("/bin/sh", "sh", "-c", command, (char *)NULL);
-		_exit(127);
-	}
+	if (pid == 0)
+		become_pager(command, dir, reader);
 	if (pid < 0)
 		return;
 	pager.pid = pid;

@@ -31,6 +31,12 @@ void term_configure(bool quiet, enum color_mode color)
 	term.color = color;
 }
 
+void term_prefer_plain(void)
+{
+	if (term.color == COLOR_AUTO)
+		term.color = COLOR_NEVER;
+}
+
 bool term_quiet(void)
 {
 	return term.quiet;
@@ -52,7 +58,9 @@ const char *term_color(FILE *stream, const char *code)
 
 struct output term_output(FILE *stream)
 {
-	return (struct output){ stream, term_is_screen(stream), term_colored(stream), NULL };
+	return (struct output){ .stream = stream,
+				.screen = term_is_screen(stream),
+				.color = term_colored(stream) };
 }
 
 bool term_interactive(void)

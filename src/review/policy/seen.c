@@ -9,6 +9,7 @@
  *   //commits         the commits were noted, which format 1 did not do
  *   //asked/SELECTION what the patch was asked for, and so where it has shown that there was nothing else
  *   //content/ID/PATH what a filter made of a version on the way, as --log showed it
+ *   //past/PATH       equal to PATH's mark if the last patch of the box's files did not have that change
  *
  * A glance has the first four, behind a prefix of its own, and so never replaces a patch's.
  */
@@ -22,7 +23,11 @@
 #define CONTENT "//content"
 #define COMMITS "//commits"
 #define ASKED "//asked/"
+#define PAST "//past/"
 #define UNTRACKED "u"
+
+/* A larger file, or a binary one, is shown from the baseline again by --since-review. */
+#define LARGEST_KEPT (4 << 20)
 
 static const struct version no_version;
 
@@ -78,7 +83,7 @@ static int list_marks(const struct change_set *set, enum look look, struct ledge
 	if (look == LOOK_PATCH)
 		add_selection(rows, &set->selection);
 	array_each (change, set->changes, set->count)
-		if (change_lands(change))
+		if (change_lands(change) && !change->partly_shown)
 			add_row(rows, prefix, change->path, &change->after);
 	add_row(rows, prefix, COMMITS, &no_version);
 	array_each (commit, set->history.commits, set->history.count) {
@@ -91,9 +96,10 @@ static int list_marks(const struct change_set *set, enum look look, struct ledge
 			cleanup_free char *key = passing_key(set, entry);
 			const struct version shown = commit_entry_shown(entry);
 
-			if (key)
-				add_row(rows, prefix, key, &entry->after);
-			if (key && look == LOOK_PATCH && !oid_is_none(&entry->content))
+			if (!key || change_set_find(set, entry->path)->partly_shown)
+				continue;
+			add_row(rows, prefix, key, &entry->after);
+			if (look == LOOK_PATCH && !oid_is_none(&entry->content))
 				add_row(rows, CONTENT, key, &shown);
 		}
 	}
@@ -162,14 +168,90 @@ static int marks_load(struct store *store, const struct change_set *set, struct 
 	return 0;
 }
 
-int seen_glance(struct store *store, const struct change_set *set, const char *branch, struct error *err)
+static int begin(struct store *store, const struct change_set *set, enum look look, const char *branch,
+		 struct error *err)
 {
 	cleanup_marks struct marks marks = { 0 };
 	cleanup_rows struct ledger_rows rows = { 0 };
 
-	if (marks_load(store, set, &marks, err) < 0 || list_marks(set, LOOK_GLANCE, &rows, err) < 0)
+	if (marks_load(store, set, &marks, err) < 0 ||
+	    (look == LOOK_GLANCE && list_marks(set, look, &rows, err) < 0))
 		return -1;
 	return ledger_add_review(store, set->root, marks.has_patch ? marks.branch : branch, &rows, err);
+}
+
+int seen_glance(struct store *store, const struct change_set *set, const char *branch, struct error *err)
+{
+	return begin(store, set, LOOK_GLANCE, branch, err);
+}
+
+int seen_nothing(struct store *store, const struct change_set *set, const char *branch, struct error *err)
+{
+	return begin(store, set, LOOK_NOTHING, branch, err);
+}
+
+static bool has_version(const struct ledger_rows *rows, const char *prefix, const char *key,
+			const struct version *version)
+{
+	cleanup_free char *full = xformat("%s%s", prefix, key);
+	const struct ledger_row *row = ledger_rows_find(rows, full);
+
+	return row && version_equal(&row->version, version);
+}
+
+static bool is_current(const struct marks *marks, const struct ledger_row *row)
+{
+	return *row->path != '/' && row->version.mode != MODE_NOT_SHOWN &&
+	       !has_version(&marks->rows, PAST, row->path, &row->version);
+}
+
+/* A version that was seen stays so, but --since-review must start only from those that the box's files had.
+ */
+static void list_past(const struct change_set *set, const struct marks *marks, struct ledger_rows *rows)
+{
+	array_each (row, marks->rows.items, set->ref ? 0 : marks->rows.count) {
+		const struct change *change = change_set_find(set, row->path);
+
+		if (is_current(marks, row) && (!change || change->gone) &&
+		    selection_has(&set->selection, &(struct change){ .path = row->path }))
+			add_row(rows, PAST, row->path, &row->version);
+	}
+	array_each (change, set->changes, set->count) {
+		if (!change_lands(change) || change->partly_shown)
+			continue;
+		if (set->ref)
+			add_row(rows, PAST, change->path, &change->after);
+		else if (has_version(&marks->rows, PAST, change->path, &change->after))
+			add_row(rows, PAST, change->path, &(struct version){ .mode = MODE_NOT_SHOWN });
+	}
+}
+
+static int keep_contents(struct store *store, const struct change_set *set, struct error *err)
+{
+	array_each (change, set->changes, set->ref ? 0 : set->count) {
+		cleanup_buf struct buf content = { 0 };
+
+		if (!change_lands(change) || change->partly_shown || !version_has_blob(&change->after) ||
+		    change->after_size > LARGEST_KEPT || facts_have(&change->facts, FACT_BINARY))
+			continue;
+		if (version_read(set->objects, &change->after, &content, err) < 0 ||
+		    ledger_put_blob(store, &change->after, content.data, content.length, err) < 0)
+			return -1;
+	}
+	return 0;
+}
+
+int seen_versions(struct store *store, const struct change_set *set, struct ledger_rows *rows,
+		  struct error *err)
+{
+	cleanup_marks struct marks marks = { 0 };
+
+	if (marks_load(store, set, &marks, err) < 0)
+		return -1;
+	array_each (row, marks.rows.items, marks.rows.count)
+		if (is_current(&marks, row))
+			add_row(rows, "", row->path, &row->version);
+	return 0;
 }
 
 /* A NULL `branch` retracts. The box is not locked by now, so an apply may have ended the review meanwhile. */
@@ -186,12 +268,21 @@ static int revise(struct store *store, const struct change_set *set, enum look l
 	array_each (row, rows.items, branch ? 0 : rows.count)
 		if (!str_ends(row->path, COMMITS))
 			row->version.mode = MODE_NOT_SHOWN;
-	return ledger_add_review(store, set->root, branch ? branch : marks.branch, &rows, err);
+	if (!branch)
+		return ledger_add_review(store, set->root, marks.branch, &rows, err);
+	list_past(set, &marks, &rows);
+	if (store_begin(store, err) < 0)
+		return -1;
+	bool failed = ledger_add_review(store, set->root, branch, &rows, err) < 0 ||
+		      keep_contents(store, set, err) < 0;
+
+	return store_end(store, failed ? -1 : 0, err);
 }
 
 static bool shows_content(const struct change_set *set)
 {
-	return change_set_tally(set).landing || (set->history.loaded && set->history.count);
+	return change_set_tally(set).landing || set->since_count ||
+	       (set->history.loaded && set->history.count);
 }
 
 int seen_patch(struct store *store, const struct change_set *set, const char *branch, struct error *err)
@@ -205,15 +296,6 @@ int seen_retract(struct store *store, const struct change_set *set, enum look lo
 	if (look == LOOK_PATCH && shows_content(set) && revise(store, set, LOOK_PATCH, NULL, err) < 0)
 		return -1;
 	return revise(store, set, LOOK_GLANCE, NULL, err);
-}
-
-static bool has_version(const struct ledger_rows *rows, const char *prefix, const char *key,
-			const struct version *version)
-{
-	cleanup_free char *full = xformat("%s%s", prefix, key);
-	const struct ledger_row *row = ledger_rows_find(rows, full);
-
-	return row && version_equal(&row->version, version);
 }
 
 /* Whether a patch has shown the path, or would have if it had been changed by then. */

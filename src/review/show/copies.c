@@ -20,9 +20,11 @@ static int write_copy(const struct change_set *set, const char *side, const char
 
 int show_copies(const struct change_set *set, const char *before, const char *after, struct error *err)
 {
+	const struct change_set shown = change_set_shown(set);
+
 	if (fs_mkdirs(before, 0700, err) < 0 || fs_mkdirs(after, 0700, err) < 0)
 		return -1;
-	array_each (change, set->changes, set->count)
+	array_each (change, shown.changes, shown.count)
 		if (change_lands(change) &&
 		    (write_copy(set, before, change->path, &change->before, err) < 0 ||
 		     write_copy(set, after, change->path, &change->after, err) < 0))

@@ -10,6 +10,8 @@ static void print_line(const struct home_change *change, enum diff_format format
 
 	if (format == FORMAT_NAME_STATUS)
 		fprintf(out->stream, "%c\t%s\n", toupper(*change->status), name);
+	else if (format == FORMAT_NAME_ONLY)
+		fprintf(out->stream, "%s\n", name);
 	else if (change->files)
 		fprintf(out->stream, "%-10s %s (%zu files)\n", change->status, name, change->files);
 	else if (change->note)
@@ -21,7 +23,8 @@ int home_diff_print(const struct home_diff *diff, enum diff_format format, const
 {
 	struct line_counts total = { 0 };
 
-	if (format != FORMAT_NAME_STATUS && show_changes(&diff->patches, format, out, &total, err) < 0)
+	if (format != FORMAT_NAME_STATUS && format != FORMAT_NAME_ONLY &&
+	    show_changes(&diff->patches, format, out, &total, err) < 0)
 		return -1;
 	array_each (change, diff->changes, diff->count)
 		print_line(change, format, out);

@@ -20,6 +20,7 @@ static json_t *change_json(const struct change *change, const char *path, const 
 json_t *show_json(const struct change_set *set)
 {
 	cleanup_groups struct held_groups groups = { 0 };
+	const struct change_set shown = change_set_shown(set);
 	json_t *commits = json_array(), *changes = json_array();
 
 	array_each (commit, set->history.commits, set->history.count) {
@@ -28,7 +29,7 @@ json_t *show_json(const struct change_set *set)
 		json_array_append_new(
 			commits, json_pack("{s:s, s:o}", "id", commit->id, "subject", json_text(subject)));
 	}
-	array_each (change, set->changes, set->count)
+	array_each (change, shown.changes, shown.count)
 		if (change_lands(change) && !change_is_rename_source(change))
 			json_array_append_new(changes,
 					      change_json(change, change->path, change_status(change)));

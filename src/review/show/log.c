@@ -36,7 +36,7 @@ static void print_header(const struct commit *commit, const struct output *out)
 	buf_puts(&text, "\n");
 	add_indented(&text, "    ", commit->message);
 	escape_text(&safe, text.data, text.length);
-	fprintf(out->stream, "%scommit %s%s\n%s\n", output_color(out, TERM_YELLOW), commit->id,
+	fprintf(out->stream, "%scommit %s%s\n%s\n", output_paint(out, PAINT_COMMIT), commit->id,
 		output_color(out, TERM_RESET), buf_text(&safe));
 }
 
@@ -57,9 +57,11 @@ static int print_step(const struct log *log, const struct change *change, const 
 		      const struct version *to, struct error *err)
 {
 	struct file_diff diff = { change->path, change->path, NULL, *from, *to, 0 };
-	struct line_counts ignored = { 0 };
+	struct line_counts counts = { 0 };
+	int result = show_patch(log->out, log->set->objects, &diff, &counts, err);
 
-	return show_patch(log->out, log->set->objects, &diff, &ignored, err);
+	log->set->changes[change - log->set->changes].partly_shown |= counts.partly_shown;
+	return result;
 }
 
 /* In a line, each version follows the last that was shown, and so the first follows the baseline. */
@@ -128,7 +130,7 @@ int log_print(const struct change_set *set, const struct output *out, struct err
 		if (version_equal(&shown[i], &last))
 			continue;
 		if (!started)
-			fprintf(out->stream, "%suncommitted work%s\n\n", output_color(out, TERM_YELLOW),
+			fprintf(out->stream, "%suncommitted work%s\n\n", output_paint(out, PAINT_COMMIT),
 				output_color(out, TERM_RESET));
 		started = true;
 		if (print_step(&log, change, &shown[i], &last, err) < 0)

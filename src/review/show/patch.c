@@ -4,56 +4,42 @@
 
 #include "box/escape.h"
 #include "box/show.h"
+#include "lines.h"
 
 #define SHORT_ID 12
 
 struct printer {
-	const struct output *out; /* NULL to count only */
+	const struct output *out;
+	bool counts_only;
 	struct line_counts *counts;
 };
 
-static void put_line(const struct printer *printer, const char *color, char origin, const char *text,
-		     size_t length)
+static int find_hunks(const struct printer *printer, const struct buf *before, const struct buf *after,
+		      struct hunks *hunks, struct error *err)
 {
-	cleanup_buf struct buf safe = { 0 };
-	bool ends = length && text[length - 1] == '\n';
+	struct diff_style *style = printer->out->style;
 
-	color = output_color(printer->out, color);
-	length -= ends;
-	if (printer->out->screen) {
-		/* A carriage return at the end of a line overwrites nothing, and is noise in a CRLF file. */
-		length -= origin != '+' && length && text[length - 1] == '\r';
-		escape_text(&safe, text, length);
-		text = buf_text(&safe);
-		length = safe.length;
-	}
-	fputs(color, printer->out->stream);
-	if (origin)
-		fputc(origin, printer->out->stream);
-	fwrite(text, 1, length, printer->out->stream);
-	fprintf(printer->out->stream, "%s%s", *color ? TERM_RESET : "", ends ? "\n" : "");
+	if (hunks_find_as(style, before, after, hunks, err) < 0)
+		return -1;
+	printer->counts->added += hunks->added;
+	printer->counts->removed += hunks->removed;
+	printer->counts->partly_shown |=
+		style && style->ignores_space && !hunks_are_whole(hunks, before, after);
+	return 0;
 }
 
-static int print_hunks(const struct printer *printer, const struct buf *before, const struct buf *after,
-		       struct error *err)
+static int print_hunks(const struct output *out, const struct hunks *hunks, const struct buf *before,
+		       const struct buf *after, struct error *err)
 {
-	cleanup_hunks struct hunks hunks = { 0 };
+	cleanup_hunks struct hunks words = { 0 };
 
-	if (hunks_find(before, after, &hunks, err) < 0)
-		return -1;
-	printer->counts->added += hunks.added;
-	printer->counts->removed += hunks.removed;
-	array_each (hunk, hunks.items, printer->out ? hunks.count : 0) {
-		put_line(printer, TERM_CYAN, 0, hunk->header, strlen(hunk->header));
-		array_each (line, hunk->lines, hunk->count) {
-			const char *color = line->origin == '+'	  ? TERM_GREEN
-					    : line->origin == '-' ? TERM_RED
-								  : "";
-
-			put_line(printer, color, line->origin == '\\' ? '\0' : line->origin,
-				 hunks.text.data + line->at, line->length);
-		}
+	if (!out->style || out->style->words == WORDS_NONE) {
+		lines_put_hunks(out, hunks);
+		return 0;
 	}
+	if (hunks_find_words(out->style, before, after, &words, err) < 0)
+		return -1;
+	lines_put_words(out, &words, out->style->words);
 	return 0;
 }
 
@@ -62,7 +48,8 @@ static int put_binary(const git_diff_delta *delta, const git_diff_hunk *hunk, co
 {
 	(void)delta, (void)hunk;
 	if (line->origin != GIT_DIFF_LINE_FILE_HDR)
-		put_line(printer, "", 0, line->content, line->content_len);
+		lines_put(((const struct printer *)printer)->out, PAINT_CONTEXT, 0, line->content,
+			  line->content_len);
 	return 0;
 }
 
@@ -114,8 +101,7 @@ static void add_index_line(struct buf *header, const struct file_diff *diff, int
 	buf_puts(header, "\n");
 }
 
-static void print_header(const struct printer *printer, const struct file_diff *diff, bool differs,
-			 bool binary)
+static void print_header(const struct output *out, const struct file_diff *diff, bool differs, bool binary)
 {
 	cleanup_free char *a = quote("a/", diff->old_path), *b = quote("b/", diff->new_path);
 	cleanup_free char *from = quote("", diff->old_path), *to = quote("", diff->new_path);
@@ -137,15 +123,27 @@ static void print_header(const struct printer *printer, const struct file_diff *
 	if (differs && !binary) {
 		add_file_line(&header, "---", &diff->before, a);
 		add_file_line(&header, "+++", &diff->after, b);
-	} else if (differs && printer->out->screen) {
+	} else if (differs && out->screen) {
 		buf_printf(&header, "Binary files %s and %s differ\n", a, b);
 	}
 	strv_split(&lines, buf_text(&header), "\n");
 	strv_each (line, &lines) {
 		cleanup_free char *whole = xformat("%s\n", *line);
 
-		put_line(printer, TERM_BOLD, 0, whole, strlen(whole));
+		lines_put(out, PAINT_META, 0, whole, strlen(whole));
 	}
+}
+
+void show_patch_header(const struct output *out, const struct file_diff *diff, bool differs, bool binary)
+{
+	const char *dir = out->dir ? out->dir : "";
+	cleanup_free char *old_path = path_join(dir, diff->old_path),
+			  *new_path = path_join(dir, diff->new_path);
+	struct file_diff placed = *diff;
+
+	placed.old_path = old_path;
+	placed.new_path = new_path;
+	print_header(out, &placed, differs, binary);
 }
 
 static int read_side(struct objects *objects, const struct version *version, const char *encoding,
@@ -158,11 +156,17 @@ static int read_side(struct objects *objects, const struct version *version, con
 	return version_read_text(objects, version, encoding, out, err);
 }
 
+bool file_diff_is_edit(const struct file_diff *diff)
+{
+	return diff->before.mode == diff->after.mode && str_equal(diff->old_path, diff->new_path);
+}
+
 static int print_one(struct printer *printer, struct objects *objects, const struct file_diff *diff,
 		     struct error *err)
 {
 	cleanup_buf struct buf before = { 0 }, after = { 0 };
-	bool screen = printer->out && printer->out->screen;
+	cleanup_hunks struct hunks hunks = { 0 };
+	bool screen = !printer->counts_only && printer->out->screen;
 
 	if (read_side(objects, &diff->before, diff->encoding, &before, err) < 0 ||
 	    read_side(objects, &diff->after, diff->encoding, &after, err) < 0)
@@ -176,32 +180,39 @@ static int print_one(struct printer *printer, struct objects *objects, const str
 		buf_clear(&before);
 	binary &= !reveal;
 	printer->counts->binary |= binary && differs;
-	if (printer->out)
-		print_header(printer, diff, differs, binary);
-	if (!differs || (binary && (!printer->out || screen)))
+	if (differs && !binary && find_hunks(printer, &before, &after, &hunks, err) < 0)
+		return -1;
+	if (printer->counts_only || (differs && !binary && !hunks.count && file_diff_is_edit(diff)))
 		return 0;
-	return binary ? print_binary(printer, &before, &after, err)
-		      : print_hunks(printer, &before, &after, err);
+	show_patch_header(printer->out, diff, differs, binary);
+	if (differs && binary && !screen)
+		return print_binary(printer, &before, &after, err);
+	return hunks.count ? print_hunks(printer->out, &hunks, &before, &after, err) : 0;
+}
+
+static int print_file(struct printer printer, struct objects *objects, const struct file_diff *diff,
+		      struct error *err)
+{
+	struct file_diff removal = *diff, addition = *diff;
+
+	if (!diff->before.mode || !diff->after.mode ||
+	    (diff->before.mode & S_IFMT) == (diff->after.mode & S_IFMT))
+		return print_one(&printer, objects, diff, err);
+	/* git apply takes a file that becomes a link as one that goes and one that comes. */
+	removal.after.mode = addition.before.mode = 0;
+	return print_one(&printer, objects, &removal, err) < 0 ? -1
+							       : print_one(&printer, objects, &addition, err);
 }
 
 int show_patch(const struct output *out, struct objects *objects, const struct file_diff *diff,
 	       struct line_counts *counts, struct error *err)
 {
-	struct printer printer = { out, counts };
-	const char *dir = out && out->dir ? out->dir : "";
-	cleanup_free char *old_path = path_join(dir, diff->old_path),
-			  *new_path = path_join(dir, diff->new_path);
-	struct file_diff placed = *diff;
+	return print_file((struct printer){ out ? out : &(struct output){ 0 }, !out, counts }, objects, diff,
+			  err);
+}
 
-	placed.old_path = old_path;
-	placed.new_path = new_path;
-	struct file_diff removal = placed, addition = placed;
-
-	if (!diff->before.mode || !diff->after.mode ||
-	    (diff->before.mode & S_IFMT) == (diff->after.mode & S_IFMT))
-		return print_one(&printer, objects, &placed, err);
-	/* git apply takes a file that becomes a link as one that goes and one that comes. */
-	removal.after.mode = addition.before.mode = 0;
-	return print_one(&printer, objects, &removal, err) < 0 ? -1
-							       : print_one(&printer, objects, &addition, err);
+int show_count(const struct output *out, struct objects *objects, const struct file_diff *diff,
+	       struct line_counts *counts, struct error *err)
+{
+	return print_file((struct printer){ out, true, counts }, objects, diff, err);
 }

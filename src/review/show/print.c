@@ -14,6 +14,15 @@ static bool is_shown(const struct change *change)
 	return change_lands(change) && !change_is_rename_source(change);
 }
 
+/* Under -w, a file of which only white space has changed gets no line. */
+static bool is_listed(const struct change *change, const struct line_counts *counts)
+{
+	const struct file_diff diff = change_diff(change);
+
+	return is_shown(change) &&
+	       (!counts->partly_shown || counts->added || counts->removed || !file_diff_is_edit(&diff));
+}
+
 static char *display_name(const struct change *change, const char *separator, const struct output *out)
 {
 	cleanup_free char *from = change->pair ? show_path(out, change->pair->path) : NULL,
@@ -32,11 +41,18 @@ static void print_name_status(const struct change *change, const struct output *
 	fprintf(out->stream, "\t%s\n", names);
 }
 
-static void print_bar(const struct output *out, const char *color, char sign, size_t lines, size_t most)
+static void print_name(const struct change *change, const struct output *out)
+{
+	cleanup_free char *name = show_path(out, change->path);
+
+	fprintf(out->stream, "%s\n", name);
+}
+
+static void print_bar(const struct output *out, enum paint paint, char sign, size_t lines, size_t most)
 {
 	size_t width = most <= WIDEST_BAR ? lines : (lines * WIDEST_BAR + most - 1) / most;
 
-	fputs(output_color(out, color), out->stream);
+	fputs(output_paint(out, paint), out->stream);
 	while (width--)
 		fputc(sign, out->stream);
 	fputs(output_color(out, TERM_RESET), out->stream);
@@ -49,7 +65,7 @@ static void print_stat(const struct change_set *set, const struct line_counts *c
 
 	for (int printing = 0; printing <= 1; printing++) {
 		for (size_t i = 0; i < set->count; i++) {
-			if (!is_shown(&set->changes[i]))
+			if (!is_listed(&set->changes[i], &counts[i]))
 				continue;
 			cleanup_free char *name = display_name(&set->changes[i], " => ", out);
 			size_t lines = counts[i].added + counts[i].removed;
@@ -62,8 +78,8 @@ static void print_stat(const struct change_set *set, const struct line_counts *c
 				fprintf(out->stream, " %-*s |   Bin\n", (int)width, name);
 			} else {
 				fprintf(out->stream, " %-*s | %5zu ", (int)width, name, lines);
-				print_bar(out, TERM_GREEN, '+', counts[i].added, most);
-				print_bar(out, TERM_RED, '-', counts[i].removed, most);
+				print_bar(out, PAINT_NEW, '+', counts[i].added, most);
+				print_bar(out, PAINT_OLD, '-', counts[i].removed, most);
 				fputc('\n', out->stream);
 			}
 		}
@@ -73,24 +89,32 @@ static void print_stat(const struct change_set *set, const struct line_counts *c
 int show_changes(const struct change_set *set, enum diff_format format, const struct output *out,
 		 struct line_counts *total, struct error *err)
 {
-	cleanup_free struct line_counts *counts = xcalloc(set->count, sizeof(*counts));
+	const struct change_set shown = change_set_shown(set);
+	cleanup_free struct line_counts *counts = xcalloc(shown.count, sizeof(*counts));
 
-	for (size_t i = 0; i < set->count; i++) {
-		const struct change *change = &set->changes[i];
+	for (size_t i = 0; i < shown.count; i++) {
+		const struct change *change = &shown.changes[i];
 
 		if (!is_shown(change))
 			continue;
 		struct file_diff diff = change_diff(change);
 
-		if (show_patch(format == FORMAT_PATCH ? out : NULL, set->objects, &diff, &counts[i], err) < 0)
+		if ((format == FORMAT_PATCH ? show_patch : show_count)(out, set->objects, &diff, &counts[i],
+								       err) < 0)
 			return -1;
+		struct change *own = counts[i].partly_shown ? change_set_find(set, change->path) : NULL;
+
+		if (own)
+			own->partly_shown = true;
 		total->added += counts[i].added;
 		total->removed += counts[i].removed;
-		if (format == FORMAT_NAME_STATUS)
+		if (format == FORMAT_NAME_STATUS && is_listed(change, &counts[i]))
 			print_name_status(change, out);
+		if (format == FORMAT_NAME_ONLY && is_listed(change, &counts[i]))
+			print_name(change, out);
 	}
 	if (format == FORMAT_STAT)
-		print_stat(set, counts, out);
+		print_stat(&shown, counts, out);
 	return format == FORMAT_LOG ? log_print(set, out, err) : 0;
 }
 

@@ -15,6 +15,19 @@ static void print_row(const struct output *out, const char *color, const char *w
 		output_color(out, TERM_RESET), subject, text);
 }
 
+static void print_since(const struct change_set *set, const struct line_counts *total,
+			const struct output *out)
+{
+	const struct change_set shown = change_set_shown(set);
+	size_t files = change_set_tally(&shown).landing;
+
+	if (files)
+		fprintf(out->stream, "Since your review: %zu file%s changed, +%zu -%zu\n", files,
+			str_plural(files), total->added, total->removed);
+	else
+		fputs("No file has changed since your review.\n", out->stream);
+}
+
 static void print_totals(const struct change_set *set, const struct line_counts *total,
 			 const struct output *out)
 {
@@ -27,10 +40,14 @@ static void print_totals(const struct change_set *set, const struct line_counts 
 		fprintf(out->stream, "%zu commit%s of %s come%s along unchanged.\n", count, str_plural(count),
 			name, count == 1 ? "s" : "");
 	}
-	if (!tally.landing) {
+	if (set->was_reviewed)
+		print_since(set, total, out);
+	if (!tally.landing || set->was_reviewed) {
 		fputs(change_set_lands(set) ? "" : "Nothing to land.\n", out->stream);
 		return;
 	}
+	if (set->shows_since)
+		fputs("You have not reviewed any of this yet.\n", out->stream);
 	if (tally.commits)
 		fprintf(out->stream, "%zu commit%s%s: ", tally.commits, str_plural(tally.commits),
 			tally.uncommitted ? " and uncommitted work" : "");
@@ -120,6 +137,22 @@ static void print_came_and_went(const struct change_set *set, const struct outpu
 			  "came and went in the commits (--log shows it, --exact lands it)");
 }
 
+static void print_partly_shown(const struct change_set *set, const struct output *out)
+{
+	cleanup_strv struct strv paths = { 0 };
+
+	array_each (change, set->changes, set->count)
+		if (change->partly_shown)
+			strv_add_owned(&paths, change_set_name(set, change->path));
+	cleanup_free char *names = escape_list(&paths);
+
+	if (paths.count)
+		fprintf(out->stream,
+			"Not reviewed, as -w has hidden changes of white space: %s\n"
+			"To see what is left: box diff %s --since-review\n",
+			names, set->box);
+}
+
 static void print_others(const struct change_set *set, const struct output *out)
 {
 	const struct other_refs *others = &set->others;
@@ -160,4 +193,5 @@ void show_summary(const struct change_set *set, const struct line_counts *total,
 		fputs("New files count as untracked (-u lands them).\n", out->stream);
 	print_came_and_went(set, out);
 	print_others(set, out);
+	print_partly_shown(set, out);
 }

@@ -3,6 +3,7 @@
 #include "box/escape.h"
 #include "box/fs.h"
 #include "box/seen.h"
+#include "shown.h"
 
 bool apply_may_ask(const struct apply_job *job)
 {
@@ -195,6 +196,8 @@ int apply_guard(const struct apply_job *job, struct error *err)
 {
 	CLEANUP(objections_free) struct objections objections = { 0 };
 
+	if (job->request->shown)
+		return apply_check_shown(job, err);
 	/* A dry run fails where the apply would, unless that could ask. */
 	if (job->request->yes || (job->request->land.dry_run && session_can_ask(job->session)))
 		return 0;

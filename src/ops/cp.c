@@ -9,7 +9,8 @@ int op_cp(struct session *session, const struct cp_request *request, struct cp_r
 	const struct copy_request *copy = &request->copy;
 	cleanup_box struct box *box = NULL;
 
-	if (session_lock_box(session, request->box, LOCK_EXCLUSIVE, &box, err) < 0 ||
+	if ((copy->inward ? session_work_in : session_lock_box)(session, request->box, LOCK_EXCLUSIVE, &box,
+								err) < 0 ||
 	    copy_run(session->store, box, copy, &result->left_out, err) < 0)
 		return -1;
 	cleanup_free char *inside = xformat("%s:%s", request->box ? request->box : "", copy->inside);

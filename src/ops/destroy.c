@@ -55,8 +55,10 @@ static int destroy(struct session *session, const char *name, bool force, struct
 	cleanup_free char *accepted = NULL;
 	cleanup_loss struct loss caches = { 0 };
 
-	if (store_load_box(store, name, &seen, err) < 0)
+	if (session_load_box(session, name, &seen, err) < 0)
 		return err->code == ENOENT && force ? 0 : -1;
+	if (force && session_admit_loss(session, seen, err) < 0)
+		return -1;
 	cleanup_free char *run_dir = box_run_dir(seen);
 
 	/* A live box is checked before it is stopped, and again after, as it may have written more. */
@@ -64,8 +66,11 @@ static int destroy(struct session *session, const char *name, bool force, struct
 	    (check_loss(session, seen, force, &accepted, &caches, err) < 0 ||
 	     workspace_hook(seen, seen->project, "pre-destroy", NULL, err) < 0))
 		return -1;
-	if (store_lock_box(store, name, LOCK_EXCLUSIVE, &box, err) < 0)
+	if (session_lock_box(session, name, LOCK_EXCLUSIVE, &box, err) < 0)
 		return err->code == ENOENT && force ? 0 : -1;
+	/* Again, as the user may have started to work in it meanwhile. */
+	if (force && session_admit_loss(session, box, err) < 0)
+		return -1;
 	cleanup_close int project = journal_lock_roots(store, &box->state, err);
 
 	if (project < 0)

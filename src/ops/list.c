@@ -45,12 +45,16 @@ int op_list(struct session *session, const struct list_request *request, struct 
 		cleanup_box struct box *box = NULL;
 		cleanup_scans struct scans scans = { 0 };
 
+		if (request->only && !strv_has(request->only, *name))
+			continue;
 		/* With no lock, so that a box that is being reset does not hold up the list. */
 		if (store_load_box(session->store, *name, &box, err) < 0) {
 			if (err->code == ENOENT || err->code == ESTALE)
 				continue;
 			return -1;
 		}
+		if (session_admit(session, box, err) < 0)
+			continue;
 		bool reviewed = scans_as_configured(&scans, session->store, box, err) == 0;
 		CLEANUP(change_sets_free) struct change_sets sets = scans_take(&scans);
 

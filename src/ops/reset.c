@@ -11,7 +11,7 @@ int op_reset(struct session *session, const struct reset_request *request, struc
 	cleanup_draft struct draft draft = { 0 };
 	cleanup_handover struct handover handover = { .prefix = "reset" };
 
-	if (session_lock_box(session, request->box, LOCK_EXCLUSIVE, &box, err) < 0 ||
+	if (session_work_in(session, request->box, LOCK_EXCLUSIVE, &box, err) < 0 ||
 	    session_need_idle(session, box, "reset", request->force, err) < 0)
 		return -1;
 	loss_find(session->store, box, &box->state, LOST_BY_RESET, &result->left);

@@ -15,7 +15,7 @@ int op_restore(struct session *session, const struct restore_request *request, s
 
 	if (!request->label)
 		return error_usage(err, "a restore needs the label of a checkpoint");
-	if (session_lock_box(session, request->box, LOCK_EXCLUSIVE, &box, err) < 0 ||
+	if (session_work_in(session, request->box, LOCK_EXCLUSIVE, &box, err) < 0 ||
 	    store_load_state(session->store, box, request->label, &saved, err) < 0 ||
 	    session_need_idle(session, box, "restore", request->force, err) < 0)
 		return -1;

@@ -1,5 +1,7 @@
 #include "box/ops/review.h"
 
+#include <string.h>
+
 #include "box/loss.h"
 #include "scans.h"
 #include "shared.h"
@@ -14,10 +16,18 @@ static char *current_branch(const struct root *root)
 	return branch ? branch : xstrdup("");
 }
 
+/* Holds its lock, so that the name still means this box when it is scanned. */
+static int lock_other(struct session *session, const char *spec, struct box **box, struct error *err)
+{
+	cleanup_free char *name = xstrndup(spec, strcspn(spec, "@"));
+
+	return session_lock_box(session, name, LOCK_SHARED, box, err);
+}
+
 int op_review(struct session *session, const struct review_request *request, struct review_result *result,
 	      struct error *err)
 {
-	cleanup_box struct box *box = NULL;
+	cleanup_box struct box *box = NULL, *other_box = NULL;
 	cleanup_scans struct scans scans = { 0 };
 	const char *against = request->against;
 
@@ -27,6 +37,8 @@ int op_review(struct session *session, const struct review_request *request, str
 	cleanup_free char *other =
 		against ? xformat("%s%s", *against == '@' ? box->name : "", against) : NULL;
 
+	if (other && lock_other(session, other, &other_box, err) < 0)
+		return -1;
 	array_each (one, scans.items, scans.count)
 		one->scan.logs_all = true;
 	if ((other ? scans_open_against(&scans, session->store, box, other, err)

@@ -10,7 +10,7 @@ int op_run(struct session *session, const struct run_request *request, struct ru
 	strv_each (variable, &request->launch.env)
 		if (options_check_variable(*variable, err) < 0)
 			return -1;
-	if (session_lock_box(session, request->box, LOCK_SHARED, &box, err) < 0)
+	if (session_work_in(session, request->box, LOCK_SHARED, &box, err) < 0)
 		return -1;
 	result->status = launch_run(session->store, box, &request->launch, err);
 	return result->status < 0 ? -1 : 0;

@@ -93,14 +93,25 @@ int session_lock_box(struct session *session, const char *name, enum lock_mode m
 {
 	cleanup_free char *chosen = session_box_name(session, name, err);
 
-	return chosen ? store_lock_box(session->store, chosen, mode, box, err) : -1;
+	if (!chosen || store_lock_box(session->store, chosen, mode, box, err) < 0)
+		return -1;
+	return session_admit(session, *box, err);
+}
+
+int session_work_in(struct session *session, const char *name, enum lock_mode mode, struct box **box,
+		    struct error *err)
+{
+	return session_lock_box(session, name, mode, box, err) < 0 ? -1
+								   : session_take_over(session, *box, err);
 }
 
 int session_load_box(struct session *session, const char *name, struct box **box, struct error *err)
 {
 	cleanup_free char *chosen = session_box_name(session, name, err);
 
-	return chosen ? store_load_box(session->store, chosen, box, err) : -1;
+	if (!chosen || store_load_box(session->store, chosen, box, err) < 0)
+		return -1;
+	return session_admit(session, *box, err);
 }
 
 bool session_can_ask(const struct session *session)

@@ -14,6 +14,20 @@ int session_lock_box(struct session *session, const char *name, enum lock_mode m
 		     struct error *err);
 /* The same without the lock, for what must not wait for it. */
 int session_load_box(struct session *session, const char *name, struct box **box, struct error *err);
+/* session_lock_box, for an operation that works in the box: a client's box then stops being its own. */
+int session_work_in(struct session *session, const char *name, enum lock_mode mode, struct box **box,
+		    struct error *err);
+
+/* For an operation that gets at a box in another way than those: whether a client may use it. */
+int session_admit(const struct session *session, const struct box *box, struct error *err);
+/* Whether it may destroy the box by force. */
+int session_admit_loss(const struct session *session, const struct box *box, struct error *err);
+/* Makes a box that is about to be recorded the client's own, if there is a client. */
+int session_mark_made(const struct session *session, const struct box *box, struct error *err);
+/* Runs the post-new hook. */
+void session_set_up(const struct session *session, const struct box *box);
+/* Makes a client's box the user's, unless the session is that client's. The box must be locked. */
+int session_take_over(const struct session *session, const struct box *box, struct error *err);
 
 bool session_can_ask(const struct session *session);
 /* Returns an answer, or -1. With nobody to ask, the answer is no. */

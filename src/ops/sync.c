@@ -46,7 +46,7 @@ int op_sync(struct session *session, const struct sync_request *request, struct 
 	cleanup_box struct box *box = NULL;
 	cleanup_handover struct handover handover = { .prefix = "sync" };
 
-	if (session_lock_box(session, request->box, LOCK_EXCLUSIVE, &box, err) < 0 ||
+	if (session_work_in(session, request->box, LOCK_EXCLUSIVE, &box, err) < 0 ||
 	    session_need_idle(session, box, "sync", request->force, err) < 0)
 		return -1;
 	if (move_work(session->store, box, &handover, result, err) < 0)

@@ -9,6 +9,7 @@ struct apply_request {
 	struct selection_request select;
 	struct land_request land;
 	bool exact; /* the commits with their own ids, or nothing */
+	const char *shown; /* a review_digest, which what lands must have. It stands for the user's review. */
 	bool yes; /* ask nothing, and land what has not been reviewed too */
 };
 

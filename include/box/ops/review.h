@@ -30,6 +30,8 @@ struct review_result {
 int op_review(struct session *session, const struct review_request *request, struct review_result *result,
 	      struct error *err);
 void review_result_free(struct review_result *result);
+/* Names what would land and where, for apply_request.shown. NULL if nothing would. The caller frees it. */
+char *review_digest(const struct review_result *review);
 
 struct review_home_request {
 	const char *box;

@@ -43,11 +43,14 @@ struct front {
 	void *context;
 };
 
+struct client;
+
 /* The store is opened by the first operation that needs it. */
 struct session {
 	struct front front;
 	struct store *store;
 	struct listener earlier;
+	const struct client *client; /* NULL if it is the user who asks: see client.h */
 };
 #define cleanup_session CLEANUP(session_close)
 

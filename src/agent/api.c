@@ -18,6 +18,7 @@ static void choice_free(struct choice *choice)
 	}
 	free(choice->items);
 	json_decref(choice->settings);
+	json_decref(choice->placed);
 	strv_free(&choice->env);
 	strv_free(&choice->args);
 	*choice = (struct choice){ .request = choice->request, .words = choice->words };
@@ -27,7 +28,7 @@ static void choose_line(struct choice *choice, char *const *line, const char *ke
 {
 	const char *url = choice_variable(choice, line[1]);
 
-	if (!key || strv_has(settled, line[1]))
+	if (!key || strv_has(settled, line[1]) || (!url && str_equal(line[2], NO_USUAL_URL)))
 		return;
 	strv_add(settled, line[1]);
 	choice_add(choice, line[0], key, line[1], url ? url : line[2]);
@@ -184,6 +185,10 @@ int agent_add_api(const struct agent_request *request, const struct strv *option
 	}
 	if (chooser && chooser->point)
 		chooser->point(&choice);
+	cleanup_free char *file = chooser && choice.placed ? agent_hook_path(request, chooser->file) : NULL;
+
+	if (file)
+		agent_add_file(plan, file, choice.placed, false);
 	strv_extend(&plan->broker_env, &choice.env);
 	strv_extend(&choice.args, options);
 	add_arguments(&choice, first_url, plan);

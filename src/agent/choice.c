@@ -22,6 +22,23 @@ struct access *choice_add(struct choice *choice, const char *key_variable, const
 	return access;
 }
 
+const struct access *choice_find(const struct choice *choice, const char *provider, const char *url)
+{
+	array_each (access, choice->items, choice->count)
+		if (str_equal(access->provider, provider) && (!url || str_equal(access->url, url)))
+			return access;
+	return NULL;
+}
+
+bool choice_has_saved_login(const struct choice *choice, const char *provider)
+{
+	const struct agent *agent = choice->request->agent;
+	cleanup_free char *path = agent->login.count ? agent_path(agent, agent_word(&agent->login)) : NULL;
+	cleanup_json json_t *login = path ? agent_read_json(path) : NULL;
+
+	return json_object_get(login, provider) != NULL;
+}
+
 bool choice_is_passed(const struct choice *choice, const char *name)
 {
 	return proc_env_value(choice->request->passed, name) != NULL;

@@ -3,6 +3,9 @@
 
 #include "plan.h"
 
+/* In an `api` line: the key goes only where the variable says. */
+#define NO_USUAL_URL "none"
+
 /* A key and the API that it is for. The strings are owned, and any but `url` may be NULL. */
 struct access {
 	char *provider; /* the agent's own name for it */
@@ -20,6 +23,7 @@ struct choice {
 	struct access *items;
 	size_t count;
 	json_t *settings; /* what the chooser wants to have again when it points the agent */
+	json_t *placed; /* what the box is to have in the chooser's `file`, or NULL */
 	struct strv env; /* changes that the agent needs, with a key or without */
 	struct strv args; /* options for the agent */
 	size_t args_at; /* after how many of the words they go, so as to overrule them */
@@ -34,14 +38,19 @@ struct chooser {
 	/* Once the accesses are connected: overrules what would lead the agent past the broker. May be NULL.
 	 */
 	void (*point)(struct choice *choice);
+	const char *file; /* of settings that `point` may write for the box, or NULL */
 };
-extern const struct chooser claude_chooser, codex_chooser, gemini_chooser, opencode_chooser;
+extern const struct chooser claude_chooser, codex_chooser, gemini_chooser, opencode_chooser, pi_chooser, qwen_chooser;
 /* NULL for an unknown name. */
 const struct chooser *chooser_find(const char *name);
 
 /* Copies the strings. A key whose variable the user passes in is left out, for that one. */
 struct access *choice_add(struct choice *choice, const char *key_variable, const char *key,
 			  const char *url_variable, const char *url);
+/* The first access of that provider; with that URL, unless it is NULL. */
+const struct access *choice_find(const struct choice *choice, const char *provider, const char *url);
+/* Whether the login on the host has an entry for that provider. */
+bool choice_has_saved_login(const struct choice *choice, const char *provider);
 /* A variable as the user passes it in, or else as the host has it. NULL if it is empty. */
 const char *choice_variable(const struct choice *choice, const char *name);
 bool choice_is_passed(const struct choice *choice, const char *name);
@@ -66,6 +75,8 @@ int settings_read_dotenv(const char *path, json_t *into, struct error *err);
 /* The same for text. */
 int settings_parse_json(const char *text, json_t *into, struct error *err);
 int settings_parse_toml(const char *text, json_t *into, struct error *err);
+/* From `start` upwards and then in `home`: the first `own` file, or with `plain_too` .env. NULL if there is none. */
+char *settings_find_dotenv(const char *start, const char *home, const char *own, bool plain_too);
 
 /* What is at the end of these keys, or NULL; and the same if it is a string that is not empty. */
 #define settings_get(settings, ...) settings_walk(settings, (const char *const[]){ __VA_ARGS__, NULL })

@@ -265,4 +265,4 @@ static void point(struct choice *choice)
 	strv_add_owned(&choice->args, json_dumps(settings, JSON_COMPACT));
 }
 
-const struct chooser claude_chooser = { "claude", URL, choose, point };
+const struct chooser claude_chooser = { "claude", URL, choose, point, NULL };

@@ -230,4 +230,4 @@ static void point(struct choice *choice)
 			 access->box_url ? access->box_url : access->url);
 }
 
-const struct chooser codex_chooser = { "codex", URL, choose, point };
+const struct chooser codex_chooser = { "codex", URL, choose, point, NULL };

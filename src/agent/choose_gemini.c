@@ -4,7 +4,6 @@
  */
 #include <stdlib.h>
 
-#include "box/fs.h"
 #include "choice.h"
 
 #define URL "GOOGLE_GEMINI_BASE_URL"
@@ -23,29 +22,6 @@ static int read_settings(const struct choice *choice, const char *dir, json_t *i
 		if (settings_read_json(*file, into, err) < 0)
 			return -1;
 	return 0;
-}
-
-static char *dotenv_in(const char *dir, bool plain_too)
-{
-	if (fs_exists_in(dir, ".gemini/.env"))
-		return path_join(dir, ".gemini/.env");
-	return plain_too && fs_exists_in(dir, ".env") ? path_join(dir, ".env") : NULL;
-}
-
-/* From the directory upwards, and then in the home. NULL if there is none. */
-static char *find_dotenv(const struct choice *choice, const char *start, bool plain_too)
-{
-	cleanup_free char *home = agent_path(choice->request->agent, "${GEMINI_CLI_HOME:-~}"),
-			  *dir = xstrdup(start);
-
-	for (;;) {
-		char *found = dotenv_in(dir, plain_too || str_equal(dir, home));
-		cleanup_free char *below = mem_take(&dir);
-
-		if (found || str_equal(below, "/"))
-			return found ? found : dotenv_in(home, true);
-		dir = path_dir(below);
-	}
 }
 
 static bool is_set(const struct choice *choice, const char *name)
@@ -101,7 +77,8 @@ static int choose(struct choice *choice, struct error *err)
 		return -1;
 	bool ignores = json_is_true(settings_get(settings, "advanced", "ignoreLocalEnv")) ||
 		       choice_has_argument(choice, "--ignore-env");
-	cleanup_free char *dotenv = find_dotenv(choice, dir, !ignores);
+	cleanup_free char *home = agent_path(choice->request->agent, "${GEMINI_CLI_HOME:-~}");
+	cleanup_free char *dotenv = settings_find_dotenv(dir, home, ".gemini/.env", !ignores);
 
 	if (dotenv && settings_read_dotenv(dotenv, choice->settings, err) < 0)
 		return -1;
@@ -119,4 +96,4 @@ static int choose(struct choice *choice, struct error *err)
 	return 0;
 }
 
-const struct chooser gemini_chooser = { "gemini", URL, choose, NULL };
+const struct chooser gemini_chooser = { "gemini", URL, choose, NULL, NULL };

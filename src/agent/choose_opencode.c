@@ -158,15 +158,6 @@ static bool is_enabled(json_t *config, const char *id)
 	return !lists(json_object_get(config, "disabled_providers"), id) && (!only || lists(only, id));
 }
 
-static bool has_saved_login(const struct choice *choice, const char *id)
-{
-	const struct agent *agent = choice->request->agent;
-	cleanup_free char *path = agent->login.count ? agent_path(agent, agent_word(&agent->login)) : NULL;
-	cleanup_json json_t *login = path ? agent_read_json(path) : NULL;
-
-	return json_object_get(login, id) != NULL;
-}
-
 /* The variable that holds the provider's key, or NULL if the config spells the key some other way. */
 static char *variable_of(json_t *provider, const char *id)
 {
@@ -246,7 +237,7 @@ static int choose_provider(struct choice *choice, json_t *config, const char *id
 			 : fill_in(choice, written, settings_text(config, "origins", id, "key"));
 
 	if (!key || !is_enabled(config, id) || (variable && choice_is_passed(choice, variable)) ||
-	    (!written && has_saved_login(choice, id)))
+	    (!written && choice_has_saved_login(choice, id)))
 		return 0;
 	cleanup_free char *url = url_of(choice, config, id);
 
@@ -301,4 +292,4 @@ static void point(struct choice *choice)
 		strv_addf(&choice->env, CONTENT "=%s", text);
 }
 
-const struct chooser opencode_chooser = { "opencode", "ANTHROPIC_BASE_URL OPENAI_BASE_URL", choose, point };
+const struct chooser opencode_chooser = { "opencode", "ANTHROPIC_BASE_URL OPENAI_BASE_URL", choose, point, NULL };

@@ -97,9 +97,23 @@ char *agent_history_dir(const struct agent *agent, const char *box_home, const c
 		       path_base(project), str_hash(project), name);
 }
 
+size_t agent_heading_length(const char *text)
+{
+	const char *at = text;
+
+	while (str_starts(at, "//") && strchr(at, '\n'))
+		at = strchr(at, '\n') + 1;
+	return (size_t)(at - text);
+}
+
 json_t *agent_read_json(const char *path)
 {
-	cleanup_json json_t *value = json_load_file(path, 0, NULL);
+	cleanup_buf struct buf text = { 0 };
+	struct error ignored;
+
+	if (fs_read_file(AT_FDCWD, path, &text, &ignored) < 0)
+		return NULL;
+	cleanup_json json_t *value = json_loads(buf_text(&text) + agent_heading_length(buf_text(&text)), 0, NULL);
 
 	return json_is_object(value) ? json_incref(value) : NULL;
 }

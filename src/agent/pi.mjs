@@ -1,4 +1,4 @@
-// An extension for pi, which reports its turns, gives it the note and leads it to the broker. It runs in the box.
+// An extension for pi, which reports its turns and gives it the note. It runs in the box.
 import { spawnSync } from "node:child_process";
 import { readFileSync } from "node:fs";
 
@@ -18,17 +18,10 @@ function answerIn(messages) {
 	return texts?.join("\n") || last?.errorMessage || "";
 }
 
-/**
- * @param {{
- *   on: (name: string, handler: (event: any, context: any) => unknown) => void,
- *   registerProvider: (name: string, settings: object) => void,
- * }} pi
- */
+/** @param {{ on: (name: string, handler: (event: any, context: any) => unknown) => void }} pi */
 export default function (pi) {
 	const note = readFileSync("/run/box/agent/note.md", "utf8");
 
-	for (const [name, settings] of Object.entries(JSON.parse(process.env.BOX_PI_PROVIDERS ?? "{}")))
-		pi.registerProvider(name, settings);
 	pi.on("session_start", (_event, context) => report("ready", context, ""));
 	pi.on("before_agent_start", (event, context) => {
 		report("start", context, event.prompt);

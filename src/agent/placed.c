@@ -1,6 +1,6 @@
 #include "box/agent.h"
 
-#include "plan.h"
+#include "choice.h"
 
 static void add_path(const struct agent_request *request, const char *written, struct strv *paths)
 {
@@ -14,7 +14,10 @@ void agent_placed_files(const struct agent *agent, const struct options *options
 {
 	const struct agent_request request = { .agent = agent, .options = options };
 	const struct strv *pair_lists[] = { &agent->settings, &agent->api_settings, &agent->login_settings };
+	const struct chooser *chooser = chooser_find(agent_word(&agent->chooses_like));
 
+	if (chooser && chooser->file)
+		add_path(&request, chooser->file, paths);
 	strv_each (written, &agent->login)
 		add_path(&request, *written, paths);
 	strv_each (written, &agent->history) {

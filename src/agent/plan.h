@@ -14,6 +14,8 @@ char *agent_history_dir(const struct agent *agent, const char *box_home, const c
 			const char *written);
 /* Adds its present logins and histories to `hide`, by paths that no longer depend on its other keys. */
 void agent_keep_hidden(struct agent *agent);
+/* Of the lines of comment that Copilot CLI puts before its JSON. */
+size_t agent_heading_length(const char *text);
 /* The JSON object in one of the host's files, or NULL. */
 json_t *agent_read_json(const char *path);
 void agent_dump_json(const json_t *value, struct buf *out);

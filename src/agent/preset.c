@@ -13,6 +13,9 @@ __asm__(".pushsection .rodata\n"
 	".incbin \"src/agent/codex.ini\"\n"
 	".incbin \"src/agent/gemini.ini\"\n"
 	".incbin \"src/agent/opencode.ini\"\n"
+	".incbin \"src/agent/copilot.ini\"\n"
+	".incbin \"src/agent/pi.ini\"\n"
+	".incbin \"src/agent/qwen.ini\"\n"
 	".byte 0\n"
 	".popsection");
 extern const char agent_presets[] __attribute__((visibility("hidden")));
@@ -37,7 +40,7 @@ static int check_api(const struct strv *words, struct error *err)
 	if (options_check_variable(words->items[0], err) < 0 ||
 	    options_check_variable(words->items[1], err) < 0)
 		return -1;
-	if (!str_starts(url, "https://") && !str_starts(url, "http://"))
+	if (!str_starts(url, "https://") && !str_starts(url, "http://") && !str_equal(url, NO_USUAL_URL))
 		return error_set(err, "'%s' is no base URL: it must start with https:// or http://", url);
 	return 0;
 }
@@ -46,7 +49,7 @@ static int check_chooser(const struct strv *words, struct error *err)
 {
 	if (chooser_find(words->items[0]))
 		return 0;
-	return error_set(err, "'%s' is none of claude, codex, gemini and opencode", words->items[0]);
+	return error_set(err, "'%s' is none of claude, codex, gemini, opencode, pi and qwen", words->items[0]);
 }
 
 static int check_hosts(const struct strv *words, struct error *err)
@@ -56,7 +59,7 @@ static int check_hosts(const struct strv *words, struct error *err)
 
 static int check_settings(const struct strv *words, struct error *err)
 {
-	cleanup_json json_t *settings = json_loads(words->items[1], 0, NULL);
+	cleanup_json json_t *settings = json_loads(words->items[words->count - 1], 0, NULL);
 
 	return json_is_object(settings) ? 0 : error_set(err, "the settings are not a JSON object");
 }
@@ -105,6 +108,7 @@ static const struct key {
 	{ "login", FIELD(login), REPLACES, "FILE", NULL },
 	{ "login-command", FIELD(login_command), REPLACES, NULL, NULL },
 	{ "login-settings", FIELD(login_settings), ADDS, "FILE 'JSON'", check_settings },
+	{ "login-lent-with", FIELD(login_lent_with), REPLACES, "'JSON'", check_settings },
 	{ "login-refuse", FIELD(login_refuse), ADDS, NULL, NULL },
 	{ "withhold", FIELD(withhold), ADDS, NULL, NULL },
 	{ "api", FIELD(api), ADDS, "KEY_VARIABLE URL_VARIABLE URL", check_api },

@@ -148,3 +148,24 @@ int settings_read_dotenv(const char *path, json_t *into, struct error *err)
 {
 	return read_file(path, parse_dotenv, into, err);
 }
+
+static char *dotenv_in(const char *dir, const char *own, bool plain_too)
+{
+	if (fs_exists_in(dir, own))
+		return path_join(dir, own);
+	return plain_too && fs_exists_in(dir, ".env") ? path_join(dir, ".env") : NULL;
+}
+
+char *settings_find_dotenv(const char *start, const char *home, const char *own, bool plain_too)
+{
+	cleanup_free char *dir = xstrdup(start);
+
+	for (;;) {
+		char *found = dotenv_in(dir, own, plain_too || str_equal(dir, home));
+		cleanup_free char *below = mem_take(&dir);
+
+		if (found || str_equal(below, "/"))
+			return found ? found : dotenv_in(home, own, true);
+		dir = path_dir(below);
+	}
+}

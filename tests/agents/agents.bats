@@ -42,11 +42,17 @@ under_strict() {
 @test "codex edits and commits without seeing its key, and the next box resumes" { whole_cycle codex; }
 @test "gemini edits and commits without seeing its key, and the next box resumes" { whole_cycle gemini; }
 @test "opencode edits and commits without seeing its key, and the next box resumes" { whole_cycle opencode; }
+@test "copilot edits and commits without seeing its key, and the next box resumes" { whole_cycle copilot; }
+@test "pi edits and commits without seeing its key, and the next box resumes" { whole_cycle pi; }
+@test "qwen edits and commits without seeing its key, and the next box resumes" { whole_cycle qwen; }
 
 @test "claude works under --strict" { under_strict claude; }
 @test "codex works under --strict" { under_strict codex; }
 @test "gemini works under --strict" { under_strict gemini; }
 @test "opencode works under --strict" { under_strict opencode; }
+@test "copilot works under --strict" { under_strict copilot; }
+@test "pi works under --strict" { under_strict pi; }
+@test "qwen works under --strict" { under_strict qwen; }
 
 @test "opencode works with an OpenAI key too" {
 	only_in_pass user 'root only differs in how the agent starts'

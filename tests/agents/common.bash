@@ -46,6 +46,20 @@ use() {
 		export ANTHROPIC_API_KEY=$KEY ANTHROPIC_BASE_URL=$URL/v1
 		START=(run) RESUME=(run --continue)
 		;;
+	copilot)
+		export COPILOT_PROVIDER_API_KEY=$KEY COPILOT_PROVIDER_BASE_URL=$URL/v1 COPILOT_MODEL=gpt-4.1
+		START=(-p) RESUME=(--continue -p)
+		;;
+	pi)
+		export ANTHROPIC_API_KEY=$KEY
+		mkdir -p ~/.pi/agent
+		echo "{\"providers\": {\"anthropic\": {\"baseUrl\": \"$URL\"}}}" >~/.pi/agent/models.json
+		START=(-p) RESUME=(--continue -p)
+		;;
+	qwen)
+		export OPENAI_API_KEY=$KEY OPENAI_BASE_URL=$URL/v1 OPENAI_MODEL=qwen3-coder-plus
+		START=(-p) RESUME=(--continue -p)
+		;;
 	esac
 }
 

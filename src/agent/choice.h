@@ -40,7 +40,8 @@ struct chooser {
 	void (*point)(struct choice *choice);
 	const char *file; /* of settings that `point` may write for the box, or NULL */
 };
-extern const struct chooser claude_chooser, codex_chooser, gemini_chooser, opencode_chooser, pi_chooser, qwen_chooser;
+extern const struct chooser claude_chooser, codex_chooser, gemini_chooser, opencode_chooser, pi_chooser,
+	qwen_chooser;
 /* NULL for an unknown name. */
 const struct chooser *chooser_find(const char *name);
 
@@ -75,7 +76,8 @@ int settings_read_dotenv(const char *path, json_t *into, struct error *err);
 /* The same for text. */
 int settings_parse_json(const char *text, json_t *into, struct error *err);
 int settings_parse_toml(const char *text, json_t *into, struct error *err);
-/* From `start` upwards and then in `home`: the first `own` file, or with `plain_too` .env. NULL if there is none. */
+/* From `start` upwards and then in `home`: the first `own` file, or with `plain_too` .env. NULL if there is
+ * none. */
 char *settings_find_dotenv(const char *start, const char *home, const char *own, bool plain_too);
 
 /* What is at the end of these keys, or NULL; and the same if it is a string that is not empty. */

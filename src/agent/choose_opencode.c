@@ -292,4 +292,5 @@ static void point(struct choice *choice)
 		strv_addf(&choice->env, CONTENT "=%s", text);
 }
 
-const struct chooser opencode_chooser = { "opencode", "ANTHROPIC_BASE_URL OPENAI_BASE_URL", choose, point, NULL };
+const struct chooser opencode_chooser = { "opencode", "ANTHROPIC_BASE_URL OPENAI_BASE_URL", choose, point,
+					  NULL };

@@ -1,6 +1,7 @@
 /*
- * pi. For each provider it takes a saved login, or else the usual variable, or else the key in models.json, and
- * sends it to the base URL in that file. No variable names a base URL, so the box gets a models.json of its own.
+ * pi. For each provider it takes a saved login, or else the usual variable, or else the key in models.json,
+ * and sends it to the base URL in that file. No variable names a base URL, so the box gets a models.json of
+ * its own.
  */
 #include <stdlib.h>
 
@@ -33,7 +34,8 @@ static const struct provider *known_as(const char *id)
 }
 
 /* An `apiKey` is a command, which runs in the box; or a variable's name; or the key. */
-static const char *key_of(const struct choice *choice, const char *id, const char *written, const char **variable)
+static const char *key_of(const struct choice *choice, const char *id, const char *written,
+			  const char **variable)
 {
 	*variable = known_as(id)->variable;
 	if (*variable && choice_variable(choice, *variable))
@@ -44,7 +46,8 @@ static const char *key_of(const struct choice *choice, const char *id, const cha
 	return written && *written != '!' ? written : NULL;
 }
 
-static void add_access(struct choice *choice, const char *id, const char *variable, const char *key, const char *url)
+static void add_access(struct choice *choice, const char *id, const char *variable, const char *key,
+		       const char *url)
 {
 	if (url && !choice_find(choice, id, url))
 		choice_add(choice, variable, key, NULL, url)->provider = xstrdup(id);
@@ -105,11 +108,14 @@ static void point_provider(const struct choice *choice, const char *id, json_t *
 
 	/* pi drops the whole file if a provider with models of its own has no key. */
 	if (written && !settings_text(clean, "apiKey"))
-		json_object_set_new(clean, "apiKey", json_string(choice_is_passed(choice, written) ? written : NET_KEY_PLACEHOLDER));
+		json_object_set_new(
+			clean, "apiKey",
+			json_string(choice_is_passed(choice, written) ? written : NET_KEY_PLACEHOLDER));
 	if (!access)
 		return;
 	if (written && access->box_key)
-		json_object_set_new(clean, "apiKey", json_text(access->key_variable ? access->key_variable : access->box_key));
+		json_object_set_new(clean, "apiKey",
+				    json_text(access->key_variable ? access->key_variable : access->box_key));
 	else if (written)
 		json_object_set_new(clean, "apiKey", json_string(NET_KEY_PLACEHOLDER));
 	if (url || known_as(id)->url)

@@ -1,6 +1,6 @@
 /*
- * Qwen Code. A model in its `modelProviders` names a base URL and a key's variable. Any other has those of its
- * kind of API. A variable comes from the environment, or else the first .env found, or else the settings.
+ * Qwen Code. A model in its `modelProviders` names a base URL and a key's variable. Any other has those of
+ * its kind of API. A variable comes from the environment, or else the first .env found, or else the settings.
  */
 #include <stdlib.h>
 
@@ -52,7 +52,8 @@ static int read_settings(struct choice *choice, const char *dir, struct error *e
 	cleanup_free char *user = agent_path(choice->request->agent, "settings.json");
 	cleanup_free char *project = path_join(dir, ".qwen/settings.json");
 
-	if (add_layer(choice, defaults ? defaults : "/etc/qwen-code/system-defaults.json", "defaults", err) < 0 ||
+	if (add_layer(choice, defaults ? defaults : "/etc/qwen-code/system-defaults.json", "defaults", err) <
+		    0 ||
 	    add_layer(choice, user, "user", err) < 0 || add_layer(choice, project, "project", err) < 0)
 		return -1;
 	return add_layer(choice, system ? system : "/etc/qwen-code/settings.json", "system", err);
@@ -74,7 +75,8 @@ static int check_trust(const struct choice *choice, const char *dotenv, struct e
 	if (settings_get(project, "modelProviders") || settings_get(project, "security", "auth", "baseUrl") ||
 	    names_url(settings_get(project, "env")))
 		return choice_check_trust(choice, ".qwen/settings.json", err);
-	return in_project && names_url(part(choice, "dotenv")) ? choice_check_trust(choice, in_project, err) : 0;
+	return in_project && names_url(part(choice, "dotenv")) ? choice_check_trust(choice, in_project, err)
+							       : 0;
 }
 
 static const char *kind_in_use(const struct choice *choice)
@@ -87,7 +89,8 @@ static const char *kind_in_use(const struct choice *choice)
 	if (name || value_of(choice, "QWEN_OAUTH"))
 		return name ? name : "qwen-oauth";
 	array_each (kind, kinds, COUNT(kinds))
-		if (value_of(choice, kind->key) && value_of(choice, kind->model) && (!kind->url || value_of(choice, kind->url)))
+		if (value_of(choice, kind->key) && value_of(choice, kind->model) &&
+		    (!kind->url || value_of(choice, kind->url)))
 			return kind->name;
 	return NULL;
 }
@@ -104,7 +107,8 @@ static void choose_usual(struct choice *choice, const struct kind *kind)
 	if (!url)
 		url = settings_text(auth, "baseUrl");
 	if (key && kind->url)
-		choice_add(choice, kind->key, key, kind->url, url ? url : choice_usual_url(choice, kind->url));
+		choice_add(choice, kind->key, key, kind->url,
+			   url ? url : choice_usual_url(choice, kind->url));
 }
 
 static const char *variable_of(const struct kind *kind, json_t *model)
@@ -121,7 +125,8 @@ static void choose_listed(struct choice *choice, const struct kind *kind)
 		const char *variable = variable_of(kind, model), *url = settings_text(model, "baseUrl");
 
 		if (url && value_of(choice, variable) && !choice_find(choice, variable, url))
-			choice_add(choice, variable, value_of(choice, variable), NULL, url)->provider = xstrdup(variable);
+			choice_add(choice, variable, value_of(choice, variable), NULL, url)->provider =
+				xstrdup(variable);
 	}
 }
 
@@ -132,7 +137,8 @@ static int choose(struct choice *choice, struct error *err)
 	cleanup_free char *dotenv = settings_find_dotenv(dir, home, ".qwen/.env", true);
 
 	choice->settings = json_object();
-	if (read_settings(choice, dir, err) < 0 || (dotenv && settings_read_dotenv(dotenv, part(choice, "dotenv"), err) < 0))
+	if (read_settings(choice, dir, err) < 0 ||
+	    (dotenv && settings_read_dotenv(dotenv, part(choice, "dotenv"), err) < 0))
 		return -1;
 	const char *in_use = kind_in_use(choice);
 
@@ -157,7 +163,8 @@ static void point(struct choice *choice)
 	array_each (kind, kinds, COUNT(kinds))
 		json_array_foreach (json_object_get(listed, kind->name), i, model) {
 			const char *url = settings_text(model, "baseUrl");
-			const struct access *access = url ? choice_find(choice, variable_of(kind, model), url) : NULL;
+			const struct access *access =
+				url ? choice_find(choice, variable_of(kind, model), url) : NULL;
 
 			if (access && access->box_url)
 				json_object_set_new(model, "baseUrl", json_text(access->box_url));
@@ -167,14 +174,16 @@ static void point(struct choice *choice)
 	secret_strip_json(choice->placed);
 	/* A box with an empty home has no other settings, and none sees a .env. */
 	if (in_use)
-		json_object_set_new(settings_section(settings_section(choice->placed, "security"), "auth"), "selectedType",
-				    json_text(in_use));
+		json_object_set_new(settings_section(settings_section(choice->placed, "security"), "auth"),
+				    "selectedType", json_text(in_use));
 	if (choice->request->options->home == HOME_EMPTY && settings_text(merged, "model", "name"))
-		json_object_set(settings_section(choice->placed, "model"), "name", settings_get(merged, "model", "name"));
+		json_object_set(settings_section(choice->placed, "model"), "name",
+				settings_get(merged, "model", "name"));
 	/* It would ask the proxy for the broker too, whatever NO_PROXY says. A box gets out without one. */
 	if (choice->request->options->net != NET_HOST)
 		strv_split(&choice->env, "HTTPS_PROXY https_proxy HTTP_PROXY http_proxy", " ");
 	strv_add(&choice->env, SYSTEM_VARIABLE "=" BOX_SETTINGS);
 }
 
-const struct chooser qwen_chooser = { "qwen", "OPENAI_BASE_URL ANTHROPIC_BASE_URL", choose, point, BOX_SETTINGS };
+const struct chooser qwen_chooser = { "qwen", "OPENAI_BASE_URL ANTHROPIC_BASE_URL", choose, point,
+				      BOX_SETTINGS };

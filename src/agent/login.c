@@ -26,7 +26,8 @@ static json_t *read_untrusted(const char *dir_path, const char *name)
 	if (dir < 0 || fs_read_beneath(dir, name, LOGIN_LIMIT, &text) < 0)
 		return NULL;
 	size_t skipped = agent_heading_length(buf_text(&text));
-	cleanup_json json_t *login = json_loadb(buf_text(&text) + skipped, text.length - skipped, JSON_REJECT_DUPLICATES, NULL);
+	cleanup_json json_t *login =
+		json_loadb(buf_text(&text) + skipped, text.length - skipped, JSON_REJECT_DUPLICATES, NULL);
 
 	return json_object_size(login) ? json_incref(login) : NULL;
 }
@@ -117,7 +118,9 @@ static bool lend(const struct agent *agent, const char *target, bool announce, s
 			notice_warn("cannot lend %s its login: %s is not a JSON object", agent->name, path);
 		return false;
 	}
-	cleanup_json json_t *added = agent->login_lent_with.count ? json_loads(agent_word(&agent->login_lent_with), 0, NULL) : NULL;
+	cleanup_json json_t *added = agent->login_lent_with.count
+					     ? json_loads(agent_word(&agent->login_lent_with), 0, NULL)
+					     : NULL;
 
 	json_object_update_recursive(login, added);
 	agent_add_file(plan, target, login, false);

@@ -113,7 +113,8 @@ json_t *agent_read_json(const char *path)
 
 	if (fs_read_file(AT_FDCWD, path, &text, &ignored) < 0)
 		return NULL;
-	cleanup_json json_t *value = json_loads(buf_text(&text) + agent_heading_length(buf_text(&text)), 0, NULL);
+	cleanup_json json_t *value =
+		json_loads(buf_text(&text) + agent_heading_length(buf_text(&text)), 0, NULL);
 
 	return json_is_object(value) ? json_incref(value) : NULL;
 }

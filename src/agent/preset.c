@@ -49,7 +49,8 @@ static int check_chooser(const struct strv *words, struct error *err)
 {
 	if (chooser_find(words->items[0]))
 		return 0;
-	return error_set(err, "'%s' is none of claude, codex, gemini, opencode, pi and qwen", words->items[0]);
+	return error_set(err, "'%s' is none of claude, codex, gemini, opencode, pi and qwen",
+			 words->items[0]);
 }
 
 static int check_hosts(const struct strv *words, struct error *err)

@@ -30,7 +30,7 @@ const struct option_key option_keys[] = {
 	{
 		.name = "agent",
 		.value = "NAME",
-		.help = "the agent: claude, codex, gemini, opencode, or one from the config",
+		.help = "the agent: claude, codex, gemini, another preset, or your own",
 		.kind = OPTION_TEXT,
 		.offset = FIELD(agent),
 		.moment = MOMENT_NEXT_START,

@@ -11,6 +11,8 @@ struct launch {
 	const struct sandbox_io *io; /* or NULL */
 	unsigned timeout;
 	bool detach;
+	bool shell; /* an empty `argv` is a shell, even if the box has an agent */
+	struct sandbox_outcome *outcome; /* or NULL */
 };
 
 /* Releases box->lock once the box is live. Returns the command's status, or -1 if it did not run. */

@@ -1,6 +1,8 @@
 /* Running commands in namespaces. */
 #pragma once
 
+#include <limits.h>
+
 #include "box/config.h"
 #include "box/sandbox_io.h"
 #include "box/secret.h"
@@ -61,6 +63,13 @@ struct sandbox_file {
 	bool only_if_absent;
 };
 
+/* What became of a command, besides its status. Starts as { 0 }. */
+struct sandbox_outcome {
+	char box[NAME_MAX + 1]; /* where it ran */
+	bool interface; /* it is an agent's own interface */
+	bool detached; /* the user has left it, and it runs on */
+};
+
 struct sandbox_command {
 	struct strv argv; /* empty: the user's shell, with the box's name in its prompt */
 	const char *dir;
@@ -70,6 +79,17 @@ struct sandbox_command {
 	const struct sandbox_io *io; /* or NULL */
 	unsigned timeout; /* seconds, or 0 */
 	bool detach;
+	/*
+	 * An agent's own interface, unless it is in a pipeline or in the background: the box holds its
+	 * terminal, so that it can be detached and typed into, and outlives its client.
+	 */
+	bool interface;
+	struct sandbox_outcome *outcome; /* or NULL */
+	/*
+	 * One end of a pair of sequenced sockets, or 0. Init says SAY_STARTED on it, with the master side of
+	 * a terminal that it holds, and SAY_EXITED, whoever is attached by then.
+	 */
+	int witness;
 	bool unrecorded; /* box's own errand: its end is neither logged nor kept as the last status */
 	void (*on_live)(void *context); /* if not NULL, called as soon as the box counts as live */
 	void *context;
@@ -84,8 +104,15 @@ int sandbox_last_status(const char *run_dir);
 int sandbox_stop(const char *run_dir, struct error *err);
 /* Returns once the box is idle: the status of its last command, or 0 if it has had none. */
 int sandbox_wait(const char *run_dir, struct error *err);
-/* Joins `io` to the newest detached command. Returns its status, or 0 with *detached set. */
-int sandbox_attach(const char *run_dir, const struct sandbox_io *io, bool *detached, struct error *err);
+/* Joins `io` to the newest interface, or else the newest detached command. Returns its status, or 0 once
+ * detached. */
+int sandbox_attach(const char *run_dir, const struct sandbox_io *io, struct sandbox_outcome *outcome,
+		   struct error *err);
+/*
+ * Types into the newest interface, whether or not someone is attached; with no keys, only looks for one.
+ * Fails with the code ENOENT if there is none, and ETIMEDOUT if it has not taken them all within ten seconds.
+ */
+int sandbox_type(const char *run_dir, const void *keys, size_t length, struct error *err);
 /*
  * The one upper directory of a box's home, in every mode: PATH in it stands for ~/PATH. It is absent until
  * the box has run, and may hold empty directories and files that were only mount points. The caller frees it.

@@ -10,7 +10,7 @@
 #include <sys/ioctl.h>
 #include <termios.h>
 
-#include "box/mem.h"
+#include "box/text.h"
 
 /* How the command's own terminal, in the box, is to start. */
 struct sandbox_look {
@@ -25,8 +25,14 @@ struct sandbox_look {
 struct sandbox_link {
 	int init; /* readable when there is news of the command, which only the sandbox may read */
 	int master, output; /* the command's terminal, and where its output is read; or -1 */
-	bool attached; /* to a detached command, which runs on when we leave it */
+	bool held; /* the box holds that terminal, so the command runs on when we leave it */
+	bool attached; /* we have come back to such a command */
+	struct buf history; /* then: its output so far, which `output` continues */
+	bool history_is_cut; /* the start of that is gone, but for the modes that it set */
 };
+
+/* The end of the history, for a reader that has no screen to draw. */
+const char *sandbox_recent_output(const struct sandbox_link *link, size_t *length);
 
 /* Sends a signal to the command's process group. */
 void sandbox_signal(const struct sandbox_link *link, int number);

@@ -99,7 +99,7 @@ static int add_agent(const struct launch_site *site, const struct launch *launch
 	if (!name || str_equal(name, AGENT_NONE))
 		return 0;
 	extras->agent = agents_find(&extras->agents, name, err);
-	extras->runs_agent = launch->agent || !launch->argv.count;
+	extras->runs_agent = launch->agent || (!launch->argv.count && !launch->shell);
 	if (!extras->agent && !launch->agent && site->box) {
 		err->status = 0; /* the command line was right */
 		error_hint(err, "Put its section back in the config file, or run 'box set %s --agent none'.",
@@ -189,6 +189,8 @@ int launch_at(const struct launch_site *site, const struct launch *launch, struc
 		.io = launch->io,
 		.timeout = launch->timeout,
 		.detach = launch->detach,
+		.interface = site->box && extras.runs_agent,
+		.outcome = launch->outcome,
 		.on_live = site->on_live,
 		.context = site->context,
 	};

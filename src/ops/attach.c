@@ -2,7 +2,6 @@
 
 #include <stdlib.h>
 
-#include "box/sandbox.h"
 #include "shared.h"
 
 int op_attach(struct session *session, const struct attach_request *request, struct attach_result *result,
@@ -10,13 +9,13 @@ int op_attach(struct session *session, const struct attach_request *request, str
 {
 	cleanup_box struct box *box = NULL;
 
-	if (session_lock_box(session, request->box, LOCK_SHARED, &box, err) < 0)
+	if (session_work_in(session, request->box, LOCK_SHARED, &box, err) < 0)
 		return -1;
 	cleanup_free char *run_dir = box_run_dir(box);
 
 	/* Others may review the box, or stop it, while we watch. */
 	fd_close(&box->lock);
-	result->status = sandbox_attach(run_dir, request->io, &result->detached, err);
+	result->status = sandbox_attach(run_dir, request->io, &result->outcome, err);
 	if (result->status < 0)
 		return error_wrap(err, "cannot attach to '%s'", box->name);
 	result->box = xstrdup(box->name);

@@ -7,19 +7,24 @@
 
 #include "box/sandbox.h"
 
-/* Raised when anything here changes: a box may outlive an upgrade. */
+/* Raised when the two sides would misread each other: a box may outlive an upgrade. */
 #define WIRE_VERSION 2
-#define WIRE_MOST_FDS 4
+#define WIRE_MOST_FDS 5
 
 /* These numbers, and those of the streams, are part of the protocol. */
 enum message_kind {
-	/* To init. ASK_STOP, ASK_RUN and ASK_ATTACH open a connection, with WIRE_VERSION. */
+	/* To init. All but ASK_SIGNAL open a connection, with WIRE_VERSION. */
 	ASK_STOP = 0,
-	ASK_RUN = 1, /* with the request as a file, then the streams that are passed */
+	ASK_RUN = 1, /* with the request as a file, then the streams that are passed, then any witness */
 	ASK_ATTACH = 2,
 	ASK_SIGNAL = 3,
+	ASK_KEYBOARD = 12, /* for the master side of the newest interface's terminal */
 	/* From init, or through it. */
-	SAY_ACCEPTED = 4, /* with the terminal's master side, if any; after ASK_ATTACH, its output too */
+	/*
+	 * With the terminal's master side, if any; its output, if init holds it; and after ASK_ATTACH its
+	 * history as a file, with the flags below.
+	 */
+	SAY_ACCEPTED = 4,
 	SAY_NESTED = 5, /* to init, with the user namespace */
 	SAY_STARTED = 6, /* to init: with the pid, and the filter's listener */
 	SAY_FAILED = 7,
@@ -28,6 +33,14 @@ enum message_kind {
 	SAY_EXITED = 10,
 	SAY_DISPLACED = 11, /* another client has attached */
 };
+
+enum {
+	ATTACHED_TO_INTERFACE = 1,
+	ATTACHED_HISTORY_IS_CUT = 2,
+};
+
+/* Added to the status that a witness is told: the command was stopped, timed out or was hung up on. */
+#define EXITED_BY_FORCE 256
 
 struct message {
 	enum message_kind kind;
@@ -64,6 +77,7 @@ struct request {
 		bool terminal; /* it gets one, of this size, and with these modes if they are known */
 		bool foreground; /* from the start, rather than once it asks for input */
 		bool has_modes;
+		bool interface; /* an init that does not know this sees padding here */
 		struct winsize size;
 		struct termios modes;
 	} settings;

@@ -137,16 +137,16 @@ static void attaching_copies_the_output(void **state)
 	struct fixture *f = *state;
 	const struct sandbox_io io = { .streams = { -1, f->output, -1 } };
 	pthread_t stopper;
-	bool detached;
+	struct sandbox_outcome outcome;
 
 	assert_int_equal(
 		run(f, "trap 'printf late; exit 3' TERM; printf 'early '; (trap '' TERM; sleep 60) & wait",
 		    NULL, true),
 		0);
 	assert_int_equal(pthread_create(&stopper, NULL, stop_after_output, f), 0);
-	assert_int_equal(sandbox_attach(f->dir, &io, &detached, &f->err), 3);
+	assert_int_equal(sandbox_attach(f->dir, &io, &outcome, &f->err), 3);
 	pthread_join(stopper, NULL);
-	assert_false(detached);
+	assert_false(outcome.detached);
 	assert_string_equal(output_of(f), "early late");
 }
 

@@ -1,8 +1,8 @@
-/* Comes back to a box's newest detached command, until it ends or the user leaves it again. */
+/* Comes back to a box's agent or its newest detached command, until it ends or the user leaves it again. */
 #pragma once
 
 #include "box/ops/session.h"
-#include "box/sandbox_io.h"
+#include "box/sandbox.h"
 
 struct attach_request {
 	const char *box;
@@ -11,7 +11,7 @@ struct attach_request {
 
 struct attach_result {
 	char *box;
-	bool detached; /* the command is still running */
+	struct sandbox_outcome outcome;
 	int status; /* the command's; 0 if it is still running */
 };
 #define cleanup_attach_result CLEANUP(attach_result_free)

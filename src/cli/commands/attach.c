@@ -1,7 +1,7 @@
 #include "box/ops/attach.h"
 
-#include "box/cmd.h"
 #include "box/term_io.h"
+#include "launching.h"
 
 int cmd_attach(const struct args *args, struct error *err)
 {
@@ -10,7 +10,6 @@ int cmd_attach(const struct args *args, struct error *err)
 
 	if (op_attach(args->session, &request, &result, err) < 0)
 		return -1;
-	if (result.detached)
-		notice_info("Detached. To come back: box attach %s", result.box);
+	say_farewell(result.box, &result.outcome);
 	return result.status;
 }

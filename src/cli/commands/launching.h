@@ -6,3 +6,5 @@
 
 /* Fills in the command, --agent, --timeout and --detach. The result borrows from `args`. */
 int launch_from_args(const struct args *args, struct launch *launch, struct error *err);
+/* Says what to type next, after the user has left a command or an agent has ended. */
+void say_farewell(const char *box, const struct sandbox_outcome *outcome);

@@ -35,6 +35,7 @@ int cmd_new(const struct args *args, struct error *err)
 	cleanup_new_result struct new_result made = { 0 };
 	struct run_request run = { 0 };
 	struct run_result ran = { 0 };
+	struct sandbox_outcome outcome = { 0 };
 	bool may_run = !args_has(args, "no-run");
 
 	if (launch_from_args(args, &run.launch, err) < 0)
@@ -49,5 +50,9 @@ int cmd_new(const struct args *args, struct error *err)
 	if (!asked && !(may_run && term_interactive()))
 		return 0;
 	run.box = made.box;
-	return op_run(args->session, &run, &ran, err) < 0 ? fail_to_run(err) : ran.status;
+	run.launch.outcome = &outcome;
+	if (op_run(args->session, &run, &ran, err) < 0)
+		return fail_to_run(err);
+	say_farewell(made.box, &outcome);
+	return ran.status;
 }

@@ -6,11 +6,16 @@ int cmd_run(const struct args *args, struct error *err)
 {
 	struct run_request request = { .box = args_word(args, 0) };
 	struct run_result result = { 0 };
+	struct sandbox_outcome outcome = { 0 };
 	cleanup_strv struct strv env = { 0 };
 
 	if (launch_from_args(args, &request.launch, err) < 0)
 		return -1;
 	args_values(args, "env", &env);
 	request.launch.env = env;
-	return op_run(args->session, &request, &result, err) < 0 ? -1 : result.status;
+	request.launch.outcome = &outcome;
+	if (op_run(args->session, &request, &result, err) < 0)
+		return -1;
+	say_farewell(outcome.box, &outcome);
+	return result.status;
 }

@@ -6,10 +6,6 @@
 #include "box/term_io.h"
 #include "joined.h"
 
-/* Leaves the alternate screen, shows the cursor, and ends mouse reports, bracketed paste and kitty's keys. */
-#define RESET_MODES \
-	"\033[?1047l\033[?25h\033[?1000l\033[?1002l\033[?1003l\033[?1006l\033[?2004l\033[<u\033[m\n"
-
 static const int watched_signals[] = {
 	SIGHUP, SIGINT, SIGQUIT, SIGTERM, SIGUSR1, SIGUSR2, SIGTSTP, SIGCONT, SIGWINCH,
 };
@@ -95,6 +91,8 @@ static void join(void *context, struct sandbox_link *link)
 		joined->screen = first_terminal(1, 2, 0);
 	}
 	joined_take(joined);
+	if (link->attached)
+		joined_catch_up(joined);
 	joined_resize(joined);
 	/* A program that draws the whole screen does so again on SIGWINCH. */
 	if (link->attached)
@@ -103,13 +101,7 @@ static void join(void *context, struct sandbox_link *link)
 
 static void leave(void *context, bool detached)
 {
-	struct joined *joined = &((struct job_control *)context)->joined;
-
-	joined_show_last_output(joined);
-	joined_give_back(joined);
-	buf_free(&joined->typed);
-	if (detached && isatty(STDOUT_FILENO))
-		fputs(RESET_MODES, stdout);
+	joined_end(&((struct job_control *)context)->joined, detached);
 }
 
 /* Stops us until the user's shell says `fg` or `bg`, then lets the command go on too. */
@@ -158,6 +150,10 @@ static bool on_signal(struct job_control *control)
 		joined_take(joined);
 		joined_resize(joined);
 	} else if (joined->link->attached) {
+		return true;
+	} else if (number == SIGHUP && joined->link->held) {
+		/* It ends us once we have let go, so that a script does not take the agent for done. */
+		raise(SIGHUP);
 		return true;
 	} else if (number == SIGTSTP && joined->link->master < 0) {
 		/* With no terminal the command leads a session, and the kernel drops a SIGTSTP. */

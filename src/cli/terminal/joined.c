@@ -2,7 +2,6 @@
 #include "joined.h"
 
 #include <errno.h>
-#include <string.h>
 #include <unistd.h>
 
 #include "box/channel.h"
@@ -10,8 +9,9 @@
 #define CHUNK 16384
 #define MOST_LAST_READS 128 /* what the command left running may write for ever */
 
-/* Ctrl-], also as terminals send it once a program has asked for kitty's or xterm's richer keys. */
-static const char *const detach_keys[] = { "\035", "\033[93;5u", "\033[27;5;93~" };
+#define CANCEL_SEQUENCE "\030"
+/* In plain letters, and with nothing below it of an interface that had the cursor in its middle. */
+#define FRESH_LINE "\033[m\033(B\r\n\033[J"
 
 bool keyboard_is_ours(int keyboard)
 {
@@ -73,21 +73,29 @@ static void show(int screen, const char *text, size_t length)
 	}
 }
 
+/* It may change `text`. */
+static void pass_output(struct joined *joined, char *text, size_t length)
+{
+	struct termios modes;
+	bool translates = !joined->raw && tcgetattr(joined->screen, &modes) == 0 && (modes.c_oflag & OPOST) &&
+			  (modes.c_oflag & ONLCR);
+
+	if (joined->link->held)
+		modes_follow(&joined->modes, text, length);
+	show(joined->screen, text, translates ? drop_returns(text, length) : length);
+}
+
 bool joined_show_output(struct joined *joined)
 {
 	char text[CHUNK];
 	ssize_t got = joined->link->output < 0 ? 0 : read(joined->link->output, text, sizeof(text));
-	struct termios modes;
 
 	if (got <= 0) {
 		if (got == 0 || errno != EAGAIN)
 			fd_close(&joined->link->output);
 		return false;
 	}
-	bool translates = !joined->raw && tcgetattr(joined->screen, &modes) == 0 && (modes.c_oflag & OPOST) &&
-			  (modes.c_oflag & ONLCR);
-
-	show(joined->screen, text, translates ? drop_returns(text, (size_t)got) : (size_t)got);
+	pass_output(joined, text, (size_t)got);
 	return true;
 }
 
@@ -95,6 +103,33 @@ void joined_show_last_output(struct joined *joined)
 {
 	for (int i = 0; i < MOST_LAST_READS && joined_show_output(joined); i++)
 		continue;
+}
+
+void joined_catch_up(struct joined *joined)
+{
+	cleanup_buf struct buf text = { 0 };
+	size_t length;
+	const char *recent = sandbox_recent_output(joined->link, &length);
+
+	buf_add(&text, recent, length);
+	pass_output(joined, text.data, text.length);
+}
+
+void joined_end(struct joined *joined, bool detached)
+{
+	cleanup_buf struct buf reset = { 0 };
+
+	joined_show_last_output(joined);
+	if (joined->modes.sequence.state != SEQUENCE_OUTSIDE)
+		buf_puts(&reset, CANCEL_SEQUENCE);
+	modes_leave(&joined->modes, &reset);
+	if (detached)
+		buf_puts(&reset, FRESH_LINE);
+	if (isatty(joined->screen))
+		show(joined->screen, buf_text(&reset), reset.length);
+	joined_give_back(joined);
+	buf_free(&joined->typed);
+	buf_free(&joined->unsifted);
 }
 
 /* True if they hold the key that detaches. */
@@ -108,13 +143,9 @@ static bool read_keys(struct joined *joined)
 			joined->keyboard = -1;
 		return false;
 	}
-	for (size_t i = 0; joined->link->attached && i < COUNT(detach_keys); i++) {
-		const char *key = memmem(keys, (size_t)got, detach_keys[i], strlen(detach_keys[i]));
-
-		if (key) {
-			buf_add(&joined->typed, keys, (size_t)(key - keys));
-			return true;
-		}
+	if (joined->link->held) {
+		buf_add(&joined->unsifted, keys, (size_t)got);
+		return detach_key_sift(&joined->unsifted, &joined->typed);
 	}
 	buf_add(&joined->typed, keys, (size_t)got);
 	return false;

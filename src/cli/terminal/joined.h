@@ -2,7 +2,7 @@
 #pragma once
 
 #include "box/sandbox_io.h"
-#include "box/text.h"
+#include "box/sequence.h"
 
 struct joined {
 	struct sandbox_link *link;
@@ -10,6 +10,8 @@ struct joined {
 	bool wants_input, raw;
 	struct termios saved;
 	struct buf typed; /* on its way to the box */
+	struct buf unsifted; /* may be the start of the key that detaches */
+	struct modes modes; /* what a held command has made of the screen */
 };
 
 /* Whether we are in the foreground at this terminal, which may be -1. */
@@ -21,9 +23,15 @@ void joined_resize(const struct joined *joined);
 /* False if there was nothing to show. */
 bool joined_show_output(struct joined *joined);
 void joined_show_last_output(struct joined *joined);
+/* Shows what the command wrote before we attached. */
+void joined_catch_up(struct joined *joined);
+/* Leaves the terminal as a shell expects it, and frees all. */
+void joined_end(struct joined *joined, bool detached);
 struct pollfd joined_watch_keys(const struct joined *joined);
 /* True if the user asked to detach. */
 bool joined_pass_keys(struct joined *joined);
+/* Moves `keys` to `passed`, up to Ctrl-] or what may be the start of it. True if it is there. */
+bool detach_key_sift(struct buf *keys, struct buf *passed);
 
 /* How long typed keys are left to others, and how often we look whether `fg` has brought us forward. */
 #define JOINED_PATIENCE_MS 200

@@ -1,9 +1,11 @@
 /* Runs a command in a box, which it starts or joins; and comes back to a detached one. */
 #include <errno.h>
 #include <fcntl.h>
+#include <stdio.h>
 #include <unistd.h>
 
 #include "../confine/confine.h"
+#include "box/fs.h"
 #include "box/net.h"
 #include "box/notice.h"
 #include "founder.h"
@@ -11,7 +13,7 @@
 
 struct submission {
 	struct request request;
-	int fds[WIRE_MOST_FDS]; /* the packed request, which is ours, then the streams */
+	int fds[WIRE_MOST_FDS]; /* the packed request, which is ours, then the streams and the witness */
 	size_t fd_count;
 };
 
@@ -32,6 +34,8 @@ static int prepare(const struct sandbox_spec *spec, const struct sandbox_command
 		return -1;
 	submission->fds[0] = request_pack(request);
 	submission->fd_count = 1 + streams;
+	if (command->witness > 0)
+		submission->fds[submission->fd_count++] = command->witness;
 	return submission->fds[0] < 0 ? error_sys(err, "cannot hand the command to the box") : 0;
 }
 
@@ -74,6 +78,10 @@ static int take_answer(struct relay *relay, struct message *answer, struct error
 		*err = answer->error;
 		return confine_explain(err);
 	}
+	if (answer->fd_count > 2 && fs_read_all(answer->fds[2], SIZE_MAX, &relay->link.history) < 0)
+		return error_sys(err, "cannot read the command's output");
+	relay->link.held = answer->fd_count > 1;
+	relay->link.history_is_cut = answer->value & ATTACHED_HISTORY_IS_CUT;
 	if (answer->fd_count) {
 		relay->link.master = fd_take(&answer->fds[0]);
 		relay->link.output = answer->fd_count > 1 ? fd_take(&answer->fds[1])
@@ -135,6 +143,13 @@ int sandbox_run(const struct sandbox_spec *spec, const struct sandbox_command *c
 		command->on_live(command->context);
 	int status = command->detach ? await_start(relay.link.init, err) : relay_run(&relay, err);
 
+	if (command->outcome) {
+		snprintf(command->outcome->box, sizeof(command->outcome->box), "%s", spec->name);
+		command->outcome->interface = relay.link.held;
+		command->outcome->detached = status == RELAY_DETACHED;
+	}
+	if (status == RELAY_DETACHED)
+		return 0;
 	if (status >= 0 || !err->status)
 		return status;
 	/* As in a shell, a program that cannot be run is the command's failure and not ours. */
@@ -142,7 +157,8 @@ int sandbox_run(const struct sandbox_spec *spec, const struct sandbox_command *c
 	return err->status;
 }
 
-int sandbox_attach(const char *run_dir, const struct sandbox_io *io, bool *detached, struct error *err)
+int sandbox_attach(const char *run_dir, const struct sandbox_io *io, struct sandbox_outcome *outcome,
+		   struct error *err)
 {
 	cleanup_run_state struct run_state state = RUN_STATE_INIT;
 	cleanup_message struct message answer = { 0 };
@@ -162,6 +178,7 @@ int sandbox_attach(const char *run_dir, const struct sandbox_io *io, bool *detac
 	relay.link.attached = true;
 	int status = relay_run(&relay, err);
 
-	*detached = status == RELAY_DETACHED;
-	return *detached ? 0 : status;
+	outcome->interface = answer.value & ATTACHED_TO_INTERFACE;
+	outcome->detached = status == RELAY_DETACHED;
+	return outcome->detached ? 0 : status;
 }

@@ -111,6 +111,7 @@ int request_make(const struct sandbox_spec *spec, const struct sandbox_command *
 
 	settings->timeout = command->timeout;
 	settings->detach = command->detach;
+	settings->interface = command->interface;
 	settings->unrecorded = command->unrecorded;
 	settings->traps = TRAP_OVERLAY | (spec->options->audit ? TRAP_EXEC : 0);
 	settings->umask = umask(0);

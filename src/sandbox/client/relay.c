@@ -2,6 +2,7 @@
 #include "relay.h"
 
 #include <errno.h>
+#include <string.h>
 #include <unistd.h>
 
 #include "box/channel.h"
@@ -9,6 +10,7 @@
 
 #define RUNNING (-3)
 #define CHUNK 65536
+#define RECENT_SIZE 32768
 
 enum {
 	POLL_INIT = 0,
@@ -19,6 +21,20 @@ enum {
 void sandbox_signal(const struct sandbox_link *link, int number)
 {
 	wire_say(link->init, ASK_SIGNAL, number);
+}
+
+/* Cuts at the start of a line if it can, rather than inside a character or an escape sequence. */
+const char *sandbox_recent_output(const struct sandbox_link *link, size_t *length)
+{
+	const char *start = buf_text(&link->history), *end = start + link->history.length;
+
+	if (link->history.length > RECENT_SIZE) {
+		const char *line = memchr(end - RECENT_SIZE, '\n', RECENT_SIZE / 2);
+
+		start = line ? line + 1 : end - RECENT_SIZE;
+	}
+	*length = (size_t)(end - start);
+	return start;
 }
 
 static void feed(struct feed *feed)
@@ -131,9 +147,13 @@ int relay_run(struct relay *relay, struct error *err)
 {
 	const struct sandbox_terminal *terminal = relay->io.terminal;
 	int status = RUNNING;
+	size_t length;
+	const char *recent = sandbox_recent_output(&relay->link, &length);
 
 	if (terminal)
 		terminal->join(terminal->context, &relay->link);
+	else if (relay->io.streams[1] >= 0)
+		fs_write_all(relay->io.streams[1], recent, length);
 	while (status == RUNNING)
 		status = relay_once(relay, err);
 	if (terminal)

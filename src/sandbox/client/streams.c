@@ -37,6 +37,7 @@ static void describe_terminal(const struct sandbox_terminal *terminal, struct re
 		terminal->describe(terminal->context, settings->detach, &look);
 	settings->terminal = settings->detach || look.wanted;
 	settings->foreground = settings->detach || look.foreground;
+	settings->interface &= settings->foreground;
 	settings->has_modes = look.has_modes;
 	settings->modes = look.modes;
 	settings->size = look.size;
@@ -98,4 +99,5 @@ void relay_free(struct relay *relay)
 	fd_close(&relay->file.to);
 	fd_close(&relay->file_pipe);
 	buf_free(&relay->file.pending);
+	buf_free(&relay->link.history);
 }

@@ -1,14 +1,15 @@
-/* A detached command's output: to the log, and to whoever is attached. */
+/* The output of a terminal that init holds: to the log, and to whoever is attached. */
 #include <errno.h>
 #include <fcntl.h>
 #include <string.h>
 #include <unistd.h>
 
 #include "box/channel.h"
+#include "box/fs.h"
 #include "box/logs.h"
 #include "init.h"
 
-#define REPLAY_SIZE 16384
+#define HISTORY_SIZE (256 << 10)
 #define CHUNK 16384
 #define MOST_LAST_READS 64 /* what the command left running may write for ever */
 
@@ -25,8 +26,17 @@ int console_view(struct console *console)
 		return -1;
 	fd_close(&console->viewer);
 	console->viewer = writer;
-	console->sent = 0;
+	console->sent = console->recent.length;
 	return reader;
+}
+
+int console_history(const struct console *console)
+{
+	cleanup_buf struct buf history = { 0 };
+
+	modes_enter(&console->earlier, &history);
+	buf_add(&history, buf_text(&console->recent), console->recent.length);
+	return fs_memory_file(history.data, history.length);
 }
 
 /* Cuts at the start of a line if it can, rather than inside a character or an escape sequence. */
@@ -34,14 +44,18 @@ static void forget_old(struct console *console)
 {
 	struct buf *recent = &console->recent;
 
-	if (recent->length < 2 * REPLAY_SIZE || console_is_behind(console))
+	if (recent->length < 2 * HISTORY_SIZE || console_is_behind(console))
 		return;
-	const char *start = recent->data + recent->length - REPLAY_SIZE;
-	const char *line = memchr(start, '\n', REPLAY_SIZE / 2);
+	size_t old = recent->length - HISTORY_SIZE;
+	const char *line = memchr(recent->data + old, '\n', CHUNK);
 
 	if (line)
-		start = line + 1;
-	buf_drop(recent, (size_t)(start - recent->data));
+		old = (size_t)(line + 1 - recent->data);
+	modes_follow(&console->earlier, recent->data, old);
+	while (console->earlier.sequence.state != SEQUENCE_OUTSIDE && old < recent->length)
+		modes_follow(&console->earlier, recent->data + old++, 1);
+	buf_drop(recent, old);
+	console->is_cut = true;
 	console->sent = recent->length;
 }
 
@@ -74,13 +88,18 @@ void console_feed(struct console *console)
 		fd_close(&console->viewer);
 }
 
-void console_close(struct console *console, const char *log_dir)
+void console_drain(struct console *console, const char *log_dir)
 {
 	for (int i = 0; i < MOST_LAST_READS && console->master >= 0 && console_read(console, log_dir); i++)
 		continue;
 	if (console_is_behind(console))
 		fcntl(console->viewer, F_SETPIPE_SZ, MOST_LAST_READS * CHUNK);
 	console_feed(console);
+}
+
+void console_close(struct console *console, const char *log_dir)
+{
+	console_drain(console, log_dir);
 	fd_close(&console->master);
 	fd_close(&console->viewer);
 }

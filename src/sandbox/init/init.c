@@ -61,26 +61,51 @@ static void stop_all(struct init *init)
 	kill(-1, SIGCONT);
 }
 
-/* Hands the connection over to the newest detached command. */
-static int attach(struct init *init, struct job *asking, struct error *err)
+/* The newest interface or, with none, the newest detached command. */
+static struct job *find_held(const struct init *init)
 {
 	struct job *found = NULL;
 
 	array_each (job, init->jobs, init->job_count)
-		if ((*job)->leader && (*job)->started && (*job)->request.settings.detach)
+		if ((*job)->leader && (*job)->started && (*job)->console.master >= 0 &&
+		    (!found || (*job)->request.settings.interface || !found->request.settings.interface))
 			found = *job;
+	return found;
+}
+
+/* Hands the connection over to that command. */
+static int attach(struct init *init, struct job *asking, struct error *err)
+{
+	struct job *found = find_held(init);
+
 	if (!found) {
 		error_set(err, "nothing in the box runs detached");
-		return error_hint(err, "'box run' opens a shell beside what is running.");
+		return error_hint(err, "'box shell' opens a shell beside what is running.");
 	}
-	cleanup_close int output = console_view(&found->console);
+	struct console *console = &found->console;
+	cleanup_close int history = console_history(console),
+			  output = history < 0 ? -1 : console_view(console);
+	int flags = (found->request.settings.interface ? ATTACHED_TO_INTERFACE : 0) |
+		    (console->is_cut ? ATTACHED_HISTORY_IS_CUT : 0);
 
-	if (output < 0 ||
-	    wire_send(asking->client, SAY_ACCEPTED, 0, (int[]){ found->console.master, output }, 2) < 0)
+	if (output < 0 || wire_send(asking->client, SAY_ACCEPTED, flags,
+				    (int[]){ console->master, output, history }, 3) < 0)
 		return error_sys(err, "cannot attach");
 	wire_say(found->client, SAY_DISPLACED, 0);
 	fd_close(&found->client);
 	found->client = fd_take(&asking->client);
+	job_detach(init, found);
+	return 0;
+}
+
+/* The client does the typing, as the agent may be slow to read. */
+static int lend_keyboard(const struct init *init, struct job *asking)
+{
+	const struct job *found = find_held(init);
+
+	if (found && found->request.settings.interface)
+		wire_send(asking->client, SAY_ACCEPTED, 0, &found->console.master, 1);
+	fd_close(&asking->client);
 	return 0;
 }
 
@@ -100,6 +125,8 @@ static int obey(struct init *init, struct job *job, const struct message *messag
 	}
 	if (message->kind == ASK_ATTACH)
 		return attach(init, job, err);
+	if (message->kind == ASK_KEYBOARD)
+		return lend_keyboard(init, job);
 	if (has_commands(init))
 		mounts_refresh(&init->mounts);
 	return job_start(init, job, message, err);
@@ -113,7 +140,9 @@ static void on_client(struct init *init, struct job *job)
 	if (!wire_receive(job->client, &message)) {
 		fd_close(&job->client);
 		fd_close(&job->console.viewer);
-		if (!job->request.settings.detach)
+		if (job->request.settings.interface)
+			job_detach(init, job);
+		else if (!job->request.settings.detach)
 			job_end(job, SIGHUP);
 	} else if (obey(init, job, &message, &err) < 0) {
 		wire_fail(job->client, &err);
@@ -163,7 +192,7 @@ static void forget_finished(struct init *init)
 	size_t kept = 0;
 
 	array_each (job, init->jobs, init->job_count) {
-		if ((*job)->leader || (*job)->client >= 0 || (*job)->listener >= 0)
+		if ((*job)->leader || (*job)->client >= 0 || (*job)->witness >= 0 || (*job)->listener >= 0)
 			init->jobs[kept++] = *job;
 		else
 			job_free(*job);

@@ -11,18 +11,22 @@
 #include "../orders.h"
 #include "../state.h"
 #include "../wire.h"
+#include "box/sequence.h"
 
-/* The terminal of a detached command. */
+/* A terminal that init holds: that of a detached command, or of an agent's interface. */
 struct console {
 	int master;
 	int viewer; /* a pipe to the attached client, or -1 */
 	struct buf recent; /* the last of the output */
 	size_t sent; /* how much of that the viewer has had */
+	bool is_cut; /* there was output before that, */
+	struct modes earlier; /* which set these */
 };
 
 /* A connection, and the command that it started. */
 struct job {
 	int client; /* -1 once it has gone, or while the command is detached */
+	int witness; /* is told of the start and the end; or -1 */
 	int channel; /* from the processes that start and watch the command */
 	int listener; /* the seccomp filter's: open while any process that the command started lives */
 	pid_t leader; /* our child: the command, or the process that watches it on a terminal; 0 once ended */
@@ -70,6 +74,8 @@ int job_start(struct init *init, struct job *job, const struct message *message,
 void job_signal(const struct job *job, int signal);
 /* Sends `signal`, and SIGKILL if the command is still there a little later. */
 void job_end(struct job *job, int signal);
+/* Its client has left or been displaced: from now on it is a detached command. */
+void job_detach(struct init *init, struct job *job);
 void job_on_deadline(struct job *job);
 void job_on_channel(struct init *init, struct job *job);
 /* Records how the command ended. */
@@ -81,13 +87,17 @@ void job_report(struct job *job);
 __attribute__((noreturn)) void spawn_command(const struct request *request, int inner, int channel,
 					     const int streams[3], int terminal);
 
-/* Returns the reading end of a pipe that gets the recent output, and all from now on. */
+/* Returns the reading end of a pipe that gets the output from now on. */
 int console_view(struct console *console);
+/* Returns a file with the output until now. */
+int console_history(const struct console *console);
 bool console_is_behind(const struct console *console);
 /* False if there was nothing to read. */
 bool console_read(struct console *console, const char *log_dir);
 void console_feed(struct console *console);
-/* Takes in the last of the output, and closes the terminal. */
+/* Passes on all that the command has written by now. */
+void console_drain(struct console *console, const char *log_dir);
+/* Does that, and closes the terminal. */
 void console_close(struct console *console, const char *log_dir);
 
 /* Deals with one trapped system call. */

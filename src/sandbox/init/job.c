@@ -23,7 +23,7 @@ struct job *job_new(int client)
 	struct job *job = xcalloc(1, sizeof(*job));
 
 	job->client = client;
-	job->channel = job->listener = job->console.master = job->console.viewer = -1;
+	job->witness = job->channel = job->listener = job->console.master = job->console.viewer = -1;
 	return job;
 }
 
@@ -49,8 +49,9 @@ static int open_terminal(const struct request_settings *settings, int *master, i
 	return ioctl(*master, TIOCSWINSZ, &settings->size);
 }
 
-static void choose_streams(const struct request *request, const struct message *message, int terminal,
-			   int streams[3])
+/* Returns how many of the message's descriptors are accounted for. */
+static size_t choose_streams(const struct request *request, const struct message *message, int terminal,
+			     int streams[3])
 {
 	size_t next = 1;
 
@@ -62,6 +63,7 @@ static void choose_streams(const struct request *request, const struct message *
 		else
 			streams[i] = kind == STREAM_TERMINAL ? terminal : -1;
 	}
+	return next;
 }
 
 /*
@@ -75,6 +77,18 @@ static int note_start(const struct init *init, const struct request_settings *se
 	if (run_state_record(&init->state, -1, true) < 0)
 		return -1;
 	return settings->detach ? run_state_sync(&init->state) : 0;
+}
+
+static int accept_command(struct job *job, int master)
+{
+	const struct request_settings *settings = &job->request.settings;
+
+	if (settings->detach || !settings->interface)
+		return wire_send(job->client, SAY_ACCEPTED, 0, &master,
+				 settings->terminal && !settings->detach);
+	cleanup_close int output = console_view(&job->console);
+
+	return output < 0 ? -1 : wire_send(job->client, SAY_ACCEPTED, 0, (int[]){ master, output }, 2);
 }
 
 int job_start(struct init *init, struct job *job, const struct message *message, struct error *err)
@@ -92,9 +106,9 @@ int job_start(struct init *init, struct job *job, const struct message *message,
 	if (note_start(init, settings) < 0)
 		return error_sys(err, "cannot note the command's start");
 	/* First, so that a client that has not heard this knows that its command has not run. */
-	if (wire_send(job->client, SAY_ACCEPTED, 0, &master, settings->terminal && !settings->detach) < 0)
+	if (accept_command(job, master) < 0)
 		return error_sys(err, "cannot answer the client");
-	choose_streams(&job->request, message, slave, streams);
+	size_t used = choose_streams(&job->request, message, slave, streams);
 	pid_t pid = fork();
 
 	if (pid < 0)
@@ -102,12 +116,14 @@ int job_start(struct init *init, struct job *job, const struct message *message,
 	if (pid == 0)
 		spawn_command(&job->request, init->inner, channel, streams, slave);
 	job->leader = pid;
+	if (used < message->fd_count)
+		job->witness = fcntl(message->fds[used], F_DUPFD_CLOEXEC, 3);
 	if (!settings->unrecorded && !settings->detach && !init->sync_at)
 		init->sync_at = proc_now_ms() + SYNC_DELAY_MS;
 	init->has_detached |= settings->detach;
 	if (settings->timeout)
 		job->deadline = proc_now_ms() + settings->timeout * INT64_C(1000);
-	if (settings->detach)
+	if (settings->detach || settings->interface)
 		job->console.master = fd_take(&master);
 	return 0;
 }
@@ -126,6 +142,14 @@ void job_end(struct job *job, int signal)
 	job->deadline = proc_now_ms() + GRACE_MS;
 	job_signal(job, signal);
 	job_signal(job, SIGCONT);
+}
+
+void job_detach(struct init *init, struct job *job)
+{
+	if (!job->leader || job->request.settings.detach)
+		return;
+	job->request.settings.detach = init->has_detached = true;
+	job_signal(job, SIGCONT); /* the shell in which it was stopped may be gone */
 }
 
 void job_on_deadline(struct job *job)
@@ -148,9 +172,21 @@ static void on_started(struct job *job, struct message *message)
 		job->listener = fd_take(&message->fds[0]);
 		ioctl(job->listener, LISTENER_SET_FLAGS, LISTENER_SYNC_WAKE_UP);
 	}
+	wire_send(job->witness, SAY_STARTED, 0, &job->console.master, job->console.master >= 0);
 	wire_say(job->client, SAY_STARTED, 0);
 	if (job->request.settings.detach)
 		fd_close(&job->client);
+}
+
+static void on_stopped(struct init *init, struct job *job)
+{
+	if (job->request.settings.detach) {
+		job_signal(job, SIGCONT); /* there is no shell to come back to */
+		return;
+	}
+	/* What it wrote to leave the terminal in order has to be shown before the user's shell is back. */
+	console_drain(&job->console, init->log_dir);
+	wire_say(job->client, SAY_STOPPED, 0);
 }
 
 void job_on_channel(struct init *init, struct job *job)
@@ -165,8 +201,8 @@ void job_on_channel(struct init *init, struct job *job)
 		on_started(job, &message);
 	else if (message.kind == SAY_FAILED)
 		wire_fail(job->client, &message.error);
-	else if (message.kind == SAY_STOPPED && job->request.settings.detach)
-		job_signal(job, SIGCONT); /* there is no shell to come back to */
+	else if (message.kind == SAY_STOPPED)
+		on_stopped(init, job);
 	else
 		wire_say(job->client, message.kind, message.value);
 }
@@ -209,6 +245,8 @@ void job_on_exit(struct init *init, struct job *job, int status)
 
 void job_report(struct job *job)
 {
+	wire_say(job->witness, SAY_EXITED, job->status | (job->ending ? EXITED_BY_FORCE : 0));
+	fd_close(&job->witness);
 	/* A client whose command we never took finds the connection closed, and starts the box anew. */
 	if (job->client >= 0 && job->request.argv.count)
 		wire_say(job->client, SAY_EXITED, job->status);

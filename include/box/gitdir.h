@@ -19,3 +19,5 @@ enum gitdir_kind gitdir_kind(bool (*has)(const void *view, const char *path), co
 			     const char *dir);
 /* For `dir` on disk, starting at the descriptor `at`. */
 enum gitdir_kind gitdir_kind_at(int at, const char *dir);
+/* Git's locks and temporary files. A lock that was copied would never be released, and would stop git. */
+bool gitdir_is_litter(const char *name);

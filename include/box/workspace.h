@@ -88,9 +88,14 @@ int draft_start_over(struct draft *draft, struct store *store, struct box *box, 
 int draft_extend(struct draft *draft, struct store *store, struct box *box, struct error *err);
 /* Adds a snapshot of each missing root, with what the idle box has done there through its home. */
 int draft_add_roots(struct draft *draft, struct error *err);
-/* A copy of a state of the idle `owner`. A checkpoint `like` (or NULL) lends its files to a new one. */
+/*
+ * A copy of a state of `owner`, which is locked exclusively, and is paused if it is writing to that state. A
+ * checkpoint `like` (or NULL) lends its files to a new one.
+ */
 int draft_copy(struct draft *draft, struct store *store, struct box *box, const struct box *owner,
 	       const struct state *state, const struct state *like, struct error *err);
+/* The same for the box's present, to become a checkpoint. */
+int draft_present(struct draft *draft, struct store *store, struct box *box, struct error *err);
 /* Gets the work in it onto the disk, so that no record outlasts it in a power cut. draft_copy does this. */
 int draft_sync(const struct draft *draft, struct error *err);
 /* The same for some of the paths that a box has changed in a root, and for the snapshot under them. */
@@ -99,6 +104,8 @@ int workspace_root_sync_paths(struct store *store, const struct box *box, const 
 /* Records a new box, with the draft as its present. */
 int draft_record_box(struct draft *draft, struct error *err);
 int draft_record_checkpoint(struct draft *draft, const char *label, struct error *err);
+/* The same as one step of the caller's transaction, which the draft must outlast. */
+int draft_record_checkpoint_within(struct draft *draft, const char *label, struct error *err);
 /* With the box's options. */
 int draft_record_roots(struct draft *draft, struct error *err);
 void draft_free(struct draft *draft);
@@ -108,12 +115,19 @@ void draft_free(struct draft *draft);
 
 /* PREFIX-N, one past the highest that the box has. The caller frees it. */
 char *checkpoint_next_label(const struct strv *labels, const char *prefix);
+/* Saves the present of a box that is locked exclusively, and may be live. */
+int checkpoint_save(struct store *store, struct box *box, const char *label, struct error *err);
+/* The same as the next PREFIX-N. Returns that label, for the caller to free, or NULL. */
+char *checkpoint_save_next(struct store *store, struct box *box, const char *prefix, struct error *err);
+/* 1 if the present has the files of the checkpoint, or for NULL of its snapshot; 0 if not. */
+int workspace_is_unchanged(const struct store *store, const struct box *box, const struct state *checkpoint,
+			   struct error *err);
 /* Locks and loads "NAME" or "NAME@LABEL"; *state is the box's present or that checkpoint. */
 int workspace_open_state(struct store *store, const char *spec, enum lock_mode mode, struct box **box,
 			 struct state *state, struct error *err);
 
-/* Copies an upper directory, whiteouts and attributes too. Links equal files from `like` (or NULL). */
-int upper_copy(const char *from, const char *to, const char *like, struct error *err);
+/* Copies an upper directory, whiteouts and attributes too. */
+int upper_copy(const char *from, const char *to, struct error *err);
 
 /* Adds a line to the box's log. */
 PRINTF(3) void workspace_log(const struct box *box, const char *event, const char *format, ...);

@@ -4,6 +4,7 @@
 
 #include "box/carried.h"
 #include "box/homes.h"
+#include "box/saved_turns.h"
 #include "files.h"
 
 enum part {
@@ -130,10 +131,13 @@ static void find_in(struct store *store, const struct box *box, const struct sta
 
 /*
  * To reset or restore is to part with the attempt, though not with a home that its checkpoint keeps. Nobody
- * chose to part with what a sync left behind, or with what they saved themselves.
+ * chose to part with what a sync left behind, or with what they saved themselves. What a turn's checkpoint
+ * has is in the next state, unless the box itself has put it aside.
  */
 static unsigned parts_of_checkpoint(const char *label)
 {
+	if (checkpoint_is_of_turn(label))
+		return 0;
 	if (str_starts(label, "reset-") || str_starts(label, "restore-"))
 		return PART_HOME;
 	return str_starts(label, "sync-") ? OF_SYNC_CHECKPOINT : parts_of[LOST_BY_DESTROY];
@@ -171,7 +175,8 @@ static int add_checkpoints(struct store *store, const struct box *box, const str
 		if ((parts & PART_CHANGES) &&
 		    superseded_find(store, box, all.items + i, all.count - i, &superseded, err) < 0)
 			return -1;
-		find_in(store, box, &all.items[i], parts, &superseded, loss);
+		if (parts)
+			find_in(store, box, &all.items[i], parts, &superseded, loss);
 	}
 	return 0;
 }

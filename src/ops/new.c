@@ -62,7 +62,7 @@ static int fork_box(struct session *session, const struct new_request *request, 
 	    workspace_open_state(store, request->from, LOCK_EXCLUSIVE, &other, &state, err) < 0)
 		return -1;
 	/* Nothing writes to a checkpoint, so its box may go on running. */
-	if (!state.label && session_need_idle(session, other, "new", request->force, err) < 0)
+	if (!state.label && request->force && session_need_idle(session, other, "new", true, err) < 0)
 		return -1;
 	*box = box_new(store, request->name, other->project);
 	if (options_copy_sharable(&(*box)->options, &other->options, err) < 0 ||

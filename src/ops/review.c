@@ -3,7 +3,7 @@
 #include <string.h>
 
 #include "box/loss.h"
-#include "scans.h"
+#include "review_turn.h"
 #include "shared.h"
 
 static char *current_branch(const struct root *root)
@@ -29,28 +29,37 @@ int op_review(struct session *session, const struct review_request *request, str
 {
 	cleanup_box struct box *box = NULL, *other_box = NULL;
 	cleanup_scans struct scans scans = { 0 };
+	struct selection_request select = request->select;
 	const char *against = request->against;
+	bool compares = against || request->turn;
 
-	if (session_lock_box(session, request->box, LOCK_SHARED, &box, err) < 0 ||
-	    scans_choose(&scans, session->store, box, &request->select, err) < 0)
+	if (request->turn && (against || select.ref || request->commits || request->since_review))
+		return error_usage(err,
+				   "--turn goes with none of --against, --ref, --log and --since-review");
+	if (session_lock_box(session, request->box, LOCK_SHARED, &box, err) < 0)
 		return -1;
 	cleanup_free char *other =
 		against ? xformat("%s%s", *against == '@' ? box->name : "", against) : NULL;
 
-	if (other && lock_other(session, other, &other_box, err) < 0)
+	select.untracked |= request->turn != 0;
+	if ((request->turn && turn_choose(session->store, box, request->turn, &other, err) < 0) ||
+	    scans_choose(&scans, session->store, box, &select, err) < 0 ||
+	    (against && lock_other(session, other, &other_box, err) < 0))
 		return -1;
 	array_each (one, scans.items, scans.count)
 		one->scan.logs_all = true;
-	if ((other ? scans_open_against(&scans, session->store, box, other, err)
-		   : scans_open(&scans, session->store, box, err)) < 0)
+	if ((compares ? scans_open_against(&scans, session->store, box, other, err)
+		      : scans_open(&scans, session->store, box, err)) < 0 ||
+	    (request->turn && turn_narrow(&scans, session->store, box, other, err) < 0))
 		return -1;
 	scans_each (one, &scans)
 		if ((request->commits && scan_load_commits(&one->scan, err) < 0) ||
 		    (request->since_review && scan_since_review(&one->scan, err) < 0))
 			return scans_blame(&scans, one, err);
 	scans_each (one, &scans)
-		loss_find_other_refs(&one->scan);
-	array_each (one, scans.items, other ? 0 : scans.count)
+		if (!request->turn)
+			loss_find_other_refs(&one->scan);
+	array_each (one, scans.items, compares ? 0 : scans.count)
 		strv_add_owned(&result->branches, current_branch(one->root));
 	result->sets = scans_take(&scans);
 	return 0;

@@ -166,7 +166,7 @@ int scans_open_against(struct scans *scans, struct store *store, const struct bo
 	cleanup_box struct box *other = NULL;
 	cleanup_state struct state state = { 0 };
 
-	if (workspace_open_state(store, spec, LOCK_SHARED, &other, &state, err) < 0)
+	if (spec && workspace_open_state(store, spec, LOCK_SHARED, &other, &state, err) < 0)
 		return -1;
 	scans_each (one, scans)
 		if (open_against(one, store, box, other, &state, err) < 0 || judge(one, err) < 0)

@@ -31,7 +31,7 @@ int scans_choose(struct scans *scans, struct store *store, const struct box *box
 /* Scans the roots that are chosen, and judges them by their selections. Adds each submodule that those name.
  */
 int scans_open(struct scans *scans, struct store *store, struct box *box, struct error *err);
-/* The same against another state, NAME or NAME@LABEL. */
+/* The same against another state, NAME or NAME@LABEL, or for NULL against the snapshot. */
 int scans_open_against(struct scans *scans, struct store *store, const struct box *box, const char *spec,
 		       struct error *err);
 /* Scans a box's present as a review with no options would. */

@@ -2,6 +2,7 @@
 
 #include "box/fs.h"
 #include "box/loss.h"
+#include "box/saved_turns.h"
 #include "scans.h"
 #include "shared.h"
 #include "summary.h"
@@ -75,7 +76,7 @@ int op_status(struct session *session, const struct status_request *request, str
 
 	if (session_lock_box(session, request->box, LOCK_SHARED, &box, err) < 0 ||
 	    scans_as_configured(&scans, session->store, box, err) < 0 ||
-	    store_checkpoint_labels(session->store, box, &result->checkpoints, err) < 0)
+	    store_checkpoint_names(session->store, box, &result->checkpoints, &result->saved_turns, err) < 0)
 		return -1;
 	list_paths(session->store, box, result);
 	result->behind = xcalloc(box->state.root_count, sizeof(*result->behind));
@@ -99,6 +100,7 @@ void status_result_free(struct status_result *result)
 	mem_free_pointer(&result->behind);
 	strv_free(&result->skipped);
 	strv_free(&result->checkpoints);
+	strv_free(&result->saved_turns);
 	strv_free(&result->hidden);
 	strv_free(&result->unmatched);
 }

@@ -6,7 +6,7 @@
 
 #include "box/agent.h"
 #include "box/cmd.h"
-#include "box/store.h"
+#include "box/saved_turns.h"
 
 /* Stands for the word being typed, to see what the parser takes it for. --color takes no arbitrary word. */
 #define PLACEHOLDER "auto"
@@ -55,7 +55,7 @@ static void offer_labels(const struct request *request, const char *name, const 
 	struct error ignored = { 0 };
 
 	if (store_open(&store, &ignored) == 0 && store_load_box(store, name, &box, &ignored) == 0 &&
-	    store_checkpoint_labels(store, box, &names, &ignored) == 0)
+	    store_checkpoint_names(store, box, &names, NULL, &ignored) == 0)
 		offer_each(request, before, &names, "");
 }
 

@@ -32,6 +32,11 @@ enum message_kind {
 	SAY_STOPPED = 9,
 	SAY_EXITED = 10,
 	SAY_DISPLACED = 11, /* another client has attached */
+	/* A pause, in this order. ASK_PAUSE opens a connection. */
+	ASK_PAUSE = 20,
+	SAY_PAUSED = 21,
+	ASK_RESUME = 22,
+	SAY_RESUMED = 23, /* and nothing has run meanwhile */
 };
 
 enum {

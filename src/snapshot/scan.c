@@ -10,6 +10,7 @@
 #include <unistd.h>
 
 #include "box/fs.h"
+#include "box/gitdir.h"
 #include "box/notice.h"
 #include "layer.h"
 
@@ -56,13 +57,6 @@ static bool is_object(const char *path)
 	       (str_starts(name, "pack-") && strstr(objects, "objects/pack/"));
 }
 
-/* A lock that was copied would never be released, and git in the box would refuse to work. */
-static bool is_git_litter(const char *name)
-{
-	return str_ends(name, ".lock") || str_equal(name, "gc.pid") || str_starts(name, "tmp_obj_") ||
-	       str_starts(name, "tmp_pack_");
-}
-
 /* Git's rule for racy times, with the file system's precision guessed from the time itself. */
 static bool is_racy(const struct stamp *stamp, int64_t started)
 {
@@ -96,7 +90,7 @@ static int add_child(const struct scan *scan, struct dir *dir, int fd, const cha
 	size_t start = dir->paths.length;
 	struct stat st;
 
-	if (dir->in_git && is_git_litter(name))
+	if (dir->in_git && gitdir_is_litter(name))
 		return leave_out(dir);
 	if (fstatat(fd, name, &st, AT_SYMLINK_NOFOLLOW) < 0) {
 		if (!is_closed_mount(fd, errno))

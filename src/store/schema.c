@@ -160,6 +160,10 @@ static const char landed_commits[] =
 	"ALTER TABLE landed ADD tip_branch TEXT; ALTER TABLE landed ADD aside INTEGER NOT NULL DEFAULT 0;"
 	"ALTER TABLE landed ADD commits TEXT; ALTER TABLE landed ADD left_out TEXT;";
 
+static const char saved_turn_table[] =
+	"CREATE TABLE saved_turn (box TEXT NOT NULL REFERENCES box ON DELETE CASCADE, number INTEGER NOT NULL,"
+	"  ended INTEGER NOT NULL, label_before TEXT, label_after TEXT, PRIMARY KEY (box, number)) WITHOUT ROWID;";
+
 /* In the order in which they run, each with the format that it leads to. */
 static const struct migration {
 	int format;
@@ -171,6 +175,8 @@ static const struct migration {
 	{ 2, kin_by_project },	 { 2, own_landings },	  { 2, rewind_baselines },  { 2, inherited_landings },
 	{ 2, rewind_baselines }, { 2, copied_baselines }, { 2, offered_landings },  { 2, landed_commits },
 	{ 2, joint_table },
+
+	{ 3, saved_turn_table },
 };
 
 int schema_format(void)

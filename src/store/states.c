@@ -5,6 +5,7 @@
 
 #include "box/ledger.h"
 #include "roots.h"
+#include "saved_turns.h"
 #include "sql.h"
 
 static int add_root(struct store *store, const struct root *root, int position, struct error *err)
@@ -192,7 +193,7 @@ static int unknown_checkpoint(struct store *store, const struct box *box, const 
 {
 	cleanup_strv struct strv labels = { 0 };
 
-	if (store_checkpoint_labels(store, box, &labels, err) < 0)
+	if (store_checkpoint_names(store, box, &labels, NULL, err) < 0)
 		return -1;
 	error_set(err, "'%s' has no checkpoint called '%s'", box->name, label ? label : "");
 	err->code = ENOENT;
@@ -201,8 +202,9 @@ static int unknown_checkpoint(struct store *store, const struct box *box, const 
 	return error_hint(err, "'box status %s' lists them.", box->name);
 }
 
-int store_load_state(struct store *store, const struct box *box, const char *label, struct state *state,
-		     struct error *err)
+/* Returns whether there is one. */
+static int load_state(struct store *store, const struct box *box, const char *label, struct state *state,
+		      struct error *err)
 {
 	/* While this query is open, those for the roots see the same moment of the database. */
 	cleanup_query sqlite3_stmt *query =
@@ -211,9 +213,22 @@ int store_load_state(struct store *store, const struct box *box, const char *lab
 	int found = sql_next(store, query, err);
 
 	if (found <= 0)
-		return found < 0 ? -1 : unknown_checkpoint(store, box, label, err);
+		return found;
 	sql_copy(query, 0, state->id, ID_SIZE);
 	state->label = xstrdup_or_null(label);
 	state->created = sqlite3_column_int64(query, 1);
-	return load_roots(store, state, err);
+	return load_roots(store, state, err) < 0 ? -1 : 1;
+}
+
+int store_load_state(struct store *store, const struct box *box, const char *label, struct state *state,
+		     struct error *err)
+{
+	cleanup_free char *of_turn = NULL;
+	int found = load_state(store, box, label, state, err);
+
+	if (!found && label && turn_find_label(store, box, label, &of_turn, err) < 0)
+		return -1;
+	if (of_turn)
+		found = load_state(store, box, of_turn, state, err);
+	return found < 0 ? -1 : found ? 0 : unknown_checkpoint(store, box, label, err);
 }

@@ -43,3 +43,9 @@ enum gitdir_kind gitdir_kind_at(int at, const char *dir)
 {
 	return gitdir_kind(is_on_disk, &at, dir);
 }
+
+bool gitdir_is_litter(const char *name)
+{
+	return str_ends(name, ".lock") || str_equal(name, "gc.pid") || str_starts(name, "tmp_obj_") ||
+	       str_starts(name, "tmp_pack_");
+}

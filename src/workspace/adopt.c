@@ -165,7 +165,7 @@ int root_adopt(struct draft *draft, const struct root *root, struct error *err)
 		cleanup_free char *from = path_join(upper, adoption.part),
 				  *to = tree_dir(box, root, tree, "upper");
 
-		if (found.length && upper_copy(from, to, NULL, err) < 0)
+		if (found.length && upper_copy(from, to, err) < 0)
 			return -1;
 		if (found.length)
 			strv_add(&draft->adopted, from);

@@ -8,6 +8,7 @@
 #include "adopt.h"
 #include "box/fs.h"
 #include "freeze.h"
+#include "instant.h"
 #include "mend.h"
 #include "state.h"
 
@@ -154,12 +155,14 @@ int draft_add_roots(struct draft *draft, struct error *err)
 	return draft->adopted.count ? draft_sync(draft, err) : 0;
 }
 
-/* `like` is a root of the draft's own box, or NULL. */
-static int copy_root(const struct draft *draft, const struct root *root, const struct box *owner,
-		     const struct root *origin, const struct root *like, struct error *err)
+/* `like` is a root of the draft's own box, or NULL. Only a checkpoint has use for stamps. */
+static int prepare_copy(const struct draft *draft, const struct root *root, const struct box *owner,
+			const struct root *origin, const struct root *like, struct mirrors *mirrors,
+			struct error *err)
 {
 	cleanup_free char *list = root_file(owner, origin, ROOT_TRACKED_FILE);
 	cleanup_free char *own = root_file(draft->box, root, ROOT_TRACKED_FILE);
+	bool is_checkpoint = str_equal(origin->state, draft->box->state.id);
 
 	if (make_root_dir(draft, root, err) < 0)
 		return -1;
@@ -167,14 +170,18 @@ static int copy_root(const struct draft *draft, const struct root *root, const s
 		return error_sys(err, "cannot make %s", own);
 	root_each_tree (tree, root) {
 		enum tree_kind kind = root_tree_kind(root, tree);
-		cleanup_free char *from = tree_dir(owner, origin, &origin->trees[kind], "upper");
-		cleanup_free char *to = tree_dir(draft->box, root, tree, "upper");
 		cleanup_free char *work = tree_dir(draft->box, root, tree, "work");
-		cleanup_free char *older =
-			like ? tree_dir(draft->box, like, &like->trees[kind], "upper") : NULL;
 
-		if (fs_mkdirs(work, 0700, err) < 0 || upper_copy(from, to, older, err) < 0)
+		if (fs_mkdirs(work, 0700, err) < 0)
 			return -1;
+		*array_push(mirrors->items, mirrors->count) = (struct mirror){
+			.from = tree_dir(owner, origin, &origin->trees[kind], "upper"),
+			.to = tree_dir(draft->box, root, tree, "upper"),
+			.like = like ? tree_dir(draft->box, like, &like->trees[kind], "upper") : NULL,
+			.like_stamps = like ? tree_dir(draft->box, like, &like->trees[kind], "stamps") : NULL,
+			.stamps = is_checkpoint ? tree_dir(draft->box, root, tree, "stamps") : NULL,
+			.is_git_dir = kind == TREE_GIT,
+		};
 	}
 	return 0;
 }
@@ -182,6 +189,9 @@ static int copy_root(const struct draft *draft, const struct root *root, const s
 int draft_copy(struct draft *draft, struct store *store, struct box *box, const struct box *owner,
 	       const struct state *state, const struct state *like, struct error *err)
 {
+	cleanup_mirrors struct mirrors mirrors = { 0 };
+	cleanup_free char *run_dir = state->label ? NULL : box_run_dir(owner);
+
 	if (box != owner && store_need_record(store, owner, err) < 0)
 		return -1;
 	state_copy(&draft->state, state);
@@ -190,10 +200,10 @@ int draft_copy(struct draft *draft, struct store *store, struct box *box, const 
 	if (start(draft, store, box, err) < 0)
 		return -1;
 	state_each_root (root, &draft->state)
-		if (copy_root(draft, root, owner, state_find_root(state, root_path(root)),
-			      like ? state_find_root(like, root_path(root)) : NULL, err) < 0)
+		if (prepare_copy(draft, root, owner, state_find_root(state, root_path(root)),
+				 like ? state_find_root(like, root_path(root)) : NULL, &mirrors, err) < 0)
 			return -1;
-	return draft_sync(draft, err);
+	return mirrors_make(&mirrors, run_dir, err) < 0 ? -1 : draft_sync(draft, err);
 }
 
 void draft_free(struct draft *draft)

@@ -39,7 +39,7 @@ int handover_restore_home(struct handover *handover, struct draft *draft, const 
 
 	strv_add(&draft->dirs, fresh);
 	/* A home in which nothing has run has no directory. */
-	if (fs_exists(from) && upper_copy(from, to, NULL, err) < 0)
+	if (fs_exists(from) && upper_copy(from, to, err) < 0)
 		return -1;
 	return sync_homes(box, err);
 }

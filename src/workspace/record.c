@@ -138,10 +138,18 @@ int draft_record_box(struct draft *draft, struct error *err)
 	return finish(draft, failed ? -1 : 0, err);
 }
 
-int draft_record_checkpoint(struct draft *draft, const char *label, struct error *err)
+int draft_record_checkpoint_within(struct draft *draft, const char *label, struct error *err)
 {
 	draft->state.label = xstrdup(label);
-	return store_begin(draft->store, err) < 0 ? -1 : finish(draft, add_state(draft, err), err);
+	draft->recorded = add_state(draft, err) == 0;
+	return draft->recorded ? 0 : -1;
+}
+
+int draft_record_checkpoint(struct draft *draft, const char *label, struct error *err)
+{
+	if (store_begin(draft->store, err) < 0)
+		return -1;
+	return finish(draft, draft_record_checkpoint_within(draft, label, err), err);
 }
 
 static int add_new_roots(struct draft *draft, struct error *err)

@@ -23,7 +23,7 @@ checkpoints() {
 @test "what needs an idle box refuses a live one, asks on a terminal, and stops it with -f" {
 	box new b --no-run
 	box checkpoint b one
-	for command in 'reset b' 'sync b' 'checkpoint b' 'restore b one'; do
+	for command in 'reset b' 'sync b' 'restore b one'; do
 		box run -q -d b -- sleep infinity
 		# shellcheck disable=SC2086
 		run -1 box $command

@@ -53,7 +53,7 @@ stored() {
 		rows "SELECT id, state, position, ${facts/files_only/sha256} FROM root ORDER BY id; SELECT * FROM root_path" \
 			'SELECT id, home FROM state WHERE home NOT NULL ORDER BY id' >>/mnt/after
 		diff /mnt/before /mnt/after
-		equal "$(rows 'PRAGMA user_version; PRAGMA foreign_key_check; PRAGMA integrity_check' | xargs)" '2 ok'
+		equal "$(rows 'PRAGMA user_version; PRAGMA foreign_key_check; PRAGMA integrity_check' | xargs)" '3 ok'
 	EOF
 }
 

@@ -281,7 +281,7 @@ lose_records() {
 		box ls --names
 		sqlite3 "$BOX_HOME/box.db" "PRAGMA user_version"' - "$T/small" "$BOX_TEST_SOURCE/tests/cli/format-1.sql" \
 		"INSERT INTO box VALUES ('id', 'old', '$PROJECT', 0, 'home')"
-	equal "$(xargs <<<"$output")" "old 1 old 2"
+	equal "$(xargs <<<"$output")" "old 1 old 3"
 }
 
 @test "a destroy that is killed at any write leaves the whole box or nothing, with or without the database" {

@@ -19,11 +19,12 @@ struct review_request {
 	bool commits; /* load the versions that the commits have, too */
 	bool since_review; /* show only what has changed since the last whole patch; all of it still counts as
 			      shown */
+	int64_t turn; /* if not 0, what that turn of the agent changed, untracked files included */
 };
 
 struct review_result {
 	struct change_sets sets;
-	struct strv branches; /* that each root is on, or "" for none; empty under `against` */
+	struct strv branches; /* that each root is on, or "" for none; empty under `against` and `turn` */
 };
 #define cleanup_review_result CLEANUP(review_result_free)
 

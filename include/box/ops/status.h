@@ -11,6 +11,7 @@ struct status_result {
 	struct box_summary summary;
 	struct change_sets sets;
 	struct strv checkpoints, hidden, skipped;
+	struct strv saved_turns; /* those of `checkpoints` that were made after a turn */
 	struct strv unmatched; /* those of `hidden` where nothing is */
 	long long *behind; /* commits, for each root; -1 if that cannot be told */
 	uint64_t own_bytes, shared_bytes;

@@ -15,6 +15,7 @@ static const struct {
 /* Each option, and those that it does not go with. */
 static const char *const clashes[][2] = {
 	{ "since-review", "log against home ref turn" },
+	{ "turn", "home" },
 	{ "tool", "ignore-all-space unified word-diff diff-algorithm" },
 	{ "json", "ignore-all-space unified word-diff" },
 };
@@ -51,6 +52,16 @@ static int choose_format(const struct args *args, enum diff_format *format, stru
 	if (args_has(args, "ref") && (args_has(args, "against") || args_has(args, "home")))
 		return error_usage(err, "--ref goes with neither --against nor --home");
 	return check_clashes(args, err);
+}
+
+static int choose_turn(const struct args *args, int64_t *turn, struct error *err)
+{
+	long long number = 0;
+
+	if (args_has(args, "turn") && !str_to_number(args_value(args, "turn"), 1, INT64_MAX, &number))
+		return error_usage(err, "--turn takes the number of a turn, from 1");
+	*turn = number;
+	return 0;
 }
 
 /* A diff that cannot be noted is still worth showing; the apply then asks. */
@@ -90,7 +101,7 @@ static int show(const struct args *args, enum diff_format format, struct patch_l
 		return 0;
 	fflush(stdout);
 	show_all_summaries(sets, totals, &aside);
-	if (change_sets_land(sets) && !args_has(args, "against")) {
+	if (change_sets_land(sets) && seen->review->branches.count) {
 		cleanup_free char *line = apply_command_line(args, sets, args_has(args, "untracked"));
 
 		notice_info("To land it: %s", line);
@@ -131,11 +142,11 @@ static bool shows_any(const struct change_sets *sets)
 int cmd_diff(const struct args *args, struct error *err)
 {
 	cleanup_chosen struct chosen chosen = args_chosen(args);
-	const struct review_request request = { .box = args_word(args, 0),
-						.select = chosen.request,
-						.against = args_value(args, "against"),
-						.commits = args_has(args, "log"),
-						.since_review = args_has(args, "since-review") };
+	struct review_request request = { .box = args_word(args, 0),
+					  .select = chosen.request,
+					  .against = args_value(args, "against"),
+					  .commits = args_has(args, "log"),
+					  .since_review = args_has(args, "since-review") };
 	cleanup_patch_look struct patch_look look = { 0 };
 	cleanup_review_result struct review_result review = { 0 };
 	/* What -w hides is known only once the rest has been shown. */
@@ -144,7 +155,8 @@ int cmd_diff(const struct args *args, struct error *err)
 										: LOOK_GLANCE };
 	enum diff_format format;
 
-	if (choose_format(args, &format, err) < 0 || patch_look_parse(args, &look, err) < 0)
+	if (choose_turn(args, &request.turn, err) < 0 || choose_format(args, &format, err) < 0 ||
+	    patch_look_parse(args, &look, err) < 0)
 		return -1;
 	if (args_has(args, "home"))
 		return diff_home(args, format, &look, err);

@@ -8,6 +8,8 @@
 #include "box/git.h"
 #include "reviewing.h"
 
+#define MOST_TURNS_NAMED 5
+
 PRINTF(2) static void print_line(const char *label, const char *format, ...)
 {
 	cleanup_buf struct buf safe = { 0 };
@@ -70,6 +72,26 @@ static void print_root(const struct box *box, const struct root *root, long long
 			   str_plural((size_t)behind), box->name);
 }
 
+/* The turns' get one line of their own, however many they are. */
+static void print_checkpoints(const struct status_result *status)
+{
+	const struct strv *turns = &status->saved_turns;
+	cleanup_strv struct strv others = { 0 };
+
+	strv_each (name, &status->checkpoints)
+		if (!strv_has(turns, *name))
+			strv_add(&others, *name);
+	print_list("Checkpoints", &others, "");
+	cleanup_free char *all = turns->count <= MOST_TURNS_NAMED
+					 ? strv_join(turns, ", ")
+					 : xformat("%zu, from %s to %s", turns->count, turns->items[0],
+						   turns->items[turns->count - 1]);
+
+	if (turns->count)
+		print_line("Saved turns", "%s ('box diff %s --turn N' shows one)", all,
+			   status->summary.box->name);
+}
+
 static void print_commits(const struct change_set *set)
 {
 	cleanup_free char *where = set->place ? xformat("(%s) ", set->place) : xstrdup("");
@@ -89,7 +111,7 @@ static int print_text(const struct status_result *status, struct error *err)
 	state_each_root (root, &box->state)
 		print_root(box, root, status->behind[root - box->state.roots]);
 	print_protections(status);
-	print_list("Checkpoints", &status->checkpoints, "");
+	print_checkpoints(status);
 	print_line("Disk", "%s, over a shared snapshot of %s", own, shared);
 	array_each (set, status->sets.items, status->sets.count)
 		print_commits(set);

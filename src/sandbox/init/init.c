@@ -123,6 +123,10 @@ static int obey(struct init *init, struct job *job, const struct message *messag
 		error_set(err, "the box was started by another version of box");
 		return error_hint(err, "Run 'box stop', then try again.");
 	}
+	if (message->kind == ASK_PAUSE) {
+		job->wants_pause = true;
+		return 0;
+	}
 	if (message->kind == ASK_ATTACH)
 		return attach(init, job, err);
 	if (message->kind == ASK_KEYBOARD)
@@ -152,6 +156,8 @@ static void on_client(struct init *init, struct job *job)
 
 static void on_child(struct init *init, pid_t pid, int status)
 {
+	if (pause_on_child(init, pid, status))
+		return;
 	array_each (each, init->jobs, init->job_count) {
 		struct job *job = *each;
 
@@ -259,6 +265,8 @@ static void serve_once(struct init *init)
 	polls[POLL_SERVER] = (struct pollfd){ init->inner < 0 ? -1 : init->server, POLLIN, 0 };
 	for (size_t i = 0; i < jobs; i++)
 		timeout = watch_job(init->jobs[i], polls + POLLS_OF_INIT + i * POLLS_OF_JOB, timeout);
+	for (size_t i = pause_is_on(init) ? 0 : jobs; i < jobs; i++)
+		polls[POLLS_OF_INIT + i * POLLS_OF_JOB + POLL_LISTENER].fd = -1;
 	if (poll(polls, count, timeout) < 0)
 		return;
 	for (size_t i = 0; i < jobs; i++)
@@ -267,6 +275,7 @@ static void serve_once(struct init *init)
 		reap(init);
 	if (polls[POLL_SERVER].revents && has_commands(init))
 		add_client(init, accept4(init->server, NULL, NULL, SOCK_CLOEXEC));
+	pause_when_due(init);
 	forget_finished(init);
 }
 

@@ -33,6 +33,7 @@ struct job {
 	pid_t group; /* the command's */
 	int64_t deadline; /* when it is asked to end or, if it has been, killed; or 0 */
 	bool started, ending, timed_out;
+	bool wants_pause; /* no command: the client waits for that */
 	bool has_execed; /* the exec of the command itself has been logged */
 	int status;
 	struct request request;
@@ -59,6 +60,7 @@ struct init {
 	size_t job_count;
 	struct held_call *held;
 	size_t held_count;
+	pid_t holder; /* the child that keeps the box paused, or 0 */
 };
 
 /* Init's life after the set-up. */
@@ -99,6 +101,14 @@ void console_feed(struct console *console);
 void console_drain(struct console *console, const char *log_dir);
 /* Does that, and closes the terminal. */
 void console_close(struct console *console, const char *log_dir);
+
+/* From when a pause is asked for until it is over. Trapped calls wait, so that no rebuild begins. */
+bool pause_is_on(const struct init *init);
+void pause_when_due(struct init *init);
+/* Returns whether this news of a child belongs to the pause. */
+bool pause_on_child(struct init *init, pid_t pid, int status);
+/* In a child of init: pauses the box for as long as the client wants. */
+__attribute__((noreturn)) void hold_box(int client);
 
 /* Deals with one trapped system call. */
 void trap_handle(struct init *init, struct job *job);

@@ -8,7 +8,7 @@ BUILD_PACKAGES := build-essential pkg-config git scdoc libgit2-dev libmount-dev 
 	nettle-dev zlib1g-dev
 TEST_PACKAGES := bats parallel libcmocka-dev clang clang-format clang-tidy libclang-rt-dev shellcheck flake8 \
 	attr btrfs-progs bubblewrap cargo curl fish gdb git-lfs gnupg hyperfine inotify-tools iproute2 jq keyutils less \
-	openssh-client openssl procps python3 python3-venv socat sqlite3 strace time tmux zsh zstd \
+	openssh-client openssl procps rsync sshfs python3 python3-venv socat sqlite3 strace time tmux zsh zstd \
 	$(if $(shell command -v npm),,npm)
 
 KERNEL_PACKAGES := btrfs-progs busybox-static cpio e2fsprogs fakeroot kmod mmdebstrap qemu-system-x86 xfsprogs xz-utils
@@ -36,7 +36,8 @@ HEAVY_COMMANDS := $(wildcard $(patsubst %,src/cli/commands/%.c,apply describe de
 COMMANDS := $(wildcard src/cli/*.c src/cli/commands/*.c)
 LIBRARY := $(filter-out src/bin/% $(COMMANDS),$(wildcard src/*/*.c src/*/*/*.c))
 MAINS := $(wildcard src/bin/*.c)
-HELPERS := $(patsubst src/bin/%.c,$(BUILD)/libexec/box/%,$(filter-out src/bin/box.c,$(MAINS))) $(BUILD)/libexec/box/box-toml
+HELPERS := $(patsubst src/bin/%.c,$(BUILD)/libexec/box/%,$(filter-out src/bin/box.c,$(MAINS))) $(BUILD)/libexec/box/box-toml \
+	$(BUILD)/libexec/box/box-sshd.so
 UNIT_TESTS := $(patsubst tests/unit/%.c,$(BUILD)/tests/%,$(wildcard tests/unit/*.c))
 TEST_TOOLS := $(patsubst tests/tools/%.c,$(BUILD)/tools/%,$(wildcard tests/tools/*.c))
 C_FILES = $(shell find src include tests -name '*.[ch]')
@@ -48,7 +49,7 @@ ANALYZER := -Xclang -analyzer-config -Xclang max-nodes=$(if $(BOX_TEST_ALL),2250
 STATIC_SANITIZERS = $(if $(findstring clang,$(shell $(CC) --version)),,-static-libasan -static-libubsan)
 JOBS = -j$(shell nproc)
 
-.PHONY: all help deps test-deps test test-all test-programs asan lint format test-compat test-agents test-kernels test-linux test-history fuzz bench clean
+.PHONY: all help deps test-deps test test-all test-programs asan lint format test-compat test-agents test-editors test-kernels test-linux test-history fuzz bench clean
 .SECONDARY:
 .DELETE_ON_ERROR:
 
@@ -97,6 +98,12 @@ $(BUILD)/libexec/box/box-toml: src/bin/box-toml.cc
 	@echo "  CXX $<"
 	@$(CXX) -std=c++17 -Wall -Wextra $(WERROR) -fPIE $(CPPFLAGS) $(filter-out -g -fsanitize=%,$(LINK)) $< \
 		$(call libs,jansson) -o $@
+
+# Never sanitized: it is loaded into sshd.
+$(BUILD)/libexec/box/box-sshd.so: src/bin/preload/box-sshd.c include/box/remote_names.h
+	@mkdir -p $(@D)
+	@echo "  CC  $<"
+	@$(CC) $(filter-out -fPIE -fsanitize=%,$(COMPILE)) -shared -fPIC -Wl,-z,relro,-z,now $< -ldl -o $@
 
 $(BUILD)/box: $(BUILD)/bin/box
 	@ln -sf bin/box $@
@@ -155,6 +162,9 @@ test-compat: test-programs ## what the release stored, and its own tests, agains
 
 test-agents: test-programs ## the four real agents, from npm, against a stand-in API
 	tests/agents/run
+
+test-editors: test-programs ## code-server, from conda-forge, over box ssh
+	tests/editors/run
 
 test-kernels: all $(BUILD)/tools/fault ## power cuts on Debian's kernels, in QEMU (KERNELS, FILE_SYSTEMS, CASES)
 	@$(call apt_install,$(KERNEL_PACKAGES))

@@ -4,6 +4,12 @@
 #include "box/sandbox.h"
 #include "box/store.h"
 
+/* A command of box's own that serves the user, such as sshd. Its status is not the box's. */
+struct launch_service {
+	struct sandbox_file *files; /* that it needs */
+	size_t file_count;
+};
+
 struct launch {
 	struct strv argv; /* empty: the agent, or a shell */
 	const char *agent; /* named on this command line: `argv` is then its arguments */
@@ -13,6 +19,7 @@ struct launch {
 	bool detach;
 	bool shell; /* an empty `argv` is a shell, even if the box has an agent */
 	struct sandbox_outcome *outcome; /* or NULL */
+	const struct launch_service *service; /* or NULL */
 };
 
 /* Releases box->lock once the box is live. Returns the command's status, or -1 if it did not run. */

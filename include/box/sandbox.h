@@ -90,6 +90,9 @@ struct sandbox_command {
 	 * a terminal that it holds, and SAY_EXITED, whoever is attached by then.
 	 */
 	int witness;
+	const struct sandbox_file *own_files; /* written as `files` are */
+	size_t own_file_count;
+	bool offers_shell; /* SHELL_VARIABLE says how to start what an empty `argv` would */
 	bool unrecorded; /* box's own errand: its end is neither logged nor kept as the last status */
 	void (*on_live)(void *context); /* if not NULL, called as soon as the box counts as live */
 	void *context;

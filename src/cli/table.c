@@ -219,6 +219,33 @@ const struct command commands[] = {
 		.max_words = 2,
 	},
 	{
+		.name = "edit",
+		.function = cmd_edit,
+		.usage = "[NAME] [--editor CMD]",
+		.summary = "open a box in your editor, which then works inside the sandbox",
+		.details =
+			"VS Code, Cursor and Zed connect over ssh: see 'box ssh'. Any other editor runs in the box.",
+		.examples = "box edit fix\nbox edit fix --editor zed",
+		.options = { OPTIONS({ "editor", 0, "CMD", "in place of VISUAL or EDITOR" }) },
+		.max_words = 1,
+		.runs_command = true,
+	},
+	{
+		.name = "ssh",
+		.function = cmd_ssh,
+		.usage = "[NAME] [--config | --stdio] [-- CMD...]",
+		.summary = "reach a box as the ssh host NAME.box, for editors, rsync and sshfs",
+		.details =
+			"It needs OpenSSH's sshd installed, but not running. With no option it connects, with no config.",
+		.examples = "box ssh --config >~/.ssh/box.conf\nbox ssh fix",
+		.options = { OPTIONS(
+			{ "config", 0, NULL, "print the block for the top of ~/.ssh/config" },
+			{ "stdio", 0, NULL, "serve one connection, as that block's ProxyCommand" }) },
+		.max_words = 1,
+		.takes_rest = true,
+		.runs_command = true,
+	},
+	{
 		.name = "attach",
 		.function = cmd_attach,
 		.usage = "[NAME]",

@@ -191,6 +191,10 @@ int launch_at(const struct launch_site *site, const struct launch *launch, struc
 		.detach = launch->detach,
 		.interface = site->box && extras.runs_agent,
 		.outcome = launch->outcome,
+		.own_files = launch->service ? launch->service->files : NULL,
+		.own_file_count = launch->service ? launch->service->file_count : 0,
+		.offers_shell = launch->service != NULL,
+		.unrecorded = launch->service != NULL,
 		.on_live = site->on_live,
 		.context = site->context,
 	};
@@ -200,7 +204,7 @@ int launch_at(const struct launch_site *site, const struct launch *launch, struc
 		log_run(site, launch, &command.argv, extras.runs_agent ? extras.agent->name : NULL);
 	int status = sandbox_run(&spec, &command, err);
 
-	if (status >= 0 && !launch->detach && !site->silent)
+	if (status >= 0 && !launch->detach && !launch->service && !site->silent)
 		net_report_blocked(spec.log_dir, mark, site->box);
 	if (status == STATUS_NOT_FOUND && extras.runs_agent)
 		suggest_install(extras.agent);

@@ -8,6 +8,7 @@
 #include "../secrets/secrets.h"
 #include "../wire.h"
 #include "box/proc.h"
+#include "box/remote_names.h"
 
 #define MOST_GIT_SETTINGS 10000
 
@@ -104,6 +105,29 @@ static void add_secret_values(char *const *variables, struct strv *values)
 			strv_add_unique(values, strchr(*variables, '=') + 1);
 }
 
+/* Before the request has a command. */
+static void offer_shell(struct request *request, const char *name)
+{
+	cleanup_buf struct buf line = { 0 };
+
+	request_shell(request, name);
+	buf_puts(&line, "exec");
+	strv_each (word, &request->argv) {
+		cleanup_free char *quoted = str_shell_quote(*word);
+
+		buf_printf(&line, " %s", quoted);
+	}
+	set(&request->env, SHELL_VARIABLE, line.data);
+	strv_free(&request->argv);
+}
+
+static void add_files(struct request *request, const struct sandbox_file *files, size_t count)
+{
+	array_each (file, files, count)
+		request_add_file(request, file->path, buf_text(&file->content), file->content.length,
+				 file->only_if_absent);
+}
+
 int request_make(const struct sandbox_spec *spec, const struct sandbox_command *command,
 		 struct request *request, struct error *err)
 {
@@ -118,12 +142,13 @@ int request_make(const struct sandbox_spec *spec, const struct sandbox_command *
 	umask(settings->umask);
 	buf_puts(&request->dir, command->dir ? command->dir : "/");
 	make_environment(spec, &command->env, &request->env);
+	if (command->offers_shell)
+		offer_shell(request, spec->name);
 	strv_extend(&request->argv, &command->argv);
 	if (!request->argv.count)
 		request_shell(request, spec->name);
-	array_each (file, command->files, command->file_count)
-		request_add_file(request, file->path, buf_text(&file->content), file->content.length,
-				 file->only_if_absent);
+	add_files(request, command->files, command->file_count);
+	add_files(request, command->own_files, command->own_file_count);
 	if (spec->options->audit) {
 		add_secret_values(environ, &request->secrets);
 		add_secret_values(request->env.items, &request->secrets);

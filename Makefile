@@ -31,8 +31,8 @@ libs = $(shell $(PKG_CONFIG) --libs $(1))
 objects = $(patsubst %.c,$(BUILD)/obj/%.o,$(1))
 
 # Each program is its main and its commands; from the archive, the linker takes only what those call.
-HEAVY_COMMANDS := $(wildcard $(patsubst %,src/cli/commands/%.c,apply describe destroy diff* export import leaving ls pager \
-	reset selection status sync))
+HEAVY_COMMANDS := $(wildcard $(patsubst %,src/cli/commands/%.c,apply choose* describe destroy diff* export import leaving ls pager \
+	reset revert selection status sync))
 COMMANDS := $(wildcard src/cli/*.c src/cli/commands/*.c)
 LIBRARY := $(filter-out src/bin/% $(COMMANDS),$(wildcard src/*/*.c src/*/*/*.c))
 MAINS := $(wildcard src/bin/*.c)
@@ -118,6 +118,7 @@ $(BUILD)/tools/%: tests/tools/%.c
 	@$(CC) -std=gnu11 -D_GNU_SOURCE -O1 -Wall $(WERROR) -pthread $< -o $@
 
 # These are included with the assembler, which the dependency files do not see.
+$(BUILD)/obj/src/land/revert/history.o: src/land/revert/rewrite.sh
 $(BUILD)/obj/src/land/sync/git.o: $(wildcard src/land/sync/*.sh)
 $(BUILD)/obj/src/agent/preset.o: $(wildcard src/agent/*.ini)
 $(BUILD)/obj/src/agent/hooks.o: $(wildcard src/agent/*.mjs)

@@ -136,6 +136,9 @@ _PATH_ and _PATHSPEC_ are git's pathspecs, with the magic *top* (*:/*), *exclude
 *--include* _PATHSPEC_
 	Count the held paths that this names as landing.
 
+*--exclude* _PATHSPEC_
+	Count the paths that this matches as held.
+
 *--json*
 	Print one JSON object, with the commits and each change's verdict.
 
@@ -152,6 +155,12 @@ or without a terminal goes ahead.
 
 *-m*, *--message* _MSG_
 	The message of the last commit. The default is "Apply box _NAME_".
+
+*-p*, *--patch*
+	Choose hunk by hunk, with the keys of *git add -p*; *?* lists them. What you
+	choose counts as reviewed, and lands as one commit. The rest stays in the box,
+	and so does its own version of a hunk that you edit. *q* and the end of input
+	land what you have chosen so far. Ctrl-C lands nothing.
 
 *--squash*
 	Make one commit.
@@ -184,6 +193,23 @@ or without a terminal goes ahead.
 *--include* _PATHSPEC_
 	Let the held paths land that this names. For a submodule, land its commits
 	and then its pointer.
+
+*--exclude* _PATHSPEC_
+	Leave the paths that this matches in the box, and replay the commits without
+	them. It may be repeated. One that matches nothing is an error.
+
+*--json*
+	Print the result as JSON.
+
+## box revert [NAME] [-p] [-- PATH...]
+
+Takes those paths back to the baseline, in the box, which may be live. Changed
+and deleted files return, and new ones go, held or not. The box's own commits
+are rewritten without the change, so that it cannot land as a part of history.
+The project does not change. The checkpoint *revert-*_N_ keeps the box as it was.
+
+*-p*, *--patch*
+	Choose hunk by hunk, as *box apply -p* does. The paths may then be left out.
 
 *--json*
 	Print the result as JSON.

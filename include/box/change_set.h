@@ -46,7 +46,8 @@ const char *verdict_name(const struct rule *rule);
 
 /* What the user has asked for. */
 struct selection {
-	struct pathspecs paths, includes;
+	struct pathspecs paths, includes, excludes;
+	char *inside; /* for a submodule: its path in the root that `excludes` are about */
 	bool untracked;
 	bool exact; /* the commits are to keep their ids, so files that came and went are let through */
 };
@@ -70,6 +71,8 @@ struct change {
 	const struct rule *rule; /* what holds it; NULL if it may land */
 	struct flag *flags;
 	size_t flag_count;
+	struct version in_box; /* by scan_narrow, where `after` has become a part of this */
+	bool declined; /* by scan_narrow: the user has not picked it */
 	unsigned similarity;
 	bool loaded, selected, gone;
 	bool snapshot_tracks, box_tracks, in_baseline;

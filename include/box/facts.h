@@ -21,6 +21,7 @@ enum fact {
 	FACT_HOOKS_DIR,
 	FACT_IGNORED,
 	FACT_CACHE, /* the next, in a new directory that says it is a cache */
+	FACT_EXCLUDED, /* never set: the selection tells */
 	FACT_BOX_IGNORES, /* untracked, and ignored by rules that the snapshot lacks */
 	FACT_TOO_LARGE,
 	FACT_LINK_LEADS_OUT,

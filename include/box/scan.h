@@ -1,6 +1,7 @@
 /* From a box's files and history to a change set. */
 #pragma once
 
+#include "box/picks.h"
 #include "box/upper.h"
 #include "box/verdict.h"
 #include "box/workspace.h"
@@ -59,6 +60,10 @@ int scan_open_against(struct scan *scan, struct scan *other, const struct box *b
 		      const struct root *root, struct error *err);
 /* Judges again. After this, each change that lands is loaded and flagged. */
 int scan_select(struct scan *scan, const struct selection *selection, struct error *err);
+/* Lets only the picks land that are about its root, and judges again. It may add a path to the selection. */
+int scan_narrow(struct scan *scan, const struct picks *picks, struct selection *selection, struct error *err);
+/* The baseline's version of a path, which this makes private. */
+int baseline_read(struct scan *scan, const char *path, struct version *version, struct error *err);
 /* The checked-out submodules with changes that the selection names. */
 void scan_named_submodules(const struct scan *scan, struct strv *paths);
 /* Before the scan of `outer` is opened: leaves the submodule's files to `inner`, which has been judged. */

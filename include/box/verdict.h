@@ -12,6 +12,8 @@ const struct rule *verdict_rule(enum fact fact);
 const struct rule *change_usual_rule(const struct change *change);
 /* Whether its paths choose the change. */
 bool selection_has(const struct selection *selection, const struct change *change);
+/* Whether --exclude holds the path. */
+bool selection_excludes(const struct selection *selection, const char *path);
 /* Sets each change's `selected` and `rule`, from its facts and the set's selection. */
 void verdicts_assign(struct change_set *set);
 /* After that, and with what lands loaded: sets each change's flags. */

@@ -130,6 +130,25 @@ static int keep(struct scan *scan, struct version *version, const struct buf *co
 			   err);
 }
 
+static void judge_loaded(const struct scan *scan, struct change *change, struct buf *before,
+			 struct buf *after)
+{
+	change->before_size = before->length;
+	change->after_size = after->length;
+	change->gone |=
+		version_equal(&change->before, &change->after) && !facts_have(&change->facts, FACT_SETUID);
+	bool same_bytes =
+		S_ISREG(change->before.mode) && S_ISREG(change->after.mode) && buf_equal(before, after);
+
+	if ((!change->after.mode || same_bytes) && !facts_have(&change->facts, FACT_UNTRACKED))
+		facts_add(&change->facts, FACT_KEEPS_CONTENT, 0);
+	if (change->encoding && S_ISREG(change->after.mode)) {
+		content_decode(change->encoding, before);
+		content_decode(change->encoding, after);
+	}
+	content_judge(scan, change->path, change->after.mode, before, after, &change->facts);
+}
+
 int scan_load(struct scan *scan, struct change *change, struct error *err)
 {
 	cleanup_buf struct buf before = { 0 }, after = { 0 };
@@ -146,20 +165,28 @@ int scan_load(struct scan *scan, struct change *change, struct error *err)
 	    keep(scan, &change->before, &before, err) < 0 || keep(scan, &change->after, &after, err) < 0)
 		return -1;
 	change->loaded = true;
-	change->before_size = before.length;
-	change->after_size = after.length;
-	change->gone |=
-		version_equal(&change->before, &change->after) && !facts_have(&change->facts, FACT_SETUID);
-	bool same_bytes =
-		S_ISREG(change->before.mode) && S_ISREG(change->after.mode) && buf_equal(&before, &after);
+	judge_loaded(scan, change, &before, &after);
+	return 0;
+}
 
-	if ((!change->after.mode || same_bytes) && !facts_have(&change->facts, FACT_UNTRACKED))
-		facts_add(&change->facts, FACT_KEEPS_CONTENT, 0);
-	if (change->encoding && S_ISREG(change->after.mode)) {
-		content_decode(change->encoding, &before);
-		content_decode(change->encoding, &after);
-	}
-	content_judge(scan, change->path, change->after.mode, &before, &after, &change->facts);
+int content_replace(struct scan *scan, struct change *change, const struct version *version,
+		    struct error *err)
+{
+	cleanup_buf struct buf before = { 0 }, old = { 0 }, after = { 0 };
+	struct objects *objects = scan->set.objects;
+
+	if (version_read(objects, &change->before, &before, err) < 0 ||
+	    version_read(objects, &change->after, &old, err) < 0 ||
+	    version_read(objects, version, &after, err) < 0)
+		return -1;
+	/* Otherwise it is an attribute that makes it binary. */
+	if (content_is_binary(&old))
+		facts_remove(&change->facts, FACT_BINARY);
+	facts_remove(&change->facts, FACT_LINK_LEADS_OUT);
+	facts_remove(&change->facts, FACT_CONFLICT_MARKERS);
+	facts_remove(&change->facts, FACT_KEEPS_CONTENT);
+	change->after = *version;
+	judge_loaded(scan, change, &before, &after);
 	return 0;
 }
 

@@ -138,9 +138,15 @@ static int share_change(struct kin *kin, const struct change *landed, struct led
 	if (!own.loaded)
 		return 0;
 	if (copy_version(kin->landing->set.objects, scan->set.objects, &landed->before, err) < 0 ||
-	    copy_version(kin->landing->set.objects, scan->set.objects, &landed->after, err) < 0 ||
-	    pass_commits(kin, landed, &own, &base, err) < 0 ||
-	    overlap_advance(scan->set.objects, &base, &own.after, &landed->after, &landed->before, err) < 0)
+	    copy_version(kin->landing->set.objects, scan->set.objects, &landed->after, err) < 0)
+		return -1;
+	/* Of a change that both have to the byte, the same part has landed, however its hunks are cut. */
+	if (landed->in_box.mode && version_equal(&own.after, &landed->in_box) &&
+	    version_equal(&base, &landed->before))
+		base = landed->after;
+	else if (pass_commits(kin, landed, &own, &base, err) < 0 ||
+		 overlap_advance(scan->set.objects, &base, &own.after, &landed->after, &landed->before, err) <
+			 0)
 		return -1;
 	if (version_equal(&base, &own.before))
 		return 0;

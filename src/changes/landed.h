@@ -6,10 +6,8 @@
 /* Sets the set's baseline and tip, from those landings that the project still has. */
 int landed_load(struct scan *scan, struct error *err);
 
-/* The baseline's version of a path, which this makes private. */
-int baseline_read(struct scan *scan, const char *path, struct version *version, struct error *err);
-/* That version after a committed change, with the user's edits kept if they can be. 1 if its blob is not at
- * hand. */
+/* The baseline's version after a committed change, with the user's edits kept if they can be. 1 if its blob
+ * is not at hand. */
 int baseline_follow(struct scan *scan, const struct tree_change *change, struct version *version,
 		    struct error *err);
 

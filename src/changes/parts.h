@@ -76,6 +76,9 @@ int ignore_judge(struct scan *scan, struct error *err);
 
 /* Reads what has to be read to tell whether and how it has changed. */
 int content_examine(struct scan *scan, struct change *change, struct error *err);
+/* Gives a loaded change another new version, which is in the objects, with the facts of that. */
+int content_replace(struct scan *scan, struct change *change, const struct version *version,
+		    struct error *err);
 /* Adds the facts that follow from one version's bytes. */
 void content_judge(const struct scan *scan, const char *path, unsigned mode, const struct buf *before,
 		   const struct buf *after, struct facts *facts);

@@ -43,6 +43,8 @@ int scan_select(struct scan *scan, const struct selection *selection, struct err
 	selection_free(&set->selection);
 	pathspecs_extend(&set->selection.paths, &selection->paths);
 	pathspecs_extend(&set->selection.includes, &selection->includes);
+	pathspecs_extend(&set->selection.excludes, &selection->excludes);
+	set->selection.inside = xstrdup_or_null(selection->inside);
 	set->selection.untracked = selection->untracked;
 	set->selection.exact = selection->exact;
 	array_each (change, set->changes, set->count)

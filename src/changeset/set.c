@@ -8,6 +8,8 @@ void selection_free(struct selection *selection)
 {
 	pathspecs_free(&selection->paths);
 	pathspecs_free(&selection->includes);
+	pathspecs_free(&selection->excludes);
+	mem_free_pointer(&selection->inside);
 }
 
 void change_clear_flags(struct change *change)

@@ -28,6 +28,7 @@ static const struct option_spec release_options[] = {
 	{ "ref", 0, "BRANCH", "that branch, tag or stash of the box, in place of its HEAD and files" },
 	{ "untracked", 'u', NULL, "let untracked text files land" },
 	{ "include", 0, "PATHSPEC", "let the held paths land that this names" },
+	{ "exclude", 0, "PATHSPEC", "leave these paths in the box" },
 	JSON,
 	{ 0 },
 };
@@ -109,6 +110,7 @@ const struct command commands[] = {
 			    "box apply fix --include logo.png",
 		.options = { OPTIONS({ "message", 'm', "MSG",
 				       "for the last commit (default: Apply box NAME)" },
+				     { "patch", 'p', NULL, "choose hunk by hunk; the rest stays in the box" },
 				     { "squash", 0, NULL, "make one commit" },
 				     { "no-commit", 0, NULL, "change the files only" },
 				     { "branch", 0, "NAME",
@@ -120,6 +122,19 @@ const struct command commands[] = {
 		.max_words = 1,
 		.takes_rest = true,
 		.everyday = true,
+	},
+	{
+		.name = "revert",
+		.function = cmd_revert,
+		.usage = "[NAME] [-p] [-- PATH...]",
+		.summary = "take paths or hunks back to the baseline, in the box",
+		.details =
+			"They also leave the box's own commits. The project does not change, and a checkpoint\n"
+			"keeps the box as it was.",
+		.examples = "box revert fix -- package-lock.json\nbox revert fix -p",
+		.options = { OPTIONS({ "patch", 'p', NULL, "choose hunk by hunk" }, JSON) },
+		.max_words = 1,
+		.takes_rest = true,
 	},
 	{
 		.name = "reset",

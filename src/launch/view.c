@@ -21,6 +21,7 @@
 
 /* Another process of the box may stop the shell, so no wait for it is endless. */
 #define PATIENCE_SECONDS 60
+#define LARGEST_OUTPUT (1 << 20)
 
 /* A spec, and all that it borrows but the box. */
 struct setting {
@@ -171,6 +172,33 @@ int view_open(struct view *view, struct store *store, const struct box *box, str
 	fd_close(&theirs);
 	*view = (struct view){ .root = -1, .channel = fd_take(&ours), .client = client };
 	return open_root(view, failure, err);
+}
+
+int view_run(struct store *store, const struct box *box, const struct sandbox_command *errand,
+	     struct buf *output, struct error *err)
+{
+	CLEANUP(setting_free) struct setting setting = { 0 };
+	cleanup_close int file = fs_memory_file("", 0);
+	const struct sandbox_io io = { .streams = { -1, file, file } };
+	struct sandbox_command command = *errand;
+	struct stat st;
+
+	if (file < 0)
+		return error_sys(err, "cannot make a file in memory");
+	if (setting_make(&setting, store, box, err) < 0 ||
+	    workspace_trees(store, box, &setting.trees, err) < 0)
+		return -1;
+	command.io = &io;
+	command.unrecorded = true;
+	int status = sandbox_run(&setting.spec, &command, err);
+
+	if (status < 0)
+		return -1;
+	if (fstat(file, &st) < 0 ||
+	    lseek(file, st.st_size > LARGEST_OUTPUT ? st.st_size - LARGEST_OUTPUT : 0, SEEK_SET) < 0 ||
+	    fs_read_all(file, LARGEST_OUTPUT, output) < 0)
+		return error_sys(err, "cannot read what was printed in the box");
+	return status;
 }
 
 void view_close(struct view *view)

@@ -130,15 +130,17 @@ static void find_in(struct store *store, const struct box *box, const struct sta
 }
 
 /*
- * To reset or restore is to part with the attempt, though not with a home that its checkpoint keeps. Nobody
- * chose to part with what a sync left behind, or with what they saved themselves. What a turn's checkpoint
- * has is in the next state, unless the box itself has put it aside.
+ * To reset, restore or revert is to part with that work, though not with a home that its checkpoint keeps.
+ * Nobody chose to part with what a sync left behind, or with what they saved themselves. What a turn's
+ * checkpoint has is in the next state, unless the box itself has put it aside.
  */
 static unsigned parts_of_checkpoint(const char *label)
 {
 	if (checkpoint_is_of_turn(label))
 		return 0;
-	if (str_starts(label, "reset-") || str_starts(label, "restore-"))
+	if (str_starts(label, "reset-") || str_starts(label, "restore-") ||
+	    (str_starts(label, "revert-") &&
+	     str_to_number(label + strlen("revert-"), 1, INT32_MAX, &(long long){ 0 })))
 		return PART_HOME;
 	return str_starts(label, "sync-") ? OF_SYNC_CHECKPOINT : parts_of[LOST_BY_DESTROY];
 }

@@ -28,12 +28,14 @@ static void job_free(struct apply_job *job)
 	free(job->branch);
 }
 
-static int check_request(const struct apply_request *apply, struct error *err)
+int apply_check_request(const struct apply_request *apply, struct error *err)
 {
 	const struct land_request *request = &apply->land;
 
 	if (apply->exact && (request->no_commit || request->squash || apply->select.paths.count))
 		return error_usage(err, "--exact goes with none of --no-commit, --squash and paths");
+	if (apply->exact && apply->picks)
+		return error_usage(err, "--exact and -p do not go together");
 	if (request->no_commit && (request->message || request->branch || request->squash))
 		return error_usage(err, "--no-commit goes with none of -m, --squash and --branch");
 	if (request->message && !*request->message)
@@ -58,7 +60,8 @@ static int prepare(struct apply_job *job, struct error *err)
 		one->scan.branch = job->branch;
 		one->selection.exact = request->exact;
 	}
-	if (scans_open(&job->scans, store, job->box, err) < 0)
+	if (scans_open(&job->scans, store, job->box, err) < 0 ||
+	    (request->picks && apply_narrow(job, err) < 0))
 		return -1;
 	fd_close(&job->box->lock);
 	return apply_offer_untracked(job, err);
@@ -206,7 +209,7 @@ static int attempt(struct session *session, const struct apply_request *request,
 int op_apply(struct session *session, const struct apply_request *request, struct apply_result *result,
 	     struct error *err)
 {
-	if (check_request(request, err) < 0)
+	if (apply_check_request(request, err) < 0)
 		return -1;
 	for (int i = 0; i < ATTEMPTS; i++) {
 		int status = attempt(session, request, result, err);

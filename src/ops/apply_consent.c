@@ -171,6 +171,8 @@ static int object(const struct apply_job *job, const struct apply_part *part, st
 	struct buf *text = &objections->text;
 
 	list_offered(part->root, &offered);
+	array_each (change, set->changes, job->request->picks ? set->count : 0)
+		strv_add(&offered, change->path);
 	if (unseen_find(job->session->store, set, &part->baseline, &offered, words, &unseen, err) < 0)
 		return -1;
 	const char *expected = unseen.branch ? unseen.branch : part->source.root->branch;
@@ -185,6 +187,9 @@ static int object(const struct apply_job *job, const struct apply_part *part, st
 	    (unseen.branch || apply_may_ask(job)))
 		buf_printf(text, "%s%s was on %s, and is now on %s", text->length ? "\n     " : "", place,
 			   ref_display_name(expected), ref_display_name(part->branch));
+	/* Picks are a review of their own, but not of the commits' words. */
+	if (job->request->picks && words != WORDS_ALL)
+		return 0;
 	if (!unseen.branch && part->source.root->inside && object_to_submodule(job, part, text, err) < 0)
 		return -1;
 	objections->unreviewed |= !unseen.branch;

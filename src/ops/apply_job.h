@@ -31,6 +31,9 @@ struct apply_job {
 
 #define APPLY_AGAIN 1
 
+int apply_check_request(const struct apply_request *apply, struct error *err);
+/* Lets only the request's picks land. */
+int apply_narrow(struct apply_job *job, struct error *err);
 /* Whether there is a user to put a question to. */
 bool apply_may_ask(const struct apply_job *job);
 /* The files that are held only as untracked, and that nobody could be asked about: in words, or NULL. */

@@ -55,12 +55,15 @@ static bool narrow(struct selection *inner, const struct selection *outer, const
 
 	inner->untracked = outer->untracked;
 	inner->exact = outer->exact;
+	inner->inside = path_join(outer->inside ? outer->inside : "", path);
+	pathspecs_extend(&inner->excludes, &outer->excludes);
 	pathspecs_narrow(&inner->includes, &outer->includes, path);
 	pathspecs_narrow(&paths, &outer->paths, path);
 	array_each (spec, paths.items, paths.count)
 		if (!whole || pathspec_is_exclusion(spec))
 			pathspecs_extend(&inner->paths, &(struct pathspecs){ spec, 1 });
-	return !pathspecs_exclude(&outer->paths, path) && (whole || pathspecs_choose(&paths));
+	return !pathspecs_exclude(&outer->paths, path) && !selection_excludes(outer, path) &&
+	       (whole || pathspecs_choose(&paths));
 }
 
 static int add_submodule(struct scans *scans, size_t index, struct store *store, struct box *box,
@@ -199,6 +202,20 @@ int scans_for_moving(struct scans *scans, struct store *store, const struct box 
 			      err) < 0 ||
 		    scan_load_commits(&one->scan, err) < 0)
 			return scans_blame(scans, one, err);
+	return 0;
+}
+
+int scans_check_picks(const struct scans *scans, const struct picks *picks, struct error *err)
+{
+	array_each (pick, picks->items, picks->count) {
+		bool known = false;
+
+		scans_each (one, scans)
+			known |= str_equal(one->scan.set.project, pick->root);
+		if (!known)
+			return error_usage(err, "%s is not one of the repositories that were asked for",
+					   pick->root);
+	}
 	return 0;
 }
 

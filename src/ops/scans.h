@@ -38,6 +38,8 @@ int scans_open_against(struct scans *scans, struct store *store, const struct bo
 int scans_as_configured(struct scans *scans, struct store *store, const struct box *box, struct error *err);
 /* The same with nothing released and the commits loaded, for work that is to go into another box. */
 int scans_for_moving(struct scans *scans, struct store *store, const struct box *box, struct error *err);
+/* Fails if one is about a root that has no scan. */
+int scans_check_picks(const struct scans *scans, const struct picks *picks, struct error *err);
 /* Copies that own nothing, and hold until the scans change. The caller frees `items`. */
 struct change_sets scans_peek(const struct scans *scans);
 /* Moves the change sets out, so that they outlast the scans and the box's lock. */

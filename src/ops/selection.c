@@ -41,6 +41,18 @@ static int add_pathspecs(const struct strv *given, const char *from, const struc
 	return chooses;
 }
 
+static int add_excludes(const struct selection_request *request, const struct box *box,
+			const struct root *root, struct pathspecs *specs, struct error *err)
+{
+	int chooses = add_pathspecs(&request->excludes, request->from, box, root, specs, err);
+
+	if (chooses || !request->excludes.count)
+		return chooses;
+	error_usage(err, "--exclude %s is itself an exclusion, which only narrows another --exclude",
+		    request->excludes.items[0]);
+	return error_hint(err, "Name what is to stay in the box, as in --exclude docs.");
+}
+
 int selection_resolve(const struct selection_request *request, const struct box *box, const struct root *root,
 		      struct selection *selection, bool *may_offer, struct error *err)
 {
@@ -54,7 +66,8 @@ int selection_resolve(const struct selection_request *request, const struct box 
 	int limited = add_pathspecs(&request->paths, request->from, box, root, paths, err);
 
 	if (limited < 0 ||
-	    add_pathspecs(&request->includes, request->from, box, root, &selection->includes, err) < 0)
+	    add_pathspecs(&request->includes, request->from, box, root, &selection->includes, err) < 0 ||
+	    add_excludes(request, box, root, &selection->excludes, err) < 0)
 		return -1;
 	bool chosen = !limited || pathspecs_choose(paths);
 
@@ -81,6 +94,21 @@ static bool names_a_path(const struct scan *scan, const struct pathspec *spec)
 	return stack_find(&scan->snapshot, path, &st) >= 0 || upper_find(&scan->upper, path);
 }
 
+static int check_matches(const struct scan *scan, const struct pathspecs *paths, const char *option,
+			 struct error *err)
+{
+	array_each (spec, paths->items, paths->count) {
+		if (pathspec_is_exclusion(spec) || matches_a_change(scan, spec) || names_a_path(scan, spec))
+			continue;
+		error_set(err, "%s'%s' matches nothing in '%s'", option, spec->given, scan->box->name);
+		return error_hint(err, "'box diff %s --name-status' lists the changes.%s", scan->box->name,
+				  *spec->given == ':' && !spec->magic
+					  ? " Put ./ before a name that starts with a colon."
+					  : "");
+	}
+	return 0;
+}
+
 int selection_check(const struct scan *scan, struct error *err)
 {
 	const struct pathspecs *includes = &scan->set.selection.includes, *paths = &scan->set.selection.paths;
@@ -91,14 +119,7 @@ int selection_check(const struct scan *scan, struct error *err)
 	array_each (spec, includes->items, includes->count)
 		if (!pathspec_is_exclusion(spec) && !matches_a_change(scan, spec))
 			notice_warn("--include %s matches none of the box's changes", spec->given);
-	array_each (spec, paths->items, paths->count) {
-		if (pathspec_is_exclusion(spec) || matches_a_change(scan, spec) || names_a_path(scan, spec))
-			continue;
-		error_set(err, "'%s' matches nothing in '%s'", spec->given, scan->box->name);
-		return error_hint(err, "'box diff %s --name-status' lists the changes.%s", scan->box->name,
-				  *spec->given == ':' && !spec->magic
-					  ? " Put ./ before a name that starts with a colon."
-					  : "");
-	}
-	return 0;
+	return check_matches(scan, paths, "", err) < 0
+		       ? -1
+		       : check_matches(scan, &scan->set.selection.excludes, "--exclude ", err);
 }

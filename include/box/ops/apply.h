@@ -3,6 +3,7 @@
 
 #include "box/land.h"
 #include "box/ops/review.h"
+#include "box/picks.h"
 
 struct apply_request {
 	const char *box;
@@ -10,6 +11,7 @@ struct apply_request {
 	struct land_request land;
 	bool exact; /* the commits with their own ids, or nothing */
 	const char *shown; /* a review_digest, which what lands must have. It stands for the user's review. */
+	const struct picks *picks; /* only these land, as one commit, and count as reviewed; or NULL */
 	bool yes; /* ask nothing, and land what has not been reviewed too */
 };
 
@@ -26,3 +28,7 @@ struct apply_result {
 int op_apply(struct session *session, const struct apply_request *request, struct apply_result *result,
 	     struct error *err);
 void apply_result_free(struct apply_result *result);
+/* The changes from which to make that request's picks. It refuses what the apply would, as far as it can
+ * tell. */
+int op_apply_offer(struct session *session, const struct apply_request *request, struct change_sets *sets,
+		   struct error *err);

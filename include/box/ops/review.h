@@ -7,7 +7,7 @@
 /* Which changes the user means, and which of those that are held are released. */
 struct selection_request {
 	const char *from; /* where relative paths start, if that is in one of the roots; or NULL */
-	struct strv paths, includes;
+	struct strv paths, includes, excludes;
 	bool untracked;
 	const char *ref; /* a branch, tag or stash of the box, in place of its HEAD and files; or NULL */
 };

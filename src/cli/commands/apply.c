@@ -1,6 +1,6 @@
 #include "box/ops/apply.h"
 
-#include "reviewing.h"
+#include "choose.h"
 
 static int show_paths(const struct args *args, const struct question *question, struct error *err)
 {
@@ -88,7 +88,7 @@ static json_t *result_json(const struct land_request *request, const struct appl
 int cmd_apply(const struct args *args, struct error *err)
 {
 	cleanup_chosen struct chosen chosen = args_chosen(args);
-	const struct apply_request request = {
+	struct apply_request request = {
 		.box = args_word(args, 0),
 		.select = chosen.request,
 		.land = { .message = args_value(args, "message"),
@@ -100,6 +100,8 @@ int cmd_apply(const struct args *args, struct error *err)
 		.yes = args_has(args, "yes"),
 	};
 	cleanup_apply_result struct apply_result result = { 0 };
+	CLEANUP(change_sets_free) struct change_sets shown = { 0 };
+	cleanup_answers struct answers answers = { 0 };
 	struct front *front = &args->session->front;
 
 	/* These questions come with the changes, which only this program can show. */
@@ -107,9 +109,11 @@ int cmd_apply(const struct args *args, struct error *err)
 		front->ask = ask;
 		front->context = (void *)args;
 	}
-	if (op_apply(args->session, &request, &result, err) < 0)
+	if ((args_has(args, "patch") && choose_to_land(args, &request, &shown, &answers, err) < 0) ||
+	    op_apply(args->session, &request, &result, err) < 0)
 		return -1;
 	report(args, &result);
+	report_unchosen(&shown, &answers);
 	if (args_has(args, "json"))
 		json_print(result_json(&request.land, &result));
 	return 0;

@@ -16,6 +16,7 @@ static const struct {
 static const char *const clashes[][2] = {
 	{ "since-review", "log against home ref turn" },
 	{ "turn", "home" },
+	{ "exclude", "home" },
 	{ "tool", "ignore-all-space unified word-diff diff-algorithm" },
 	{ "json", "ignore-all-space unified word-diff" },
 };

@@ -12,6 +12,7 @@ struct chosen args_chosen(const struct args *args)
 		(struct selection_request){ chosen.here, args->rest, .untracked = args_has(args, "untracked"),
 					    .ref = args_value(args, "ref") };
 	args_values(args, "include", &chosen.request.includes);
+	args_values(args, "exclude", &chosen.request.excludes);
 	return chosen;
 }
 
@@ -19,6 +20,7 @@ void chosen_free(struct chosen *chosen)
 {
 	free(chosen->here);
 	strv_free(&chosen->request.includes);
+	strv_free(&chosen->request.excludes);
 }
 
 static void add_quoted(struct buf *line, const char *before, const struct strv *words)
@@ -40,7 +42,7 @@ static bool lands_only_as_files(const struct change_set *set)
 
 char *apply_command_line(const struct args *args, const struct change_sets *sets, bool untracked)
 {
-	cleanup_strv struct strv includes = { 0 };
+	cleanup_strv struct strv includes = { 0 }, excludes = { 0 };
 	struct buf line = { 0 };
 	static const char *const repeated[] = { "ref", "branch" };
 	bool files_only = args_has(args, "no-commit");
@@ -58,6 +60,8 @@ char *apply_command_line(const struct args *args, const struct change_sets *sets
 	}
 	args_values(args, "include", &includes);
 	add_quoted(&line, "--include ", &includes);
+	args_values(args, "exclude", &excludes);
+	add_quoted(&line, "--exclude ", &excludes);
 	if (args->rest.count)
 		buf_puts(&line, " --");
 	add_quoted(&line, "", &args->rest);

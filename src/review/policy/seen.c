@@ -72,6 +72,8 @@ static void add_selection(struct ledger_rows *rows, const struct selection *sele
 	pathspecs_encode(&selection->paths, &key);
 	pathspecs_encode(&selection->includes, &key);
 	buf_puts(&key, selection->untracked ? UNTRACKED : "");
+	if (selection->excludes.count)
+		pathspecs_encode(&selection->excludes, &key);
 	add_row(rows, ASKED, key.data, &no_version);
 }
 
@@ -129,7 +131,10 @@ static void read_selection(const char *key, struct selection *selection)
 {
 	const char *rest = pathspecs_decode(&selection->paths, key);
 
-	selection->untracked = rest && str_equal(pathspecs_decode(&selection->includes, rest), UNTRACKED);
+	if (!rest || !(rest = pathspecs_decode(&selection->includes, rest)))
+		return;
+	selection->untracked = str_starts(rest, UNTRACKED);
+	pathspecs_decode(&selection->excludes, rest + (selection->untracked ? strlen(UNTRACKED) : 0));
 }
 
 /* Format 1 marked a version by its SHA-1 id, whatever the repository's hash. */

@@ -22,6 +22,7 @@ static const struct rule rules[] = {
 	{ FACT_HOOKS_DIR,        VERDICT_HELD,  RELEASE_WHOLE,  true,  false, "hooks-path",       "git runs hooks from here" },
 	{ FACT_IGNORED,          VERDICT_HELD,  RELEASE_NAMED,  true,  true,  "ignored",          "ignored" },
 	{ FACT_CACHE,            VERDICT_HELD,  RELEASE_NAMED,  true,  true,  "cache",            "a cache that the box ignores" },
+	{ FACT_EXCLUDED,         VERDICT_HELD,  RELEASE_NONE,   true,  false, "excluded",         "left out by --exclude" },
 	{ FACT_BOX_IGNORES,      VERDICT_HELD,  RELEASE_NAMED,  true,  false, "ignored-in-box",   "ignored only by the box's own rules" },
 	{ FACT_TOO_LARGE,        VERDICT_HELD,  RELEASE_NONE,   false, false, "too-large",        "past the limit on size ('box cp' copies it)" },
 	{ FACT_LINK_LEADS_OUT,   VERDICT_HELD,  RELEASE_NAMED,  false, false, "symlink",          "link out of the project or into .git" },
@@ -87,12 +88,23 @@ static bool is_released(const struct rule *rule, const char *path, const struct 
 	return false;
 }
 
+bool selection_excludes(const struct selection *selection, const char *path)
+{
+	const struct pathspecs *excludes = &selection->excludes;
+	cleanup_free char *whole = selection->inside ? path_join(selection->inside, path) : NULL;
+
+	return pathspecs_choose(excludes) && pathspecs_cover(excludes, whole ? whole : path) &&
+	       !pathspecs_exclude(excludes, whole ? whole : path);
+}
+
 const struct rule *verdict_judge(const char *path, const struct facts *facts,
 				 const struct selection *selection)
 {
 	bool whole = false;
 
 	array_each (rule, rules, COUNT(rules)) {
+		if (rule->fact == FACT_EXCLUDED && selection_excludes(selection, path))
+			return rule;
 		if (!facts_have(facts, rule->fact) || (whole && rule->release != RELEASE_NONE))
 			continue;
 		if (rule->verdict == VERDICT_LANDS)
@@ -137,7 +149,7 @@ static void share_verdict(struct change *from, struct change *to, const struct s
 void verdicts_assign(struct change_set *set)
 {
 	array_each (change, set->changes, set->count) {
-		change->selected = selection_has(&set->selection, change);
+		change->selected = !change->declined && selection_has(&set->selection, change);
 		change->rule = verdict_judge(change->path, &change->facts, &set->selection);
 	}
 	array_each (change, set->changes, set->count)

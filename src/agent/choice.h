@@ -40,8 +40,8 @@ struct chooser {
 	void (*point)(struct choice *choice);
 	const char *file; /* of settings that `point` may write for the box, or NULL */
 };
-extern const struct chooser claude_chooser, codex_chooser, gemini_chooser, opencode_chooser, pi_chooser,
-	qwen_chooser;
+extern const struct chooser claude_chooser, codex_chooser, gemini_chooser, opencode_chooser, kilo_chooser,
+	pi_chooser, qwen_chooser;
 /* NULL for an unknown name. */
 const struct chooser *chooser_find(const char *name);
 

@@ -1,6 +1,6 @@
 /*
- * opencode. Its config files are merged, and give each provider a base URL and a key. The config's key comes
- * first, then a saved login, then the provider's variable.
+ * opencode, and Kilo, which is built on it. Its config files are merged, and give each provider a base URL
+ * and a key. The config's key comes first, then a saved login, then the provider's variable.
  */
 #include <fcntl.h>
 #include <string.h>
@@ -9,8 +9,27 @@
 #include "box/notice.h"
 #include "choice.h"
 
-#define CONTENT "OPENCODE_CONFIG_CONTENT"
-#define MANAGED_DIR "/etc/opencode"
+static const struct flavour {
+	const char *name;
+	const char *files,
+		*dirs; /* the names of its config files, and of its directories in a project; the last wins */
+	const char *content, *file, *dir, *no_project; /* variables */
+} flavours[] = {
+	{ "opencode", "opencode.json opencode.jsonc", ".opencode", "OPENCODE_CONFIG_CONTENT",
+	  "OPENCODE_CONFIG", "OPENCODE_CONFIG_DIR", "OPENCODE_DISABLE_PROJECT_CONFIG" },
+	{ "kilo", "kilo.json kilo.jsonc opencode.json opencode.jsonc", ".kilocode .kilo",
+	  "KILO_CONFIG_CONTENT", "KILO_CONFIG", "KILO_CONFIG_DIR", "KILO_DISABLE_PROJECT_CONFIG" },
+};
+
+static const struct flavour *flavour_of(const struct choice *choice)
+{
+	return &flavours[str_equal(agent_word(&choice->request->agent->chooses_like), flavours[1].name)];
+}
+
+static char *managed_dir(const struct choice *choice)
+{
+	return path_join("/etc", flavour_of(choice)->name);
+}
 
 /* opencode takes the other providers' base URLs from a catalogue on the network. */
 static const struct known {
@@ -51,21 +70,24 @@ static void add_layer(json_t *config, json_t *layer, const char *file)
 	}
 }
 
-static void add_files_in(const char *dir, const char *below, struct strv *files)
+static void add_files_in(const struct choice *choice, const char *dir, const char *below, struct strv *files)
 {
-	strv_addf(files, "%s/%sopencode.json", dir, below);
-	strv_addf(files, "%s/%sopencode.jsonc", dir, below);
+	cleanup_strv struct strv names = { 0 };
+
+	strv_split(&names, flavour_of(choice)->files, " ");
+	strv_each (name, &names)
+		strv_addf(files, "%s/%s%s%s", dir, below, *below ? "/" : "", *name);
 }
 
 static void add_project_files(const struct choice *choice, const char *below, struct strv *files)
 {
 	cleanup_free char *start = choice_directory(choice), *inside = path_join(start, "x");
 
-	if (choice_variable(choice, "OPENCODE_DISABLE_PROJECT_CONFIG"))
+	if (choice_variable(choice, flavour_of(choice)->no_project))
 		return;
 	path_each_dir (dir, inside)
 		if (path_below(dir, choice->request->project))
-			add_files_in(dir, below, files);
+			add_files_in(choice, dir, below, files);
 }
 
 static int read_files(const struct strv *files, json_t *config, struct error *err)
@@ -83,31 +105,36 @@ static int read_files(const struct strv *files, json_t *config, struct error *er
 static int read_config(struct choice *choice, json_t *config, struct error *err)
 {
 	const struct agent *agent = choice->request->agent;
-	cleanup_free char *user = agent_path(agent, "${XDG_CONFIG_HOME:-~/.config}/opencode");
+	const struct flavour *flavour = flavour_of(choice);
+	cleanup_free char *configs = agent_path(agent, "${XDG_CONFIG_HOME:-~/.config}");
+	cleanup_free char *user = path_join(configs, flavour->name), *system = managed_dir(choice);
 	cleanup_free char *home = agent_path(agent, "~");
-	const char *file = choice_variable(choice, "OPENCODE_CONFIG"),
-		   *content = choice_variable(choice, CONTENT);
-	const char *dir = choice_variable(choice, "OPENCODE_CONFIG_DIR");
-	cleanup_strv struct strv files = { 0 }, managed = { 0 };
+	const char *file = choice_variable(choice, flavour->file),
+		   *content = choice_variable(choice, flavour->content);
+	const char *dir = choice_variable(choice, flavour->dir);
+	cleanup_strv struct strv files = { 0 }, managed = { 0 }, own_dirs = { 0 };
 
 	strv_addf(&files, "%s/config.json", user);
-	add_files_in(user, "", &files);
+	add_files_in(choice, user, "", &files);
 	if (file)
 		strv_add(&files, file);
 	add_project_files(choice, "", &files);
-	add_project_files(choice, ".opencode/", &files);
-	add_files_in(home, ".opencode/", &files);
+	strv_split(&own_dirs, flavour->dirs, " ");
+	strv_each (own, &own_dirs)
+		add_project_files(choice, *own, &files);
+	strv_each (own, &own_dirs)
+		add_files_in(choice, home, *own, &files);
 	if (dir)
-		add_files_in(dir, "", &files);
-	add_files_in(MANAGED_DIR, "", &managed);
+		add_files_in(choice, dir, "", &files);
+	add_files_in(choice, system, "", &managed);
 	choice->settings = json_object();
 	if (read_files(&files, config, err) < 0)
 		return -1;
 	if (content && settings_parse_json(content, choice->settings, err) < 0)
-		return error_wrap(err, "cannot read " CONTENT);
+		return error_wrap(err, "cannot read %s", flavour->content);
 	cleanup_json json_t *copy = json_deep_copy(choice->settings);
 
-	add_layer(config, copy, CONTENT);
+	add_layer(config, copy, flavour->content);
 	return read_files(&managed, config, err);
 }
 
@@ -200,9 +227,10 @@ static int check_origins(const struct choice *choice, json_t *config, const char
 	const char *written = settings_text(config, "provider", id, "options", "apiKey");
 	bool reaches_out =
 		variable ? !str_equal(variable, known_as(id)->key_variable) : written && strchr(written, '{');
+	cleanup_free char *system = managed_dir(choice);
 
-	if ((url && path_below(url, MANAGED_DIR)) || (key && path_below(key, MANAGED_DIR)))
-		return choice_refuse_managed(MANAGED_DIR, variable ? variable : "VARIABLE", err);
+	if ((url && path_below(url, system)) || (key && path_below(key, system)))
+		return choice_refuse_managed(system, variable ? variable : "VARIABLE", err);
 	if ((url && (inside = path_below(url, project))) ||
 	    (key && reaches_out && (inside = path_below(key, project))))
 		return choice_check_trust(choice, inside, err);
@@ -289,8 +317,9 @@ static void point(struct choice *choice)
 	cleanup_free char *text = json_dumps(choice->settings, JSON_COMPACT);
 
 	if (changed)
-		strv_addf(&choice->env, CONTENT "=%s", text);
+		strv_addf(&choice->env, "%s=%s", flavour_of(choice)->content, text);
 }
 
 const struct chooser opencode_chooser = { "opencode", "ANTHROPIC_BASE_URL OPENAI_BASE_URL", choose, point,
 					  NULL };
+const struct chooser kilo_chooser = { "kilo", "ANTHROPIC_BASE_URL OPENAI_BASE_URL", choose, point, NULL };

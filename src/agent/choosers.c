@@ -3,13 +3,10 @@
 
 const struct chooser *chooser_find(const char *name)
 {
-	static const struct chooser *const choosers[] = { &claude_chooser,
-							  &codex_chooser,
-							  &gemini_chooser,
-							  &opencode_chooser,
-							  &pi_chooser,
-							  &qwen_chooser,
-							  NULL };
+	static const struct chooser *const choosers[] = { &claude_chooser, &codex_chooser,
+							  &gemini_chooser, &opencode_chooser,
+							  &kilo_chooser,   &pi_chooser,
+							  &qwen_chooser,   NULL };
 
 	for (const struct chooser *const *chooser = choosers; *chooser; chooser++)
 		if (str_equal((*chooser)->name, name))

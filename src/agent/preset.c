@@ -16,6 +16,9 @@ __asm__(".pushsection .rodata\n"
 	".incbin \"src/agent/copilot.ini\"\n"
 	".incbin \"src/agent/pi.ini\"\n"
 	".incbin \"src/agent/qwen.ini\"\n"
+	".incbin \"src/agent/kilo.ini\"\n"
+	".incbin \"src/agent/crush.ini\"\n"
+	".incbin \"src/agent/cline.ini\"\n"
 	".byte 0\n"
 	".popsection");
 extern const char agent_presets[] __attribute__((visibility("hidden")));
@@ -49,7 +52,7 @@ static int check_chooser(const struct strv *words, struct error *err)
 {
 	if (chooser_find(words->items[0]))
 		return 0;
-	return error_set(err, "'%s' is none of claude, codex, gemini, opencode, pi and qwen",
+	return error_set(err, "'%s' is none of claude, codex, gemini, opencode, kilo, pi and qwen",
 			 words->items[0]);
 }
 

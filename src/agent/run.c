@@ -97,7 +97,9 @@ static int plan_arguments(const struct agent_request *request, struct net_config
 	}
 	if (request->runs)
 		strv_each (word, &request->agent->hook_args)
-			strv_add_owned(&options, agent_fill_in(*word, MARK_NOTE, note));
+			strv_add_owned(&options, str_starts(*word, "~/")
+							 ? agent_path(request->agent, *word)
+							 : agent_fill_in(*word, MARK_NOTE, note));
 	int way = agent_add_api(&whole, &options, net, plan, err);
 
 	strv_extend(&plan->argv, &tail);

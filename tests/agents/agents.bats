@@ -10,6 +10,7 @@ does_the_task() {
 
 	in_box fix 'grep -aq box-placeholder-key ~/seen'
 	run -1 box run fix -- grep -rlsaFf - "$HOME" /tmp <<<"$KEY"
+	mkdir -p "$BOX_HOME/agents"
 	run -1 grep -rlsaF "$KEY" "$BOX_HOME/agents" "$BOX_HOME"/boxes/*/log "$BOX_HOME/box.db"
 
 	run -1 grep -q 'by the agent' a.txt
@@ -45,6 +46,12 @@ under_strict() {
 @test "copilot edits and commits without seeing its key, and the next box resumes" { whole_cycle copilot; }
 @test "pi edits and commits without seeing its key, and the next box resumes" { whole_cycle pi; }
 @test "qwen edits and commits without seeing its key, and the next box resumes" { whole_cycle qwen; }
+@test "kilo edits and commits without seeing its key, and the next box resumes" { whole_cycle kilo; }
+
+@test "crush edits and commits without seeing its key" {
+	use crush
+	does_the_task --net allow
+}
 
 @test "claude works under --strict" { under_strict claude; }
 @test "codex works under --strict" { under_strict codex; }

@@ -34,6 +34,7 @@ def shell_tools(command):
         "shell_command": {"command": command},
         "shell": {"command": ["bash", "-c", command]},
         "run_shell_command": {"command": command},
+        "run_commands": {"commands": [command]},
     }
 
 
@@ -75,7 +76,11 @@ def next_step(request):
             calls = [(name, json.loads(arguments or "{}")) for name in names if name.endswith(tool)]
         if calls:
             return calls[0]
-    return None, dict(steps).get("SAY", ANSWER)
+    answer = dict(steps).get("SAY", ANSWER)
+    # Cline asks again until the answer comes by this tool.
+    if "submit_and_exit" in names:
+        return "submit_and_exit", {"summary": answer, "verified": True}
+    return None, answer
 
 
 def new_id(prefix):

@@ -60,6 +60,21 @@ use() {
 		export OPENAI_API_KEY=$KEY OPENAI_BASE_URL=$URL/v1 OPENAI_MODEL=qwen3-coder-plus
 		START=(-p) RESUME=(--continue -p)
 		;;
+	kilo)
+		export ANTHROPIC_API_KEY=$KEY ANTHROPIC_BASE_URL=$URL/v1
+		mkdir -p ~/.config/kilo
+		echo '{"model": "anthropic/claude-sonnet-4-5"}' >~/.config/kilo/kilo.json
+		START=(run) RESUME=(run --continue)
+		;;
+	crush)
+		command -v crush >/dev/null || skip 'crush is not installed'
+		export ANTHROPIC_API_KEY=$KEY ANTHROPIC_API_ENDPOINT=$URL CRUSH_DISABLE_PROVIDER_AUTO_UPDATE=1
+		START=(run --quiet)
+		;;
+	cline)
+		cline auth --provider openai-compatible --apikey "$KEY" --modelid gpt-4.1 --baseurl "$URL/v1"
+		printf '[box]\nhost-port = %s\n' "$PORT" >~/.config/box/config
+		;;
 	esac
 }
 

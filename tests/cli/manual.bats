@@ -163,8 +163,8 @@ after_tab() {
 			box restore fix |early late
 			box restore other |
 			box new try --from |fix other
-			box new try --agent |claude codex copilot gemini mine opencode pi qwen
-			box login |claude codex copilot gemini mine opencode pi qwen
+			box new try --agent |claude cline codex copilot crush gemini kilo mine opencode pi qwen
+			box login |claude cline codex copilot crush gemini kilo mine opencode pi qwen
 			box help re|reset restore
 			box set fix --home |empty overlay
 			box jail --net |allow host off public

@@ -51,7 +51,10 @@ directory are refused.
 
 *--from* _OTHER_[@_LABEL_]
 	Fork a box or one of its checkpoints. The fork takes over its options,
-	but for published ports.
+	but for published ports. A live box is paused for a moment, and goes on.
+
+*-f*, *--force*
+	With *--from*, stop that box if it is live.
 
 *-d*, *--detach*
 	Run in the background, on a terminal that *box attach* returns to.
@@ -126,6 +129,10 @@ _PATH_ and _PATHSPEC_ are git's pathspecs, with the magic *top* (*:/*), *exclude
 
 *--against* _OTHER_[@_LABEL_]
 	Show the patch from another box, or a checkpoint, to this box.
+
+*--turn* _N_
+	Show what that turn of the agent changed, untracked files included. This
+	does not count as a review.
 
 *--home*
 	Show what the box changed in the home directory.
@@ -272,7 +279,8 @@ under way in the box, which the agent resolves and ends with *git commit -a*.
 ## box checkpoint [NAME [LABEL]] [-f]
 
 Saves the box's state, under a number if there is no _LABEL_. *box status* lists
-the checkpoints. A single argument is _NAME_.
+the checkpoints. A single argument is _NAME_. A live box is copied as it is at one
+instant: it is paused for a moment, and goes on.
 
 *-f*, *--force*
 	Stop the box if it is live.
@@ -280,6 +288,10 @@ the checkpoints. A single argument is _NAME_.
 ## box restore [NAME] LABEL [-f]
 
 Returns to a checkpoint, saving the present as another first.
+
+Each turn of the agent that changes something leaves a checkpoint, and the last
+50 are kept. *turn-*_N_ is the box after that turn. *before-turn-*_N_ takes the
+turn back, and keeps what you had edited before it.
 
 *-f*, *--force*
 	Stop the box if it is live.

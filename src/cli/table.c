@@ -45,7 +45,9 @@ const struct command commands[] = {
 		.examples =
 			"box new fix --agent claude\nbox new ~/src/shop -- make test\nbox new try2 --from fix",
 		.options = { OPTIONS({ "no-run", 0, NULL, "only create the box" },
-				     { "from", 0, "OTHER[@LABEL]", "fork a box or one of its checkpoints" }),
+				     { "from", 0, "OTHER[@LABEL]", "fork a box or one of its checkpoints" },
+				     { "force", 'f', NULL,
+				       "with --from, stop that box and do not pause it" }),
 			     run_options },
 		.takes_keys = true,
 		.min_words = 1,
@@ -93,6 +95,7 @@ const struct command commands[] = {
 				       "exit with 1 if anything would land, 125 on failure" },
 				     { "against", 0, "OTHER[@LABEL]",
 				       "the patch from another box or a checkpoint" },
+				     { "turn", 0, "N", "what that turn of the agent changed" },
 				     { "home", 0, NULL, "what the box changed in the home directory" }),
 			     release_options },
 		.max_words = 1,
@@ -208,6 +211,7 @@ const struct command commands[] = {
 		.function = cmd_checkpoint,
 		.usage = "[NAME [LABEL]] [-f]",
 		.summary = "save a box's state",
+		.details = "A live box is paused for a moment, and goes on.",
 		.examples = "box checkpoint fix before-refactor",
 		.options = { OPTIONS(FORCE_IDLE) },
 		.max_words = 2,
@@ -217,7 +221,10 @@ const struct command commands[] = {
 		.function = cmd_restore,
 		.usage = "[NAME] LABEL [-f]",
 		.summary = "return to a checkpoint, saving the present first",
-		.examples = "box restore fix before-refactor\nbox restore fix reset-1",
+		.details =
+			"turn-N is the box after that turn of the agent, and before-turn-N takes the turn back.",
+		.examples =
+			"box restore fix before-refactor\nbox restore fix before-turn-3\nbox restore fix reset-1",
 		.options = { OPTIONS(FORCE_IDLE) },
 		.min_words = 1,
 		.max_words = 2,

@@ -3,13 +3,13 @@
 
 #include <inttypes.h>
 
+#include "box/change_set.h"
 #include "box/ops/checkpoint.h"
 #include "box/ops/new.h"
 #include "box/ops/review.h"
 #include "box/ops/run.h"
 #include "box/ops/save_turn.h"
 #include "box/saved_turns.h"
-#include "box/change_set.h"
 
 static void make_box(struct fixture *f)
 {
@@ -33,7 +33,8 @@ static struct save_turn_result report(struct fixture *f, enum turn_edge edge, in
 {
 	struct save_turn_result result = { 0 };
 
-	succeed(f, op_save_turn(&f->session, &(struct save_turn_request){ "a", edge, number }, &result, &f->err));
+	succeed(f, op_save_turn(&f->session, &(struct save_turn_request){ "a", edge, number }, &result,
+				&f->err));
 	return result;
 }
 
@@ -87,7 +88,8 @@ static void the_last_fifty_stay_and_so_does_all_that_the_user_saved(void **state
 	cleanup_box struct box *box = NULL;
 
 	make_box(f);
-	succeed(f, op_checkpoint(&f->session, &(struct checkpoint_request){ .label = "turn-1" }, &own, &f->err));
+	succeed(f,
+		op_checkpoint(&f->session, &(struct checkpoint_request){ .label = "turn-1" }, &own, &f->err));
 	succeed(f, store_load_box(f->session.store, "a", &box, &f->err));
 	cleanup_free char *pace = path_join(box->dir, "run/turn-pace");
 
@@ -128,9 +130,12 @@ static void a_flood_is_slowed_down_and_its_last_turn_is_saved(void **state)
 int main(void)
 {
 	const struct CMUnitTest tests[] = {
-		cmocka_unit_test_setup_teardown(a_start_or_an_end_that_is_missing_or_repeated_loses_nothing, set_up, tear_down),
-		cmocka_unit_test_setup_teardown(the_last_fifty_stay_and_so_does_all_that_the_user_saved, set_up, tear_down),
-		cmocka_unit_test_setup_teardown(a_flood_is_slowed_down_and_its_last_turn_is_saved, set_up, tear_down),
+		cmocka_unit_test_setup_teardown(a_start_or_an_end_that_is_missing_or_repeated_loses_nothing,
+						set_up, tear_down),
+		cmocka_unit_test_setup_teardown(the_last_fifty_stay_and_so_does_all_that_the_user_saved,
+						set_up, tear_down),
+		cmocka_unit_test_setup_teardown(a_flood_is_slowed_down_and_its_last_turn_is_saved, set_up,
+						tear_down),
 	};
 
 	return cmocka_run_group_tests(tests, NULL, NULL);

@@ -165,7 +165,7 @@ after_tab() {
 			box new try --from |fix other
 			box new try --agent |claude cline codex copilot crush gemini kilo mine opencode pi qwen
 			box login |claude cline codex copilot crush gemini kilo mine opencode pi qwen
-			box help re|reset restore
+			box help re|reset restore revert
 			box set fix --home |empty overlay
 			box jail --net |allow host off public
 			box log --net |fix other

@@ -4,10 +4,12 @@ tree of one apply. Undo has to work after each. In between the box may go on, sy
 
 picks.py SEED ROUNDS git: the same answers to `git add -p` must show the same hunks, and choose the same.
 """
+import difflib
 import os
 import random
 import re
 import shutil
+import subprocess
 import sys
 
 from common import assert_same, files, in_box, out, run
@@ -15,6 +17,8 @@ from common import assert_same, files, in_box, out, run
 rng = random.Random(sys.argv[1])
 HOME = os.environ["HOME"]
 DRAFT = f"{HOME}/draft"
+# Later gits go round at the ends of a file, and offer other keys there.
+MOVES_ALIKE = out("git", "version") < "git version 2.52"
 serial = iter(range(10**6))
 
 
@@ -159,10 +163,25 @@ def hunks(output):
     found = []
     for row in output.replace("]? ", "]?\n").split("\n"):
         if prompt := re.fullmatch(r"(\(\d+/\d+\)) .* \[(y,n.*)\]\?", row):
-            found.append((prompt[1], set(prompt[2].split(",")) - {"p", "P"}))
+            found.append((prompt[1], sorted(set(prompt[2].split(",")) - set("pP" if MOVES_ALIKE else "pPjJkK"))))
         elif row.startswith(("@@", "+", "-", " ", "\\", "Split into")) and not row.startswith(("--- ", "+++ ")):
             found.append(re.sub(r"^(@@ -\d+)(?:,1)?( \+)|(?<=\d),1(?= @@)", lambda m: (m[1] or "") + (m[2] or ""), row))
     return found
+
+
+def answer_git(clone):
+    """Answers with keys that are on offer. Gives those, and all that git has printed."""
+    git = subprocess.Popen(["git", "add", "-p"], cwd=clone, stdin=subprocess.PIPE, stdout=subprocess.PIPE, bufsize=0)
+    keys = shown = b""
+    while more := git.stdout.read(65536):
+        shown += more
+        if prompt := re.search(rb"\[(y,n[^\n]*)\]\? \Z", shown):
+            choices = [*"yyynnnssss", *(["a", "d", "j", "J", "k", "K", "g1", "/line"] if MOVES_ALIKE else [])]
+            key = rng.choice([key for key in choices if key[0] in prompt[1].decode()]).encode() + b"\n"
+            keys += key
+            git.stdin.write(key)
+    assert git.wait() == 0
+    return keys, shown.decode()
 
 
 def against_git(box):
@@ -173,14 +192,9 @@ def against_git(box):
     clone = f"{HOME}/clone-{box}"
     run("git", "clone", "-q", ".", clone)
     run("sh", "-ec", script, cwd=clone)
-    # Later gits go round at the ends of a file, and let 'a' and 'd' reach back. These answers mean the same to all.
-    wanders = out("git", "version") < "git version 2.44"
-    keys = answers([*"yynnsss", *(["a", "d", "j", "J", "k", "K", "g1", "/line"] if wanders else [])]) + b"q\n" * 9
-    theirs = hunks(out("git", "add", "-p", stdin=keys, cwd=clone))
-    ours = hunks(out("box", "apply", box, "-p", stdin=keys))
-    if not wanders:
-        theirs, ours = ([row for row in rows if isinstance(row, str)] for rows in (theirs, ours))
-    assert ours == theirs, "\n".join(f"{a!r:50} {b!r}" for a, b in zip(ours + [""] * 9, theirs + [""] * 9)) + repr(keys)
+    keys, shown = answer_git(clone)
+    ours, theirs = hunks(out("box", "apply", box, "-p", stdin=keys)), hunks(shown)
+    assert ours == theirs, "\n".join([repr(keys), *difflib.unified_diff([*map(str, theirs)], [*map(str, ours)], "git", "box")])
     assert out("git", "rev-parse", "HEAD^{tree}") == out("git", "write-tree", cwd=clone), keys
     shutil.rmtree(clone)
 

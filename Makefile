@@ -5,7 +5,7 @@ PKG_CONFIG ?= pkg-config
 
 BUILD_PACKAGES := build-essential pkg-config git scdoc libgit2-dev libmount-dev libsqlite3-dev uuid-dev \
 	libarchive-dev libseccomp-dev libinih-dev libjansson-dev libevent-dev libcurl4-openssl-dev libtoml11-dev \
-	nettle-dev zlib1g-dev
+	nettle-dev zlib1g-dev libvterm-dev
 TEST_PACKAGES := bats parallel libcmocka-dev clang clang-format clang-tidy libclang-rt-dev shellcheck flake8 \
 	attr btrfs-progs bubblewrap cargo curl fish gdb git-lfs gnupg hyperfine inotify-tools iproute2 jq keyutils less \
 	openssh-client openssl procps rsync sshfs python3 python3-venv socat sqlite3 strace time tmux zsh zstd \
@@ -23,7 +23,7 @@ WERROR ?=
 WARNINGS := -Wall -Wextra -Wshadow -Wstrict-prototypes -Wmissing-prototypes -Wold-style-definition -Wformat=2 \
 	-Wno-format-nonliteral -Wundef -Wvla -Wwrite-strings -Wpointer-arith -Wimplicit-fallthrough $(WERROR)
 LANGUAGE = -std=gnu11 -D_GNU_SOURCE -D_FILE_OFFSET_BITS=64 -DBOX_VERSION='"$(VERSION)"' -Iinclude \
-	$(patsubst -I%,-isystem %,$(shell $(PKG_CONFIG) --silence-errors --cflags $(HEAVY_LIBS) $(GATEWAY_LIBS)))
+	$(patsubst -I%,-isystem %,$(shell $(PKG_CONFIG) --silence-errors --cflags $(HEAVY_LIBS) $(GATEWAY_LIBS) vterm))
 COMPILE := $(LANGUAGE) $(WARNINGS) -pthread -fPIE -fstack-protector-strong -fstack-clash-protection \
 	-ffunction-sections -fdata-sections $(CPPFLAGS) $(CFLAGS)
 LINK := -pthread -pie -Wl,-z,relro,-z,now,--as-needed,--gc-sections $(CFLAGS) $(LDFLAGS)
@@ -32,7 +32,7 @@ objects = $(patsubst %.c,$(BUILD)/obj/%.o,$(1))
 
 # Each program is its main and its commands; from the archive, the linker takes only what those call.
 HEAVY_COMMANDS := $(wildcard $(patsubst %,src/cli/commands/%.c,apply choose* describe destroy diff* export import leaving ls pager \
-	reset revert selection status sync))
+	reset revert selection status* sync))
 COMMANDS := $(wildcard src/cli/*.c src/cli/commands/*.c)
 LIBRARY := $(filter-out src/bin/% $(COMMANDS),$(wildcard src/*/*.c src/*/*/*.c))
 MAINS := $(wildcard src/bin/*.c)
@@ -88,6 +88,9 @@ $(BUILD)/libexec/box/box-init: $(call objects,src/bin/box-init.c) $(BUILD)/libbo
 
 $(BUILD)/libexec/box/box-report: $(call objects,src/bin/box-report.c) $(BUILD)/libbox.a
 	$(call link,jansson)
+
+$(BUILD)/libexec/box/box-screen: $(call objects,src/bin/box-screen.c) $(BUILD)/libbox.a
+	$(call link,libseccomp vterm)
 
 $(BUILD)/libexec/box/box-probe: $(call objects,src/bin/box-probe.c) $(BUILD)/libbox.a
 	$(call link,)

@@ -27,6 +27,14 @@ hold() {
 
 kill_checkpoint() { kill -KILL "$(pgrep -P "$TRACER")"; }
 
+# Lets that checkpoint go on. It hears of a pause and of its end, and then of a second.
+pauses_again() {
+	kill -CONT "$(awk '/stopped by/ { print $1 }' "$T/calls")"
+	wait "$TRACER"
+	equal "$(grep -c 'recvmsg(' "$T/calls")" 4
+	equal "$(box status b --json | jq -c .checkpoints)" '["held"]'
+}
+
 stands_still() {
 	local before
 	before=$(counted)
@@ -110,17 +118,46 @@ with open("report", "w") as report:
 	equal "$(in_box b 'cat report')" "T True True (0, 0)"
 }
 
-@test "a shell's foreground job, and the 'box run' around it, go on through a checkpoint" {
+# under_a_shell [WRAPPER]: a checkpoint while an interactive shell has one job stopped and one in the foreground.
+under_a_shell() {
 	new_box
 	(
 		eventually box run b -- test -e /tmp/ready
 		box checkpoint b one
 		in_box b 'touch /tmp/enough'
 	) 3>&- &
-	at-terminal type:$'(exec 7>open; touch /tmp/ready; until test -e /tmp/enough; do sleep 0.05; done); echo "status $?."\n' \
-		see:'status 0.' type:$'exit\n' -- box run b -- bash --norc -i
+	local job='(exec 7>open; touch /tmp/ready; until test -e /tmp/enough; do sleep 0.05; done)'
+	at-terminal type:$'sh -c \'kill -STOP $$\'\n' see:Stopped type:"$job"$'; echo "status $? $(ps -o state= $(jobs -p))."\n' \
+		see:'status 0 T.' type:$'kill -9 %1; exit 0\nexit 0\n' -- "$@" box run b -- bash --norc -i
 	wait $!
 	equal "$(box status b --json | jq -c .checkpoints)" '["one"]'
+}
+
+@test "a shell's jobs, and the 'box run' around them, are as they were after a checkpoint" {
+	under_a_shell
+}
+
+@test "so they are on a host that forbids tracing" {
+	under_a_shell no-ptrace
+}
+
+@test "there, a process that is woken in the pause makes it void" {
+	no-ptrace box new -q b --net off -d -- bash -c "$COUNTER"
+	eventually box run b -- test -e /tmp/ready
+	hold
+	stands_still true
+	for pid in $(pgrep -P "$(pgrep -o -P "$(init_pid)")"); do kill -CONT "$pid"; done
+	pauses_again
+}
+
+@test "no checkpoint has a directory that is half renamed" {
+	mkdir d{1..40}
+	touch d{1..40}/{1..20}
+	live 'touch /tmp/ready; for n in {1..40}; do mv d$n e$n; done; sleep infinity'
+	for _ in 1 2 3; do box checkpoint b; done
+	box stop b
+	equal "$(find "$BOX_HOME"/boxes/*/states/*/project/upper -name '.box-rename*')" ""
+	equal "$(box new -q c --from b@save-1 -- sh -c 'find [de]* -type f | wc -l')" 800
 }
 
 @test "nothing in a paused box runs, even after a SIGCONT, until the checkpoint is killed" {
@@ -149,11 +186,7 @@ os.posix_spawn(\"/bin/true\", [\"true\"], {}, file_actions=[(os.POSIX_SPAWN_OPEN
 	hold
 	kill -KILL "$(pgrep -n -P "$(init_pid)")"
 	goes_on
-	kill -CONT "$(awk '/stopped by/ { print $1 }' "$T/calls")"
-	wait "$TRACER"
-	# The first pause and its end, then the same for the second.
-	equal "$(grep -c 'recvmsg(' "$T/calls")" 4
-	equal "$(box status b --json | jq -c .checkpoints)" '["held"]'
+	pauses_again
 }
 
 @test "a directory that keeps turning into a link does not lead the copy out of the box" {

@@ -38,7 +38,7 @@ Agents' sections are read at each run.
 
 # BOX AND PROJECT KEYS
 
-All but *untracked* and *deny* are also options of *box new*. Repeat a key for
+All but *untracked*, *check* and *deny* are also options of *box new*. Repeat a key for
 each value of a list; hosts and ports may also share a line, between commas or
 spaces. In a path, *~* is your home, and a relative one starts at the project's
 root. A _BOOLEAN_ is true, yes, on or 1, or else false, no, off or 0.
@@ -99,6 +99,10 @@ root. A _BOOLEAN_ is true, yes, on or 1, or else false, no, off or 0.
 *untracked* = ask|land|hold
 	What *box apply* does with untracked text files. The default is to ask
 	on a terminal, and to hold them without one.
+
+*check* = _CMD_
+	A shell command that has to pass, in a throwaway box, on what *box apply*
+	would leave. It is read at each apply.
 
 # AGENT KEYS
 

@@ -23,6 +23,7 @@ enum untracked_mode {
 /* Starts as { 0 }, the defaults. Paths are absolute. What one option implies for another is filled in. */
 struct options {
 	char *agent;
+	char *check;
 	enum home_mode home;
 	enum net_mode net;
 	enum untracked_mode untracked;
@@ -76,6 +77,7 @@ struct option_key {
 	enum option_moment moment;
 	bool narrows; /* a path that only takes from what the box sees, so a link may lead it anywhere */
 	bool exclusive; /* only one sandbox at a time can have it */
+	bool own; /* it is lent to one box, or is about that box alone: a throwaway box goes without it */
 	const struct option_choice *choices; /* ends with a NULL word */
 	const char *opposite; /* the list that a value leaves when it joins this one */
 };

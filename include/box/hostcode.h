@@ -19,6 +19,8 @@ struct host_code {
  * but `git config`. Fails if git cannot read the first one's config.
  */
 int host_code_find(const char *root, const struct strv *repos, struct host_code *code, struct error *err);
+/* Those that decide what the hooks in `hooks_dir` do at a commit, with the settings of hook managers. */
+void host_code_of_commit(const char *root, const char *hooks_dir, struct host_code *code);
 /* Why git would run or include this file, or follow this link on its way to one; or NULL. */
 const char *host_code_reason(const struct host_code *code, const char *file);
 void host_code_free(struct host_code *code);

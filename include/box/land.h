@@ -2,6 +2,7 @@
 #pragma once
 
 #include "box/change_set.h"
+#include "box/wording.h"
 #include "box/workspace.h"
 
 /* A change set, and the records of where it is from. */
@@ -10,6 +11,8 @@ struct land_source {
 	const struct box *box;
 	const struct root *root;
 	const struct change_set *set;
+	const char *task; /* what the agent was asked to do, or NULL */
+	const struct wordings *messages; /* in place of the commits' own; or NULL */
 };
 
 struct land_request {
@@ -37,6 +40,8 @@ struct land_plan;
 /* The set's commits must be loaded. The box and the project must stay locked until the plan is freed. */
 int land_plan(const struct land_source *source, const struct land_request *request, struct land_plan **plan,
 	      struct land_result *result, struct error *err);
+/* Adds the message of each commit that it would make. */
+void land_list_messages(const struct land_plan *apply, struct wordings *list);
 /* Writes the commits, which nothing names yet, and starts the landing. The caller frees that. */
 int land_prepare(struct land_plan *apply, struct landing *landing, struct error *err);
 /* After that: the commit that was made of one of the box's. False if there is none. */

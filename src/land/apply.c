@@ -205,6 +205,8 @@ int land_plan(const struct land_source *source, const struct land_request *reque
 	    (request->branch ? plan_branch : plan_checkout)(apply, err) < 0)
 		return -1;
 	warn_of_unused_message(apply);
+	if (apply_reword(apply, err) < 0)
+		return -1;
 	*result = (struct land_result){
 		.commits = apply_makes_commits(apply) ? apply->plan.commit_count : 0,
 		.brought = apply_makes_commits(apply) && !source->set->selection.paths.count

@@ -13,4 +13,12 @@ struct land_plan {
 	bool files_only;
 };
 
-bool apply_makes_commits(const struct land_plan *apply);
+static inline bool apply_makes_commits(const struct land_plan *apply)
+{
+	return !apply->files_only && plan_moves_branch(&apply->plan);
+}
+
+/* For the commit that holds the rest. The caller frees it. */
+char *apply_last_message(const struct land_plan *apply);
+/* Gives the planned commits the source's messages. */
+int apply_reword(struct land_plan *apply, struct error *err);

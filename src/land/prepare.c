@@ -4,30 +4,10 @@
 #include "apply.h"
 #include "journal/checkout.h"
 
-/* Where the box's commits are not replayed, their subjects are kept in the one that stands for them. */
-static char *last_message(const struct land_plan *apply)
-{
-	const struct change_set *set = apply->plan.set;
-	struct buf message = { 0 };
-
-	if (apply->request->message)
-		return xstrdup(apply->request->message);
-	buf_printf(&message, "Apply box %s\n", set->box);
-	array_each (commit, set->history.commits, apply->request->squash ? set->history.count : 0)
-		buf_printf(&message, "%s* %.*s\n", commit == set->history.commits ? "\n" : "",
-			   (int)strcspn(commit->message, "\n"), commit->message);
-	return buf_take(&message);
-}
-
-bool apply_makes_commits(const struct land_plan *apply)
-{
-	return !apply->files_only && plan_moves_branch(&apply->plan);
-}
-
 static int write_commits(struct land_plan *apply, struct landing *landing, struct error *err)
 {
 	struct plan *plan = &apply->plan;
-	cleanup_free char *message = last_message(apply);
+	cleanup_free char *message = apply_last_message(apply);
 	cleanup_ids struct id_list ids = { 0 };
 
 	if (plan_objects(plan, &ids, err) < 0)

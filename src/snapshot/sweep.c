@@ -58,6 +58,11 @@ static int find_layers(struct sweep *sweep, bool cached, struct error *err)
 
 		if (strv_has_sorted(&used, *id) || !is_layer(dir))
 			continue;
+		/* No record names a throwaway box, which holds its layers by their locks. */
+		cleanup_close int unheld = store_try_lock(sweep->store, *id, LOCK_EXCLUSIVE);
+
+		if (unheld < 0)
+			continue;
 		sweep->freed += sweep->thorough ? disk_use(manifest) : 0;
 		if (fs_remove_tree(AT_FDCWD, manifest, err) < 0)
 			return -1;

@@ -17,6 +17,7 @@ enum question_kind {
 	QUESTION_LOSE_WORK, /* destroying it would lose what `text` names */
 	QUESTION_LAND_UNTRACKED, /* whether `paths`, which the box has not added to git, land too */
 	QUESTION_LAND_UNSEEN, /* `changes` have not been reviewed as they are; a notice has said how */
+	QUESTION_TAKE_MESSAGES, /* the commit-msg hook has rewritten them; a notice has shown how */
 };
 
 struct change_sets;
@@ -41,6 +42,8 @@ struct front {
 	/* Returns an answer, or -1. NULL if there is nobody to ask: each operation then does what is safe. */
 	int (*ask)(void *context, const struct question *question, struct error *err);
 	void *context;
+	/* Lets the user edit a file, and fails if they give up. NULL if there is no editor. */
+	int (*edit)(const char *project, const char *path, struct error *err);
 };
 
 struct client;

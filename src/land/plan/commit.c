@@ -80,6 +80,13 @@ static char *put_commit(const struct plan *plan, const char *object, struct id_l
 	return xstrdup(oid_text(&id).text);
 }
 
+const char *plan_message(const struct planned_commit *planned, const char *last)
+{
+	if (planned->reworded)
+		return planned->reworded;
+	return planned->original ? planned->original->message : planned->message ? planned->message : last;
+}
+
 static char *commit_anew(struct committer *committer, const struct planned_commit *planned,
 			 const char *last_message, struct id_list *ids, struct error *err)
 {
@@ -95,7 +102,7 @@ static char *commit_anew(struct committer *committer, const struct planned_commi
 			? commit_identity(original->name, original->email, original->time, original->offset)
 			: xstrdup(committer->author);
 
-	buf_puts(&message, original ? original->message : planned->message ? planned->message : last_message);
+	buf_puts(&message, plan_message(planned, last_message));
 	if (message.length && !str_ends(message.data, "\n"))
 		buf_puts(&message, "\n");
 	strv_each (name, &planned->parents)

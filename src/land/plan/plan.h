@@ -37,6 +37,7 @@ struct planned_commit {
 	struct oid tree;
 	const struct commit *original; /* NULL for one of ours */
 	char *message; /* of one of ours; NULL for the one that holds the rest */
+	const char *reworded; /* in place of any other message; or NULL */
 	struct strv parents; /* each an id, or "@N" for an earlier one of the plan's */
 	bool keeps_id;
 	struct oid id; /* once it is made */
@@ -105,6 +106,8 @@ int plan_objects(const struct plan *plan, struct id_list *ids, struct error *err
 /* Copies them into a repository's object directory, and onto the disk. */
 int objects_publish(struct objects *objects, const struct id_list *ids, const char *common_dir,
 		    struct error *err);
+/* `last` is that of the commit which holds the rest. */
+const char *plan_message(const struct planned_commit *planned, const char *last);
 /* Makes the planned commits, adds them to `ids`, and gives the head's id. Signing publishes `ids` first. */
 char *plan_commit(struct plan *plan, const char *message, const char *common_dir, struct id_list *ids,
 		  struct error *err);

@@ -161,7 +161,12 @@ without a terminal refuses. With no review at all it shows the summary and asks,
 or without a terminal goes ahead.
 
 *-m*, *--message* _MSG_
-	The message of the last commit. The default is "Apply box _NAME_".
+	The message of the last commit. The default is the box's task, or else
+	"Apply box _NAME_".
+
+*-e*, *--edit*
+	Edit the messages of the commits, as one list, in git's editor. If nothing
+	lands, the next *-e* starts from what you have typed.
 
 *-p*, *--patch*
 	Choose hunk by hunk, with the keys of *git add -p*; *?* lists them. What you
@@ -186,8 +191,26 @@ or without a terminal goes ahead.
 	Land the commits with their own ids, or nothing. Files that came and went in
 	them land too, once *box diff --log* has shown them.
 
+*--check* _CMD_
+	Land only if this shell command passes on the result. It runs in a throwaway
+	box, with your newer commits and ignored files, and without held files and
+	what you have not committed. That box has this one's restrictions, and none of
+	its *--rw* and *--show* paths, published ports, keys or logins. If the project
+	moves meanwhile, it runs again. The default is *check* in *box-config*(5).
+
+*--no-check*
+	Do not run the config's check.
+
+*--check-timeout* _SECONDS_
+	How long the check, or one run of a hook, may take. The default is 3600.
+
+*--verify*
+	Run the project's *pre-commit* and *commit-msg* hooks, as they were before
+	the change, in such a box. If one rewrites files, nothing lands, and its edits
+	become new work in the box.
+
 *-n*, *--dry-run*
-	Say what would happen.
+	Say what would happen. A check still runs.
 
 *-y*, *--yes*
 	Land it even if it was not reviewed. This releases no held path. A review

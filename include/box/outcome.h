@@ -31,7 +31,7 @@ int outcome_of_root(struct outcome *outcome, struct store *store, const struct r
 int outcome_look(struct outcome *outcome, struct error *err);
 /* The versions, as on disk, that turn such a copy into the outcome. Sorted; an absent one removes a file. */
 int outcome_files(struct outcome *outcome, struct ledger_rows *files, struct error *err);
-void outcome_free(struct outcome *outcome);
+void outcome_close(struct outcome *outcome);
 
 /* Text that changes with all of the project that the plan rests on. The caller frees it. */
 char *outcome_stamp(const struct land_plan *apply);

@@ -19,8 +19,8 @@ struct view {
  * then: one that is started here has no network, so nobody else should join it.
  */
 int view_open(struct view *view, struct store *store, const struct box *box, struct error *err);
-/* Meanwhile, runs an errand in the box, with no input. Returns its status, and adds the end of what it
- * printed. */
+/* Under that lock, runs an errand in the box. Of its `io`, only the input counts. Returns its status, and
+ * adds the end of what it printed. */
 int view_run(struct store *store, const struct box *box, const struct sandbox_command *errand,
 	     struct buf *output, struct error *err);
 /* Whatever was opened through the root must be closed first, or it keeps the overlays mounted. */

@@ -146,7 +146,7 @@ int outcome_files(struct outcome *outcome, struct ledger_rows *files, struct err
 	return 0;
 }
 
-void outcome_free(struct outcome *outcome)
+void outcome_close(struct outcome *outcome)
 {
 	converter_close(&outcome->own_converter);
 	if (!outcome->plan)

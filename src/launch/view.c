@@ -179,7 +179,7 @@ int view_run(struct store *store, const struct box *box, const struct sandbox_co
 {
 	CLEANUP(setting_free) struct setting setting = { 0 };
 	cleanup_close int file = fs_memory_file("", 0);
-	const struct sandbox_io io = { .streams = { -1, file, file } };
+	const struct sandbox_io io = { .streams = { errand->io ? errand->io->streams[0] : -1, file, file } };
 	struct sandbox_command command = *errand;
 	struct stat st;
 

@@ -9,6 +9,7 @@
 #include "box/escape.h"
 #include "box/fs.h"
 #include "box/show.h"
+#include "box/turns.h"
 
 #define ATTEMPTS 50
 
@@ -19,11 +20,15 @@ static void job_free(struct apply_job *job)
 		landed_list_free(&part->shares);
 		ledger_rows_free(&part->pointers);
 		ledger_rows_free(&part->baseline);
+		buf_free(&part->versions);
+		free(part->checked);
 		free(part->branch);
 	}
 	free(job->parts);
 	scans_close(&job->scans);
 	box_free(&job->box);
+	wordings_free(&job->messages);
+	free(job->task);
 	free(job->stamp);
 	free(job->branch);
 }
@@ -40,7 +45,7 @@ int apply_check_request(const struct apply_request *apply, struct error *err)
 		return error_usage(err, "--no-commit goes with none of -m, --squash and --branch");
 	if (request->message && !*request->message)
 		return error_usage(err, "the message is empty");
-	return 0;
+	return apply_check_extras(apply, err);
 }
 
 static int prepare(struct apply_job *job, struct error *err)
@@ -72,7 +77,8 @@ static void add_part(struct apply_job *job, struct root_scan *one, struct apply_
 	if (!one->scan.set.left_out && change_set_lands(&one->scan.set))
 		*array_push(job->parts, job->part_count) = (struct apply_part){
 			.root = one,
-			.source = { job->session->store, job->box, one->root, &one->scan.set },
+			.source = { job->session->store, job->box, one->root, &one->scan.set, job->task,
+				    &job->messages },
 			.result = &result->lands[one - job->scans.items],
 		};
 }
@@ -81,7 +87,10 @@ static void add_part(struct apply_job *job, struct root_scan *one, struct apply_
 static void find_parts(struct apply_job *job, struct apply_result *result)
 {
 	size_t roots = job->box->state.root_count;
+	cleanup_turns_view struct turns_view turns = { 0 };
 
+	turns_view(job->box, &turns);
+	job->task = mem_take(&turns.task);
 	result->land_count = job->scans.count;
 	result->lands = xcalloc(result->land_count, sizeof(*result->lands));
 	for (size_t i = job->scans.count; i > roots; i--)
@@ -107,7 +116,11 @@ static int run_pre_apply(const struct apply_job *job, const struct change_set *s
 
 	if (job->request->land.dry_run || !hook_exists("pre-apply"))
 		return 0;
-	if (show_into(set, FORMAT_PATCH, &patch, err) < 0 || show_into(set, FORMAT_LOG, &commits, err) < 0)
+	apply_swap_messages(job, set);
+	int status = show_into(set, FORMAT_LOG, &commits, err);
+
+	apply_swap_messages(job, set);
+	if (status < 0 || show_into(set, FORMAT_PATCH, &patch, err) < 0)
 		return -1;
 	return workspace_hook(job->box, set->project, "pre-apply", &(struct hook_input){ patch, commits },
 			      err);
@@ -118,12 +131,12 @@ static int check_and_land(struct apply_job *job, struct error *err)
 	array_each (part, job->parts, job->part_count)
 		if (check_part(&job->request->land, part, err) < 0)
 			return scans_blame(&job->scans, part->root, err);
-	if (apply_guard(job, err) < 0)
+	if (apply_guard(job, err) < 0 || apply_take_messages(job, err) < 0)
 		return -1;
 	array_each (part, job->parts, job->part_count)
 		if (run_pre_apply(job, part->source.set, err) < 0)
 			return scans_blame(&job->scans, part->root, err);
-	return apply_land(job, err);
+	return apply_check_and_land(job, err);
 }
 
 static char *describe_part(const struct apply_job *job, const struct apply_part *part)
@@ -180,20 +193,36 @@ static void warn_of_losses(const struct apply_job *job, const struct apply_part 
 		notice_warn("the box has changed or removed what you had not committed in %s", names);
 }
 
+static void warn_of_other_branch(const struct apply_job *job, const struct apply_part *part)
+{
+	const char *origin = part->source.root->branch;
+	cleanup_free char *place =
+		job->scans.count > 1 ? fs_abbreviate(part->source.set->project) : xstrdup("the project");
+
+	if (!job->request->land.branch && !str_equal(origin ? origin : "", part->branch))
+		notice_warn("the box was made from %s, but %s is on %s", ref_display_name(origin), place,
+			    ref_display_name(part->branch));
+}
+
 static int attempt(struct session *session, const struct apply_request *request, struct apply_result *result,
 		   struct error *err)
 {
-	CLEANUP(job_free) struct apply_job job = { .session = session, .request = request };
+	CLEANUP(job_free) struct apply_job job = { .session = session, .request = request, .result = result };
 
 	if (prepare(&job, err) < 0)
 		return -1;
 	find_parts(&job, result);
 	int status = job.part_count ? check_and_land(&job, err) : 0;
 
+	apply_settle_messages(&job, status);
 	if (status != 0)
 		return status < 0 ? error_wrap(err, "cannot apply '%s'", job.box->name) : status;
-	array_each (part, job.parts, job.part_count)
+	array_each (part, job.parts, job.part_count) {
+		warn_of_other_branch(&job, part);
 		warn_of_losses(&job, part);
+		if (request->land.dry_run)
+			land_list_messages(part->plan, &result->messages);
+	}
 	result->summary = describe(&job);
 	result->landed = job.part_count && !request->land.dry_run;
 	result->unoffered = apply_name_unoffered(&job);
@@ -228,6 +257,8 @@ void apply_result_free(struct apply_result *result)
 	array_each (land, result->lands, result->land_count)
 		free(land->ref);
 	free(result->lands);
+	buf_free(&result->check_output);
+	wordings_free(&result->messages);
 	free(result->summary);
 	free(result->unoffered);
 	*result = (struct apply_result){ 0 };

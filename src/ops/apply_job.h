@@ -16,17 +16,24 @@ struct apply_part {
 	struct landed_list shares;
 	const char *new_head; /* of a submodule's landing, once that is prepared; or NULL */
 	struct ledger_rows pointers; /* as the box has them, while the change set has the project's ids */
+	struct buf versions; /* the set's changes and entries as they were before any plan */
+	char *checked; /* the outcome_stamp of the plan that has been tried, or NULL */
+	bool moved; /* the project is no longer as it was then */
 };
 
 struct apply_job {
 	struct session *session;
 	const struct apply_request *request;
+	struct apply_result *result;
 	struct box *box;
 	struct scans scans;
 	char *branch; /* "refs/heads/..." under --branch */
 	char *stamp; /* of what had landed when the scans were made */
 	struct apply_part *parts;
 	size_t part_count;
+	char *task; /* the box's, or NULL */
+	struct wordings messages; /* of all commits, if any may have been changed */
+	bool keeps_list; /* they are in a file too, until they land */
 };
 
 #define APPLY_AGAIN 1
@@ -48,5 +55,19 @@ char *apply_stamp(struct store *store, const struct state *state, struct error *
 int apply_map_pointers(const struct apply_job *job, struct apply_part *part, struct error *err);
 /* Once the commits are made: puts the box's own back, as the next review starts from those. */
 void apply_restore_pointers(const struct apply_part *part);
+/* Takes the messages from the request and the editor. */
+int apply_take_messages(struct apply_job *job, struct error *err);
+/* Exchanges them with those of the set's commits. A second call takes that back. */
+void apply_swap_messages(const struct apply_job *job, const struct change_set *set);
+/* Writes the list that the editor opens, with what the user has typed there before. */
+int apply_keep_messages(struct apply_job *job, const struct wordings *list, struct error *err);
+/* At the end of an attempt: removes that list, or says where it is. */
+void apply_settle_messages(const struct apply_job *job, int status);
+/* Refuses checks and messages that do not go with the rest of the request. */
+int apply_check_extras(const struct apply_request *request, struct error *err);
+/* As apply_land, once the result has passed what it has to. */
+int apply_check_and_land(struct apply_job *job, struct error *err);
+/* Gives the part its plan. The projects must be locked. */
+int apply_plan(const struct apply_job *job, struct apply_part *part, struct error *err);
 /* Lands all parts or none. Returns APPLY_AGAIN if the scans are out of date. */
 int apply_land(const struct apply_job *job, struct error *err);

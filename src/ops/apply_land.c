@@ -3,6 +3,7 @@
 
 #include "apply_job.h"
 #include "box/journal.h"
+#include "box/outcome.h"
 
 static int add_stamp(struct store *store, const struct root *root, struct buf *stamps, struct error *err)
 {
@@ -26,12 +27,20 @@ char *apply_stamp(struct store *store, const struct state *state, struct error *
 	return buf_take(&stamps);
 }
 
-static int plan(const struct apply_job *job, struct apply_part *part, struct error *err)
+static int check_unmoved(struct apply_part *part, struct error *err)
+{
+	cleanup_free char *stamp = part->checked ? outcome_stamp(part->plan) : NULL;
+
+	part->moved = !str_equal(stamp, part->checked);
+	return part->moved ? error_set(err, "the project has moved since the check") : 0;
+}
+
+int apply_plan(const struct apply_job *job, struct apply_part *part, struct error *err)
 {
 	if (apply_map_pointers(job, part, err) < 0)
 		return -1;
 	if (land_plan(&part->source, &job->request->land, &part->plan, part->result, err) == 0)
-		return 0;
+		return check_unmoved(part, err);
 	/* A sync does not merge in a submodule. */
 	if (part->source.root->inside && strstr(err->hint, "box sync"))
 		error_hint(
@@ -58,7 +67,7 @@ static int prepare(const struct apply_job *job, struct apply_part *part, struct 
 static int plan_and_prepare(const struct apply_job *job, struct landings *landings, struct error *err)
 {
 	array_each (part, job->parts, job->part_count)
-		if (plan(job, part, err) < 0 ||
+		if (apply_plan(job, part, err) < 0 ||
 		    (part->source.root->inside && prepare(job, part, landings, err) < 0))
 			return scans_blame(&job->scans, part->root, err);
 	array_each (part, job->parts, job->part_count)

@@ -23,7 +23,7 @@ int op_apply_offer(struct session *session, const struct apply_request *request,
 	fd_close(&box->lock);
 	/* Nobody should answer for every hunk, only to hear that a merge is under way. */
 	scans_each (one, &scans) {
-		const struct land_source source = { session->store, box, one->root, &one->scan.set };
+		const struct land_source source = { session->store, box, one->root, .set = &one->scan.set };
 		cleanup_free char *current = NULL;
 
 		if (change_set_lands(source.set) && land_check(&source, &request->land, &current, err) < 0) {

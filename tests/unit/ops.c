@@ -110,6 +110,29 @@ static void with_nobody_to_ask_later_work_is_refused(void **state)
 	on_host(*state, "test $(cat file) = old");
 }
 
+static void messages_and_a_check_are_data(void **state)
+{
+	struct fixture *f = *state;
+	struct apply_request request = { .land.dry_run = true,
+					 .checks.command = "git log -1 --format=%s; false" };
+	cleanup_apply_result struct apply_result failed = { 0 }, dry = { 0 }, landed = { 0 };
+
+	work_and_review(f, true);
+	f->session.front.ask = NULL;
+	assert_int_equal(op_apply(&f->session, &request, &failed, &f->err), -1);
+	assert_string_equal(buf_text(&failed.check_output), "  | second\n");
+	request.checks.command = NULL;
+	succeed(f, op_apply(&f->session, &request, &dry, &f->err));
+	assert_int_equal(dry.messages.count, 1);
+	assert_string_equal(dry.messages.items->text, "second\n");
+	free(dry.messages.items->text);
+	dry.messages.items->text = xstrdup("Mended\r\n");
+	request = (struct apply_request){ .messages = dry.messages, .checks.command = "grep more file" };
+	succeed(f, op_apply(&f->session, &request, &landed, &f->err));
+	assert_true(landed.checked);
+	on_host(f, "test $(git log -1 --format=%s) = Mended");
+}
+
 int main(void)
 {
 	const struct CMUnitTest tests[] = {
@@ -118,6 +141,7 @@ int main(void)
 		cmocka_unit_test_setup_teardown(a_review_that_is_not_marked_does_not_count, set_up,
 						tear_down),
 		cmocka_unit_test_setup_teardown(with_nobody_to_ask_later_work_is_refused, set_up, tear_down),
+		cmocka_unit_test_setup_teardown(messages_and_a_check_are_data, set_up, tear_down),
 	};
 
 	return cmocka_run_group_tests(tests, NULL, NULL);

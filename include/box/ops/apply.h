@@ -5,6 +5,16 @@
 #include "box/ops/review.h"
 #include "box/picks.h"
 
+#define CHECK_SECONDS 3600
+
+/* What has to pass, in a throwaway box, before anything lands. */
+struct check_request {
+	const char *command; /* for the shell, in place of the config's; or NULL */
+	bool skip; /* the config's */
+	bool verify; /* the project's commit hooks */
+	unsigned timeout; /* seconds, for each command; 0 for CHECK_SECONDS */
+};
+
 struct apply_request {
 	const char *box;
 	struct selection_request select;
@@ -12,6 +22,9 @@ struct apply_request {
 	bool exact; /* the commits with their own ids, or nothing */
 	const char *shown; /* a review_digest, which what lands must have. It stands for the user's review. */
 	const struct picks *picks; /* only these land, as one commit, and count as reviewed; or NULL */
+	struct check_request checks;
+	struct wordings messages; /* in place of some of those that a dry run gives */
+	bool edit; /* the user edits the messages, through the front end */
 	bool yes; /* ask nothing, and land what has not been reviewed too */
 };
 
@@ -20,6 +33,9 @@ struct apply_result {
 	struct land_result *lands; /* one for each of the sets */
 	size_t land_count;
 	bool landed; /* so that there is something to undo */
+	bool checked, verified; /* a check, or the hooks, have run and passed */
+	struct buf check_output; /* if the apply fails in one of those: the end of its notices */
+	struct wordings messages; /* of the commits that a dry run would make */
 	char *summary; /* a sentence for each root where something lands */
 	char *unoffered; /* in words, the untracked files that nobody could be asked about; or NULL */
 };

@@ -1,5 +1,6 @@
 #include "box/ops/apply.h"
 
+#include "box/editor.h"
 #include "choose.h"
 
 static int show_paths(const struct args *args, const struct question *question, struct error *err)
@@ -24,6 +25,8 @@ static int ask(void *args, const struct question *question, struct error *err)
 {
 	char answer;
 
+	if (!question->changes)
+		return term_confirm("%s", question->text) ? ANSWER_YES : ANSWER_NO;
 	if (question->kind == QUESTION_LAND_UNSEEN) {
 		if (print_overview(question->changes, stderr, err) < 0)
 			return -1;
@@ -79,10 +82,36 @@ static json_t *result_json(const struct land_request *request, const struct appl
 		json_object_update_new(json_array_get(json_object_get(object, "roots"), i),
 				       landed_json(change_set_tally(&result->sets.items[i]).landing,
 						   result->lands[i].commits, &result->lands[i]));
+	json_object_set_new(object, "checked", json_boolean(result->checked));
+	json_object_set_new(object, "verified", json_boolean(result->verified));
 	json_object_set_new(object, "dry_run", json_boolean(request->dry_run));
 	json_object_update_new(object, landed_json(change_sets_tally(&result->sets).landing,
 						   count_commits(result), result->lands));
 	return object;
+}
+
+static int read_checks(const struct args *args, struct check_request *checks, struct error *err)
+{
+	const char *timeout = args_value(args, "check-timeout");
+	long long seconds = 0;
+
+	if (timeout && !str_to_number(timeout, 1, 366 * 86400, &seconds))
+		return error_usage(
+			err, "--check-timeout takes a whole number of seconds, from 1 to a year, not '%s'",
+			timeout);
+	*checks = (struct check_request){ .command = args_value(args, "check"),
+					  .skip = args_has(args, "no-check"),
+					  .verify = args_has(args, "verify"),
+					  .timeout = (unsigned)seconds };
+	return 0;
+}
+
+/* -q has kept back the output of a check, which is wanted now that it has failed. Returns -1. */
+static int show_failed_check(const struct apply_result *result)
+{
+	if (term_quiet())
+		fputs(buf_text(&result->check_output), stderr);
+	return -1;
 }
 
 int cmd_apply(const struct args *args, struct error *err)
@@ -97,6 +126,7 @@ int cmd_apply(const struct args *args, struct error *err)
 			  .no_commit = args_has(args, "no-commit"),
 			  .dry_run = args_has(args, "dry-run") },
 		.exact = args_has(args, "exact"),
+		.edit = args_has(args, "edit"),
 		.yes = args_has(args, "yes"),
 	};
 	cleanup_apply_result struct apply_result result = { 0 };
@@ -104,6 +134,9 @@ int cmd_apply(const struct args *args, struct error *err)
 	cleanup_answers struct answers answers = { 0 };
 	struct front *front = &args->session->front;
 
+	if (read_checks(args, &request.checks, err) < 0)
+		return -1;
+	front->edit = term_edit_file;
 	/* These questions come with the changes, which only this program can show. */
 	if (front->ask) {
 		front->ask = ask;
@@ -111,7 +144,7 @@ int cmd_apply(const struct args *args, struct error *err)
 	}
 	if ((args_has(args, "patch") && choose_to_land(args, &request, &shown, &answers, err) < 0) ||
 	    op_apply(args->session, &request, &result, err) < 0)
-		return -1;
+		return show_failed_check(&result);
 	report(args, &result);
 	report_unchosen(&shown, &answers);
 	if (args_has(args, "json"))

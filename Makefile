@@ -92,6 +92,9 @@ $(BUILD)/libexec/box/box-report: $(call objects,src/bin/box-report.c) $(BUILD)/l
 $(BUILD)/libexec/box/box-screen: $(call objects,src/bin/box-screen.c) $(BUILD)/libbox.a
 	$(call link,libseccomp vterm)
 
+$(BUILD)/libexec/box/box-watch: $(call objects,src/bin/box-watch.c) $(BUILD)/libbox.a
+	$(call link,$(LIGHT_LIBS))
+
 $(BUILD)/libexec/box/box-probe: $(call objects,src/bin/box-probe.c) $(BUILD)/libbox.a
 	$(call link,)
 

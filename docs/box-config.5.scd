@@ -198,6 +198,11 @@ may call *box*. One that exists but cannot be run counts as failed.
 *post-apply*
 	Runs after landing. A failure is a warning.
 
+*on-wait*
+	Runs when an agent's turn ends or it asks something, with *BOX_ACTIVITY*
+	(*waiting*, *done* or *failed*), and its words on standard input. Nothing
+	waits for it. A failure goes to *box log*.
+
 *pre-destroy*
 	Runs before a box is removed. If it fails, the box stays.
 

@@ -56,6 +56,16 @@ directory are refused.
 *-f*, *--force*
 	With *--from*, stop that box if it is live.
 
+*--prompt* _TEXT_
+	Give the agent a task. On a terminal and without *-d* its interface opens
+	with it. Otherwise it does one turn, prints its answer and ends.
+
+*--prompt-file* _FILE_
+	The same, from a file, or for *-* from standard input.
+
+*--model* _NAME_
+	The agent's model, for later turns too.
+
 *-d*, *--detach*
 	Run in the background, on a terminal that *box attach* returns to.
 
@@ -75,11 +85,41 @@ It starts in the current directory if that is in the project.
 *--env* _NAME_[=_VALUE_]
 	Pass a variable to this run.
 
+*--new-conversation*
+	Have the agent start afresh, on the same files. It otherwise resumes the
+	box's own conversation.
+
+*--prompt* _TEXT_
+	Give the agent a task. On a terminal and without *-d* its interface opens
+	with it. Otherwise it does one turn, prints its answer and ends.
+
+*--prompt-file* _FILE_
+	The same, from a file, or for *-* from standard input.
+
+*--model* _NAME_
+	The agent's model, for later turns too.
+
 *-d*, *--detach*
 	Run in the background, on a terminal that *box attach* returns to.
 
 *--timeout* _SECONDS_
 	End the command after this long, with status 124.
+
+## box tell [NAME] TEXT [--wait]
+
+Gives the agent its next message, from standard input if _TEXT_ is *-*. An agent
+that has gone resumes its conversation, detached. One that waits in its
+interface has the message typed in. For one that works or asks something, it is
+queued until the turn ends.
+
+*--wait*
+	Print the answer to this message, and exit with its turn's status.
+
+*--timeout* _SECONDS_
+	Give up waiting after this long, with status 124.
+
+*--cancel*
+	In place of _TEXT_: drop the queued messages.
 
 ## box diff [NAME] [OPTION...] [-- PATH...]
 
@@ -267,7 +307,8 @@ checkpoints count; an attempt that a reset or a restore left does not.
 
 ## box ls [--json | --names]
 
-Lists all boxes, each with its project, state, changes, ports and age.
+Lists all boxes, each with its project, state, changes, ports and age. Once an
+agent has run in one, it adds the activity, the task and the last answer.
 
 *--json*
 	Print a JSON array.
@@ -278,7 +319,8 @@ Lists all boxes, each with its project, state, changes, ports and age.
 ## box status [NAME] [--json]
 
 Shows a box's changes, commits, checkpoints, protections and disk use, and how
-far it is behind the project.
+far it is behind the project. For an agent it adds the activity, the task and the
+last answer.
 
 *--json*
 	Print one JSON object.
@@ -290,11 +332,14 @@ far it is behind the project.
 Takes back the last apply; the work shows again in the box, and in the
 checkpoints and forks that have it. It refuses if that would lose later work.
 
-## box sync [NAME] [-f]
+## box sync [NAME] [--resolve] [-f]
 
 Moves the box's unlanded work onto the project as it is now. Its commits are
 rebased, and its branches, tags and stash come along. A conflict leaves a merge
 under way in the box, which the agent resolves and ends with *git commit -a*.
+
+*--resolve*
+	On a conflict, tell the agent to resolve it, as *box tell* would.
 
 *-f*, *--force*
 	Stop the box if it is live.
@@ -331,9 +376,19 @@ project, and *~* is the box's home. No link is followed.
 
 Returns to a detached run. Ctrl-] detaches again.
 
-## box wait [NAME...]
+## box wait [NAME...] [OPTION...]
 
 Waits for boxes to finish, and exits with the first status that is not 0.
+
+*--turn*
+	Only until each agent waits or has ended, with nothing queued, or asks
+	something.
+
+*--any*
+	Only until the first of the boxes, whose name is printed.
+
+*--timeout* _SECONDS_
+	Give up waiting after this long, with status 124.
 
 ## box stop [NAME...]
 

@@ -11,6 +11,8 @@ int channel_pipe(int *reader, int *writer, int flags);
 int channel_pair(int *one, int *other, int type);
 /* Sequenced sockets called `name` in the open directory `dir`, whose path may be too long for a socket's. */
 int channel_listen(int dir, const char *name);
+/* The same with another type. */
+int channel_listen_for(int dir, const char *name, int type);
 int channel_connect(int dir, const char *name);
 /* One message, with descriptors. `flags` are send's. */
 int channel_send(int channel, const void *data, size_t length, const int *fds, size_t fd_count, int flags);

@@ -186,6 +186,9 @@ bool hook_exists(const char *hook);
 /* Runs it if it exists, with `input` unless that is NULL. The caller must hold no lock. */
 int hook_run(const char *hook, const struct hook_subject *box, const struct hook_input *input,
 	     struct error *err);
+/* The same for on-wait, with the agent's words on its standard input. */
+int hook_run_on_wait(const struct hook_subject *box, const char *activity, const struct buf *words,
+		     struct error *err);
 
 /* Why a tool may run or obey this path without being asked ("direnv runs it"), or NULL. */
 const char *autorun_reason(const char *relative_path);

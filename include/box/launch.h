@@ -10,6 +10,10 @@ struct launch_service {
 	size_t file_count;
 };
 
+#define LAUNCH_TURN_SOCKET SANDBOX_TURN_DIR "/socket"
+
+struct agent_turn;
+
 struct launch {
 	struct strv argv; /* empty: the agent, or a shell */
 	const char *agent; /* named on this command line: `argv` is then its arguments */
@@ -19,11 +23,19 @@ struct launch {
 	bool detach;
 	bool shell; /* an empty `argv` is a shell, even if the box has an agent */
 	struct sandbox_outcome *outcome; /* or NULL */
+	/* For a run of the agent that has a watcher: */
+	const struct agent_turn *turn;
+	const char *dir; /* where it starts, in place of launch_start_dir */
+	int witness;
 	const struct launch_service *service; /* or NULL */
 };
 
 /* Releases box->lock once the box is live. Returns the command's status, or -1 if it did not run. */
 int launch_run(struct store *store, struct box *box, const struct launch *launch, struct error *err);
+/* The current directory if the box has it, or else the project. The caller frees it. */
+char *launch_start_dir(const struct box *box);
+/* The host's directory that the box sees as SANDBOX_TURN_DIR. The caller frees it. */
+char *launch_turn_dir(const struct box *box);
 /* Checks that a box with these options could start: its agent is known, its shared paths exist. */
 int launch_check(const struct options *options, struct error *err);
 /* The variables of this process that such a box does not get, not even through its agent or the broker. */

@@ -39,6 +39,9 @@ struct sandbox_bind {
 	bool writable;
 };
 
+/* Where a box has the socket by which its agent's turns are reported. --strict leaves it in reach. */
+#define SANDBOX_TURN_DIR "/run/box/turn"
+
 struct net_config;
 
 /* How to build a box. A command that joins a live one uses only `name`, `run_dir`, `options` and `net`. */
@@ -100,6 +103,22 @@ struct sandbox_command {
 
 /* Starts or joins the box. Returns the command's status (0 once detached), or -1 if it did not run. */
 int sandbox_run(const struct sandbox_spec *spec, const struct sandbox_command *command, struct error *err);
+
+/* What init tells a witness. */
+struct sandbox_news {
+	enum {
+		NEWS_NO_MORE, /* the command never got to init, or init was killed */
+		NEWS_STARTED,
+		NEWS_EXITED,
+	} kind;
+	int master; /* once started: of the command's terminal if init holds it, for the caller to close; or
+		       -1 */
+	int status;
+	bool by_force; /* it was stopped, timed out or was hung up on */
+};
+/* Waits for the next news at the other end of command->witness. */
+struct sandbox_news sandbox_hear(int witness);
+
 bool sandbox_is_live(const char *run_dir);
 /* Of the last command that ended, or -1. One that ran beside a detached one does not count. */
 int sandbox_last_status(const char *run_dir);

@@ -121,6 +121,11 @@ char *turns_unsure_path(const struct turns *turns, int64_t number);
 int turns_listen(const struct box *box);
 bool turns_ring(const struct box *box);
 
+/* Has a new box's agent use this model. */
+int turns_choose_model(const struct box *box, const char *model, struct error *err);
+/* Gives a new box a copy of each conversation that `origin` has in that state. A failure is a warning. */
+void turns_fork(const struct box *box, const struct box *origin, const struct state *state,
+		const char *box_home);
 /* Keeps the queue from starting another turn, until the user next starts one. Returns how many wait in it. */
 size_t turns_hold(const struct box *box);
 /*

@@ -19,6 +19,9 @@
 	}
 
 static const struct option_spec run_options[] = {
+	{ "prompt", 0, "TEXT", "give the agent a task: in its interface on a terminal, else as one turn" },
+	{ "prompt-file", 0, "FILE", "the same, from a file or - for standard input" },
+	{ "model", 0, "NAME", "the agent's model, for later turns too" },
 	{ "detach", 'd', NULL, "run in the background, on a terminal that 'box attach' returns to" },
 	{ "timeout", 0, "SECONDS", "end the command after this long, with status 124" },
 	{ 0 },
@@ -63,13 +66,31 @@ const struct command commands[] = {
 		.details =
 			"With no CMD: the box's agent, or a shell. After --agent, CMD is the agent's arguments.",
 		.examples =
-			"box run fix -- make test\nbox run fix -d --agent claude -- -p 'fix the cart total'",
+			"box run fix -- make test\nbox run fix -d --agent claude --prompt 'fix the cart total'",
 		.options = { OPTIONS({ "agent", 0, "NAME", "run this agent" },
-				     { "env", 0, "NAME[=VALUE]", "pass a variable to this run" }),
+				     { "env", 0, "NAME[=VALUE]", "pass a variable to this run" },
+				     { "new-conversation", 0, NULL,
+				       "have the agent start afresh, on the same files" }),
 			     run_options },
 		.max_words = 1,
 		.takes_rest = true,
 		.runs_command = true,
+		.everyday = true,
+	},
+	{
+		.name = "tell",
+		.function = cmd_tell,
+		.usage = "[NAME] TEXT [--wait]",
+		.summary = "give the agent its next message",
+		.details =
+			"An agent that has gone resumes its conversation, detached. One that waits has it typed in,\n"
+			"and for one that works it is queued. A TEXT of - is read from standard input.",
+		.examples = "box tell fix 'also fix the test'\nbox tell fix --wait - <review.txt",
+		.options = { OPTIONS(
+			{ "wait", 0, NULL, "wait for the answer, and print it" },
+			{ "timeout", 0, "SECONDS", "give up waiting after this long, with status 124" },
+			{ "cancel", 0, NULL, "in place of TEXT: drop the queued messages" }) },
+		.max_words = -1,
 		.everyday = true,
 	},
 	{
@@ -207,11 +228,12 @@ const struct command commands[] = {
 	{
 		.name = "sync",
 		.function = cmd_sync,
-		.usage = "[NAME] [-f]",
+		.usage = "[NAME] [--resolve] [-f]",
 		.summary = "move the unlanded work onto the project as it is now",
 		.details = "Conflicts get markers in the box, for the agent to resolve.",
-		.examples = "box sync fix",
-		.options = { OPTIONS(FORCE_IDLE) },
+		.examples = "box sync fix\nbox sync fix --resolve",
+		.options = { OPTIONS({ "resolve", 0, NULL, "on a conflict, tell the agent to resolve it" },
+				     FORCE_IDLE) },
 		.max_words = 1,
 	},
 	{
@@ -287,9 +309,13 @@ const struct command commands[] = {
 	{
 		.name = "wait",
 		.function = cmd_wait,
-		.usage = "[NAME...]",
+		.usage = "[NAME...] [OPTION...]",
 		.summary = "wait for boxes to finish, and give the first status that is not 0",
-		.examples = "box wait try1 try2",
+		.examples = "box wait try1 try2\nbox wait try1 try2 --any --turn",
+		.options = { OPTIONS(
+			{ "turn", 0, NULL, "until the agent waits or has ended, with nothing queued" },
+			{ "any", 0, NULL, "until the first of them, whose name is printed" },
+			{ "timeout", 0, "SECONDS", "give up waiting after this long, with status 124" }) },
 		.max_words = -1,
 		.runs_command = true,
 	},

@@ -8,10 +8,12 @@
 #include <unistd.h>
 
 #include "box/agent.h"
+#include "box/fs.h"
 #include "box/logs.h"
 #include "box/net.h"
 #include "box/notice.h"
 #include "box/proc.h"
+#include "box/report.h"
 #include "box/workspace.h"
 #include "identity.h"
 
@@ -112,6 +114,8 @@ static int add_agent(const struct launch_site *site, const struct launch *launch
 		.options = options,
 		.box_home = site->spec.box_home,
 		.project = site->project,
+		.box = site->box,
+		.turn = launch->turn,
 		.passed = &extras->passed,
 		.args = extras->runs_agent ? &launch->argv : &(struct strv){ 0 },
 		.joins = joins,
@@ -153,6 +157,7 @@ static int gather(const struct launch_site *site, const struct launch *launch, s
 	strv_extend(&extras->env, &extras->plan.env);
 	strv_extend(&extras->env, &extras->passed);
 	strv_extend(&extras->env, &extras->plan.broker_env);
+	strv_add(&extras->env, launch->turn ? REPORT_SOCKET "=" LAUNCH_TURN_SOCKET : REPORT_SOCKET);
 	array_each (bind, spec->binds, spec->bind_count)
 		*array_push(extras->binds, extras->bind_count) = *bind;
 	array_each (bind, extras->plan.binds, extras->plan.bind_count)
@@ -189,7 +194,8 @@ int launch_at(const struct launch_site *site, const struct launch *launch, struc
 		.io = launch->io,
 		.timeout = launch->timeout,
 		.detach = launch->detach,
-		.interface = site->box && extras.runs_agent,
+		.interface = site->box && extras.runs_agent && (!launch->turn || launch->turn->interface),
+		.witness = launch->witness,
 		.outcome = launch->outcome,
 		.own_files = launch->service ? launch->service->files : NULL,
 		.own_file_count = launch->service ? launch->service->file_count : 0,
@@ -229,6 +235,18 @@ static void let_go(void *context)
 	store_disconnect(holdings->store);
 }
 
+char *launch_start_dir(const struct box *box)
+{
+	cleanup_free char *here = getcwd(NULL, 0);
+
+	return here && state_root_around(&box->state, here) ? mem_take(&here) : xstrdup(box->project);
+}
+
+char *launch_turn_dir(const struct box *box)
+{
+	return path_join(box->dir, "run/turn");
+}
+
 int launch_run(struct store *store, struct box *box, const struct launch *launch, struct error *err)
 {
 	cleanup_trees struct sandbox_trees trees = { 0 };
@@ -236,7 +254,18 @@ int launch_run(struct store *store, struct box *box, const struct launch *launch
 	if (store_need_record(store, box, err) < 0 || workspace_trees(store, box, &trees, err) < 0)
 		return -1;
 	cleanup_free char *run_dir = box_run_dir(box), *log_dir = box_log_dir(box);
-	cleanup_free char *home_dir = box_home_dir(box), *here = getcwd(NULL, 0);
+	cleanup_free char *home_dir = box_home_dir(box), *here = launch_start_dir(box);
+	cleanup_free char *turn_dir = launch_turn_dir(box), *reporter = proc_libexec("box-report", err);
+	char turn_target[] = SANDBOX_TURN_DIR, reporter_target[] = REPORT_PROGRAM;
+	/* In every box, as an agent may join it later. */
+	const struct sandbox_bind binds[] = { { turn_dir, turn_target, false },
+					      { reporter, reporter_target, false } };
+
+	if (!reporter)
+		return -1;
+	/* Its absence from a live box shows that an older version has started that. */
+	if (!fs_exists(turn_dir) && !sandbox_is_live(run_dir) && mkdir(turn_dir, 0700) < 0 && errno != EEXIST)
+		return error_sys(err, "cannot make %s", turn_dir);
 	const struct launch_site site = {
 		.spec = {
 			.name = box->name,
@@ -246,9 +275,11 @@ int launch_run(struct store *store, struct box *box, const struct launch *launch
 			.home_dir = home_dir,
 			.options = &box->options,
 			.trees = &trees,
+			.binds = binds,
+			.bind_count = COUNT(binds),
 		},
 		.project = box->project,
-		.dir = here && state_root_around(&box->state, here) ? here : box->project,
+		.dir = launch->dir ? launch->dir : here,
 		.box = box->name,
 		.on_live = let_go,
 .context = &(struct holdings){ store, box },

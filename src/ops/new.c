@@ -3,6 +3,7 @@
 #include <stdlib.h>
 #include <unistd.h>
 
+#include "agent_run.h"
 #include "box/escape.h"
 #include "box/fs.h"
 #include "box/launch.h"
@@ -15,7 +16,9 @@ static int check_request(const struct new_request *request, struct error *err)
 		return error_usage(err, "--from takes no directory: a fork has its origin's project");
 	if (request->from && !request->name)
 		return error_usage(err, "a fork needs a name");
-	return 0;
+	if (request->prompt && prompt_check("the prompt", request->prompt, err) < 0)
+		return -1;
+	return request->model ? prompt_check_model(request->model, err) : 0;
 }
 
 static int check_name(struct store *store, const char *name, struct error *err)
@@ -28,6 +31,24 @@ static int change_options(struct box *box, const struct new_request *request, st
 	if (options_apply(&box->options, &request->changes, err) < 0 || workspace_settle_with(box, err) < 0)
 		return -1;
 	return launch_check(&box->options, err);
+}
+
+/* `origin` is the box that it is forked from, or NULL. */
+static int check_turn(const struct box *box, const struct box *origin, const struct new_request *request,
+		      struct error *err)
+{
+	cleanup_turns struct turns turns = TURNS_INIT;
+	const struct agent_turn turn = {
+		.prompt = request->prompt,
+		.model = request->model,
+		.interface = request->interface || !request->prompt,
+	};
+
+	if (!request->prompt && !request->model)
+		return 0;
+	if (origin && turns_exist(origin) && turns_open(origin, &turns, err) < 0)
+		return -1;
+	return agent_run_check(NULL, record_agent(&turns.record, &box->options), &turn, err);
 }
 
 static int snapshot_box(struct session *session, const struct new_request *request, struct box **box,
@@ -43,7 +64,7 @@ static int snapshot_box(struct session *session, const struct new_request *reque
 
 	*box = box_new(store, name, project);
 	if (check_name(store, name, err) < 0 || config_load(project, &(*box)->options, err) < 0 ||
-	    change_options(*box, request, err) < 0)
+	    change_options(*box, request, err) < 0 || check_turn(*box, NULL, request, err) < 0)
 		return -1;
 	if (sandbox_probe(store_home(store), err) < 0 || draft_snapshot(&draft, store, *box, err) < 0)
 		return -1;
@@ -66,9 +87,10 @@ static int fork_box(struct session *session, const struct new_request *request, 
 		return -1;
 	*box = box_new(store, request->name, other->project);
 	if (options_copy_sharable(&(*box)->options, &other->options, err) < 0 ||
-	    change_options(*box, request, err) < 0 ||
+	    change_options(*box, request, err) < 0 || check_turn(*box, other, request, err) < 0 ||
 	    draft_copy(&draft, store, *box, other, &state, NULL, err) < 0 || draft_add_roots(&draft, err) < 0)
 		return -1;
+	turns_fork(*box, other, &state, store_home(store));
 	return draft_record_box(&draft, err);
 }
 
@@ -129,6 +151,8 @@ int op_new(struct session *session, const struct new_request *request, struct ne
 	if (check_request(request, err) < 0 || session_need_store(session, err) < 0 ||
 	    (request->from ? fork_box : snapshot_box)(session, request, &box, err) < 0)
 		return -1;
+	if (request->model && turns_choose_model(box, request->model, err) < 0)
+		return error_wrap(err, "made '%s', but cannot note its model", box->name);
 	workspace_log(box, "new", "%s", request->from ? request->from : box->project);
 	sweep_later(session->store);
 	tell(box);

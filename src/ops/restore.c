@@ -2,6 +2,7 @@
 
 #include <stdlib.h>
 
+#include "agent_run.h"
 #include "box/handover.h"
 #include "shared.h"
 
@@ -19,11 +20,14 @@ int op_restore(struct session *session, const struct restore_request *request, s
 	    store_load_state(session->store, box, request->label, &saved, err) < 0 ||
 	    session_need_idle(session, box, "restore", request->force, err) < 0)
 		return -1;
+	cleanup_free char *left = box_state_dir(box, &box->state), *back = box_state_dir(box, &saved);
+
 	if (draft_copy(&draft, session->store, box, box, &saved, NULL, err) < 0 ||
 	    handover_restore_home(&handover, &draft, &saved, err) < 0 || draft_add_roots(&draft, err) < 0 ||
 	    handover_record(&handover, &draft, err) < 0)
 		return error_wrap(err, "cannot restore '%s'", box->name);
 	workspace_log(box, "restore", "%s; what was there is kept as %s", request->label, handover.label);
+	agent_run_change_attempt(box, left, back);
 	result->box = xstrdup(box->name);
 	result->checkpoint = mem_take(&handover.label);
 	result->swapped_home = *handover.kept_home;

@@ -4,6 +4,7 @@
 #include "box/fs.h"
 #include "box/journal.h"
 #include "box/sandbox.h"
+#include "box/turn_record.h"
 #include "shared.h"
 
 /*
@@ -125,13 +126,25 @@ int session_ask(struct session *session, const struct question *question, struct
 					: ANSWER_NO;
 }
 
+/* A box is not idle in the moment between two queued turns. */
+static bool is_at_work(const struct box *box, const char *run_dir)
+{
+	cleanup_turns_view struct turns_view view = { 0 };
+
+	if (turns_are_busy(box))
+		turns_view(box, &view);
+	return sandbox_is_live(run_dir) || (view.busy && view.queued);
+}
+
 int session_need_idle(struct session *session, const struct box *box, const char *command, bool force,
 		      struct error *err)
 {
 	cleanup_free char *run_dir = box_run_dir(box), *text = xformat("'%s' is live. Stop it?", box->name);
 	const struct question question = { .kind = QUESTION_STOP_BOX, .box = box->name, .text = text };
-	int answer = force || !sandbox_is_live(run_dir) ? ANSWER_YES : session_ask(session, &question, err);
+	int answer = force || !is_at_work(box, run_dir) ? ANSWER_YES : session_ask(session, &question, err);
 
+	if (answer == ANSWER_YES)
+		turns_hold(box);
 	if (answer != ANSWER_NO)
 		return answer < 0 ? -1 : sandbox_stop(run_dir, err);
 	error_set(err, "'%s' is live, and 'box %s' needs it idle", box->name, command);

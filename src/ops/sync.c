@@ -2,7 +2,9 @@
 
 #include <stdlib.h>
 
+#include "agent_run.h"
 #include "box/land.h"
+#include "box/ops/tell.h"
 #include "scans.h"
 #include "shared.h"
 
@@ -40,6 +42,37 @@ static int move_work(struct store *store, struct box *box, struct handover *hand
 	return handover_record(handover, &draft, err);
 }
 
+#define MOST_CONFLICTS_NAMED 100
+
+static char *ask_to_resolve(const struct strv *conflicts)
+{
+	cleanup_buf struct buf text = { 0 };
+
+	buf_puts(&text,
+		 "Your work has been moved onto the project's newer commits, and there are conflicts:\n\n");
+	for (size_t i = 0; i < conflicts->count && i < MOST_CONFLICTS_NAMED; i++)
+		buf_printf(&text, "  %.500s\n", conflicts->items[i]);
+	if (conflicts->count > MOST_CONFLICTS_NAMED)
+		buf_printf(&text, "  and %zu more\n", conflicts->count - MOST_CONFLICTS_NAMED);
+	buf_puts(&text,
+		 "\nResolve them so that both sides keep their intent, and leave no conflict markers. "
+		 "'git status' shows where things stand. Then commit the result. Do not abort the merge.");
+	return str_valid_utf8(buf_text(&text));
+}
+
+/* The sync is done whatever becomes of this. */
+static void hand_to_agent(struct session *session, struct sync_result *result)
+{
+	cleanup_free char *text = ask_to_resolve(&result->conflicts);
+	cleanup_tell_result struct tell_result told = { 0 };
+	struct error err = { 0 };
+
+	result->handed_over = op_tell(session, &(struct tell_request){ .box = result->box, .text = text },
+				      &told, &err) == 0;
+	if (!result->handed_over)
+		notice_error(&err);
+}
+
 int op_sync(struct session *session, const struct sync_request *request, struct sync_result *result,
 	    struct error *err)
 {
@@ -47,6 +80,7 @@ int op_sync(struct session *session, const struct sync_request *request, struct 
 	cleanup_handover struct handover handover = { .prefix = "sync" };
 
 	if (session_work_in(session, request->box, LOCK_EXCLUSIVE, &box, err) < 0 ||
+	    (request->resolve && agent_run_check_told(box, err) < 0) ||
 	    session_need_idle(session, box, "sync", request->force, err) < 0)
 		return -1;
 	if (move_work(session->store, box, &handover, result, err) < 0)
@@ -56,6 +90,9 @@ int op_sync(struct session *session, const struct sync_request *request, struct 
 	sweep_later(session->store);
 	result->box = xstrdup(box->name);
 	result->checkpoint = mem_take(&handover.label);
+	fd_close(&box->lock);
+	if (request->resolve && result->conflicts.count)
+		hand_to_agent(session, result);
 	return 0;
 }
 

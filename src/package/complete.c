@@ -158,13 +158,10 @@ static const struct value_rule {
 	const char *option;
 	source *source;
 } value_rules[] = {
-	{ "agent", agent_names },
-	{ "against", states },
-	{ "from", states },
-	{ "env", variables },
-	{ "unset", key_names },
-	{ "color", colors },
-	{ "diff-algorithm", algorithms },
+	{ "agent", agent_names }, { "against", states },
+	{ "from", states },	  { "env", variables },
+	{ "unset", key_names },	  { "color", colors },
+	{ "prompt-file", files }, { "diff-algorithm", algorithms },
 };
 
 /* A command that is not here takes the names of boxes. */
@@ -175,7 +172,7 @@ static const struct argument_rule {
 	{ "new", directories, directories }, { "checkpoint", boxes, NULL }, { "restore", boxes, labels },
 	{ "cp", copy_ends, copy_ends },	     { "allow", boxes, NULL },	    { "deny", boxes, NULL },
 	{ "export", boxes, files },	     { "import", files, NULL },	    { "login", agent_names, NULL },
-	{ "help", command_names, NULL },
+	{ "help", command_names, NULL },     { "tell", boxes, NULL },
 };
 
 /* The command line before it has a command. */

@@ -1,4 +1,5 @@
-/* A conversation belongs to an attempt, and is put aside and brought back with it. */
+/* A conversation belongs to an attempt, and is put aside, brought back and forked with it. */
+#include "box/agent.h"
 #include "box/fs.h"
 #include "box/notice.h"
 #include "format.h"
@@ -71,4 +72,84 @@ void turns_change_attempt(const struct box *box, const char *left, const char *b
 		error_wrap(&err, "the agent keeps its present conversation");
 		notice_error(&err);
 	}
+}
+
+static int load_origin(const struct box *origin, const struct state *state, struct turn_record *record,
+		       struct error *err)
+{
+	cleanup_turns struct turns turns = TURNS_INIT;
+	cleanup_free char *dir = box_state_dir(origin, state), *kept = path_join(dir, KEPT_FILE);
+
+	if (fs_exists(kept))
+		return record_load(kept, record, err);
+	if (turns_open(origin, &turns, err) < 0)
+		return -1;
+	*record = turns.record;
+	turns.record = (struct turn_record){ 0 };
+	return 0;
+}
+
+static void copy_thread(const struct box *box, const struct thread *old, const char *box_home,
+			struct thread *thread)
+{
+	cleanup_agents struct agents agents = { 0 };
+	struct error err = { 0 };
+
+	record_set(&thread->model, old->model);
+	if (old->conversation) {
+		const struct agent *agent =
+			agents_load(&agents, &err) < 0 ? NULL : agents_find(&agents, old->agent, &err);
+
+		if (agent)
+			thread->conversation = agent_copy_conversation(agent, box_home, box->project,
+								       old->conversation, &err);
+		if (!thread->conversation) {
+			error_wrap(&err, "%s starts a new conversation in '%s'", old->agent, box->name);
+			notice_error(&err);
+			return;
+		}
+	}
+	record_set(&thread->dir, old->dir);
+	thread->continues = old->continues;
+}
+
+static int fork_record(const struct box *box, const struct turn_record *old, const char *box_home,
+		       struct error *err)
+{
+	cleanup_turns struct turns turns = TURNS_INIT;
+	struct turn_record *record = &turns.record;
+
+	if (turns_open(box, &turns, err) < 0)
+		return -1;
+	array_each (thread, old->threads, old->thread_count)
+		copy_thread(box, thread, box_home, record_thread(record, thread->agent, true));
+	record_set(&record->agent, old->agent);
+	record_set(&record->box_agent, old->box_agent);
+	record_set(&record->task, old->task);
+	record->task_is_borrowed = true;
+	return turns_save(&turns, err);
+}
+
+void turns_fork(const struct box *box, const struct box *origin, const struct state *state,
+		const char *box_home)
+{
+	CLEANUP(record_free) struct turn_record old = { 0 };
+	struct error err = { 0 };
+
+	if (turns_exist(origin) &&
+	    (load_origin(origin, state, &old, &err) < 0 || fork_record(box, &old, box_home, &err) < 0)) {
+		error_wrap(&err, "the agent starts a new conversation in '%s'", box->name);
+		notice_error(&err);
+	}
+}
+
+int turns_choose_model(const struct box *box, const char *model, struct error *err)
+{
+	cleanup_turns struct turns turns = TURNS_INIT;
+	struct turn_record *record = &turns.record;
+
+	if (turns_open(box, &turns, err) < 0)
+		return -1;
+	record_set(&record_thread(record, record_agent(record, &box->options), true)->model, model);
+	return turns_save(&turns, err);
 }

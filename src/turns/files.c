@@ -212,5 +212,5 @@ size_t turns_hold(const struct box *box)
 	turns.record.held = true;
 	if (!opened || turns_save(&turns, &err) < 0)
 		notice_error(&err);
-	return turns.record.queued;
+	return turns.record.queued - turns.record.sending;
 }

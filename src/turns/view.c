@@ -31,7 +31,7 @@ static void view_record(const struct box *box, struct turns *turns, struct turns
 		.model = xstrdup_or_null(thread ? thread->model : NULL),
 		.question = mem_take(&record->question),
 		.count = record->count,
-		.queued = record->queued,
+		.queued = record->queued - record->sending,
 		.status = record->status,
 		.busy = turns->busy,
 	};

@@ -34,17 +34,22 @@ int channel_pair(int *one, int *other, int type)
 	return 0;
 }
 
-static int open_socket(int dir, const char *name, struct sockaddr_un *address)
+static int open_socket(int dir, const char *name, int type, struct sockaddr_un *address)
 {
 	*address = (struct sockaddr_un){ .sun_family = AF_UNIX };
 	snprintf(address->sun_path, sizeof(address->sun_path), "/proc/self/fd/%d/%s", dir, name);
-	return dir < 0 ? -1 : socket(AF_UNIX, SOCK_SEQPACKET | SOCK_CLOEXEC, 0);
+	return dir < 0 ? -1 : socket(AF_UNIX, type | SOCK_CLOEXEC, 0);
 }
 
 int channel_listen(int dir, const char *name)
 {
+	return channel_listen_for(dir, name, SOCK_SEQPACKET);
+}
+
+int channel_listen_for(int dir, const char *name, int type)
+{
 	struct sockaddr_un address;
-	cleanup_close int fd = open_socket(dir, name, &address);
+	cleanup_close int fd = open_socket(dir, name, type, &address);
 
 	if (fd < 0)
 		return -1;
@@ -57,7 +62,7 @@ int channel_listen(int dir, const char *name)
 int channel_connect(int dir, const char *name)
 {
 	struct sockaddr_un address;
-	cleanup_close int fd = open_socket(dir, name, &address);
+	cleanup_close int fd = open_socket(dir, name, SOCK_SEQPACKET, &address);
 
 	return fd < 0 || connect(fd, (struct sockaddr *)&address, sizeof(address)) < 0 ? -1 : fd_take(&fd);
 }

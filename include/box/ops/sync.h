@@ -6,12 +6,14 @@
 
 struct sync_request {
 	const char *box;
+	bool resolve; /* tell the agent to resolve any conflict */
 	bool force; /* stop the box if it is live, without asking */
 };
 
 struct sync_result {
 	char *box, *checkpoint;
 	struct strv conflicts; /* a line for each path that needs attention */
+	bool handed_over; /* to the agent */
 	struct loss left; /* the work that only the checkpoint has now */
 	struct loss spared, dropped; /* as loss_plan_pruning gives them */
 };

@@ -32,4 +32,4 @@ int op_tell(struct session *session, const struct tell_request *request, struct 
 void tell_result_free(struct tell_result *result);
 
 /* Drops the messages that are still queued. */
-int op_untell(struct session *session, const char *box, struct error *err);
+int op_untell(struct session *session, const char *name, struct error *err);

@@ -19,6 +19,14 @@ char *describe_activity(const struct box_summary *box)
 	return box->exit_status < 0 ? xstrdup("new") : xformat("exited %d", box->exit_status);
 }
 
+char *describe_agent(const struct turns_view *turns)
+{
+	const char *activity = !turns->has_agent ? "-" : activity_name(turns->activity);
+	cleanup_free char *queued = turns->queued ? xformat(" (%zu queued)", turns->queued) : xstrdup("");
+
+	return xformat("%s%s%s", activity, turns->question ? ", asks" : "", queued);
+}
+
 char *describe_changes(const struct box_summary *box)
 {
 	const struct tally *tally = &box->tally;

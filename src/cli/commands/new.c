@@ -5,13 +5,16 @@
 #include "box/workspace.h"
 #include "launching.h"
 
-static struct new_request parse(const struct args *args)
+static struct new_request parse(const struct args *args, const struct run_request *run)
 {
 	struct new_request request = {
 		.name = args_word(args, 0),
 		.dir = args_word(args, 1),
 		.from = args_value(args, "from"),
 		.changes = args->changes,
+		.model = run->model,
+		.prompt = run->prompt,
+		.interface = run->on_terminal && !run->launch.detach,
 		.force = args_has(args, "force"),
 	};
 
@@ -36,14 +39,18 @@ int cmd_new(const struct args *args, struct error *err)
 	struct run_request run = { 0 };
 	struct run_result ran = { 0 };
 	struct sandbox_outcome outcome = { 0 };
+	cleanup_free char *prompt = NULL;
 	bool may_run = !args_has(args, "no-run");
 
-	if (launch_from_args(args, &run.launch, err) < 0)
+	if (run_from_args(args, &run, &prompt, err) < 0)
 		return -1;
 	if (!may_run && (run.launch.argv.count || run.launch.detach))
 		return error_usage(err, "--no-run goes with neither a command nor --detach");
-	const struct new_request request = parse(args);
-	bool asked = may_run && (run.launch.argv.count || run.launch.agent || run.launch.detach);
+	if (!may_run && run.prompt)
+		return error_usage(err, "--no-run does not go with a prompt");
+	const struct new_request request = parse(args, &run);
+	bool asked =
+		may_run && (run.prompt || run.launch.argv.count || run.launch.agent || run.launch.detach);
 
 	if (op_new(args->session, &request, &made, err) < 0)
 		return asked ? fail_to_run(err) : -1;

@@ -43,4 +43,5 @@ int print_overview(const struct change_sets *sets, FILE *stream, struct error *e
 /* "live", or how the last command ended. The caller frees it. */
 char *describe_activity(const struct box_summary *box);
 /* "2 commits, 4 files, 3 held", "none" or "unknown". The caller frees it. */
+char *describe_agent(const struct turns_view *turns);
 char *describe_changes(const struct box_summary *box);

@@ -8,8 +8,9 @@ int cmd_run(const struct args *args, struct error *err)
 	struct run_result result = { 0 };
 	struct sandbox_outcome outcome = { 0 };
 	cleanup_strv struct strv env = { 0 };
+	cleanup_free char *prompt = NULL;
 
-	if (launch_from_args(args, &request.launch, err) < 0)
+	if (run_from_args(args, &request, &prompt, err) < 0)
 		return -1;
 	args_values(args, "env", &env);
 	request.launch.env = env;

@@ -56,6 +56,31 @@ static void print_protections(const struct status_result *status)
 	print_list("Skipped", &status->skipped, "");
 }
 
+static void print_words(const char *label, const char *words)
+{
+	cleanup_buf struct buf safe = { 0 };
+
+	if (!words)
+		return;
+	escape_text(&safe, words, strlen(words));
+	/* Each line is indented, so that none passes for one of ours. */
+	for (char *rest = safe.data; rest; label = "")
+		printf("%-12s %s\n", label, strsep(&rest, "\n"));
+}
+
+static void print_turns(const struct turns_view *turns)
+{
+	cleanup_free char *activity = describe_agent(turns);
+
+	if (turns->has_agent)
+		print_line("Activity", "%s, after %lld turn%s", activity, (long long)turns->count,
+			   str_plural((size_t)turns->count));
+	print_words("Model", turns->model);
+	print_words("Task", turns->task);
+	print_words("Answer", turns->answer);
+	print_words("Question", turns->question);
+}
+
 static void print_root(const struct box *box, const struct root *root, long long behind)
 {
 	cleanup_free char *path = fs_abbreviate(root_path(root)),
@@ -110,6 +135,7 @@ static int print_text(const struct status_result *status, struct error *err)
 	print_line("Box", "%s (%s)", box->name, activity);
 	state_each_root (root, &box->state)
 		print_root(box, root, status->behind[root - box->state.roots]);
+	print_turns(&status->summary.turns);
 	print_protections(status);
 	print_checkpoints(status);
 	print_line("Disk", "%s, over a shared snapshot of %s", own, shared);

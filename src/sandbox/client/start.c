@@ -135,12 +135,13 @@ __attribute__((noreturn)) static void give_up(const struct orders *orders, const
 	_exit(1);
 }
 
-/* Under --strict, a box may connect only to the sockets that were shared by name. */
+/* Under --strict, a box may connect only to the sockets that were shared by name, and to its watcher's. */
 static void order_landlock(const struct options *options, struct orders *orders)
 {
 	orders->settings.strict = options->strict;
 	if (!options->strict)
 		return;
+	strv_add(&orders->sockets, SANDBOX_TURN_DIR);
 	strv_extend(&orders->sockets, &options->ro);
 	strv_extend(&orders->sockets, &options->rw);
 	strv_extend(&orders->sockets, &options->show);

@@ -57,7 +57,7 @@ static int allow_sockets(int ruleset, const struct strv *paths)
 	struct stat st;
 
 	strv_each (path, paths)
-		if (stat(*path, &st) == 0 && S_ISSOCK(st.st_mode) &&
+		if (stat(*path, &st) == 0 && (S_ISSOCK(st.st_mode) || str_equal(*path, SANDBOX_TURN_DIR)) &&
 		    allow(ruleset, *path, RIGHT_TO_CONNECT) < 0)
 			return -1;
 	return allow(ruleset, "/", RIGHT_TO_REPARENT);

@@ -10,12 +10,26 @@ struct net_route {
 	char *key;
 };
 
+/* What the user's variables and the settings of their tools say of the network. Starts as { 0 }. */
+struct net_site {
+	struct strv proxies; /* HTTP proxies, as URLs with their passwords */
+	struct strv certificates; /* files and directories of them, as absolute paths */
+	struct strv trust_stores; /* the same for Java */
+};
+
+/* The variables that name a proxy, and those that name certificates to trust. Both end with NULL. */
+extern const char *const net_proxy_variables[], *const net_trust_variables[];
+/* `git_config` is the project's, or NULL. */
+void net_site_find(const struct options *options, const char *git_config, struct net_site *site);
+void net_site_free(struct net_site *site);
+
 struct net_config {
 	const char *run_dir, *log_dir;
 	const struct options *options;
 	struct strv hosts; /* that the agent's preset allows */
 	struct net_route *routes;
 	size_t route_count;
+	struct net_site site;
 };
 
 /* What the box gets in place of a brokered key; the gateway swaps it in the headers that carry keys. */

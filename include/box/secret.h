@@ -17,6 +17,13 @@ size_t secret_login_length(const char *text);
 /* The length of the name or token that starts `text`. */
 size_t secret_word_length(const char *text);
 
+/* The variables that hold options for Java. It ends with NULL. */
+extern const char *const secret_java_variables[];
+/* Those of the options that hold no secret, or only those about the trust store. The caller frees it. */
+char *secret_java_options(const char *options, bool only_trust);
+/* Appends the certificates in a PEM file, and nothing else of it. One that cannot be read has none. */
+void secret_read_certificates(const char *path, struct buf *out);
+
 enum secret_format {
 	SECRET_UNKNOWN, /* no place for secrets */
 	SECRET_WHOLE, /* nothing but secrets */
@@ -25,6 +32,7 @@ enum secret_format {
 	SECRET_GIT,
 	SECRET_JSON, /* comments and trailing commas included */
 	SECRET_LINES, /* a key and a value on each line: INI, TOML, YAML, properties, dotenv */
+	SECRET_XML,
 	SECRET_SHELL,
 };
 

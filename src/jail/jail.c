@@ -12,6 +12,7 @@
 #include "box/notice.h"
 #include "box/workspace.h"
 #include "guard.h"
+#include "unlisted.h"
 
 struct jail {
 	const char *dir, *project;
@@ -21,14 +22,18 @@ struct jail {
 	struct strv hide; /* wholly or in part */
 	struct strv hide_whole;
 	struct sandbox_trees trees; /* only for its secrets */
-	struct sandbox_bind *binds; /* `source` and `target` are one string */
+	struct unlisted unlisted;
+	struct sandbox_bind *binds;
 	size_t bind_count;
 };
 
 static void jail_free(struct jail *jail)
 {
-	array_each (bind, jail->binds, jail->bind_count)
+	array_each (bind, jail->binds, jail->bind_count) {
 		free(bind->source);
+		free(bind->target);
+	}
+	unlisted_free(&jail->unlisted);
 	free(jail->binds);
 	repo_free(&jail->repo);
 	host_code_free(&jail->code);
@@ -109,9 +114,8 @@ static int hide_secrets(struct jail *jail, const struct strv *found, struct erro
 
 static void add_bind(struct jail *jail, const char *path, bool writable)
 {
-	char *copy = xstrdup(path);
-
-	*array_push(jail->binds, jail->bind_count) = (struct sandbox_bind){ copy, copy, writable };
+	*array_push(jail->binds, jail->bind_count) =
+		(struct sandbox_bind){ xstrdup(path), xstrdup(path), writable };
 }
 
 /* A link cannot be mounted on, so its target is. No mount may uncover a hidden path, or undo --ro. */
@@ -140,6 +144,29 @@ static void plan_binds(struct jail *jail, const struct guard_scan *scan)
 		add_inner_bind(jail, *git_dir, true);
 	array_each (guarded, scan->paths, scan->count)
 		add_inner_bind(jail, guarded->path, false);
+}
+
+static int hide_from_git(struct jail *jail, const struct guard_scan *scan, const struct scratch *scratch,
+			 struct error *err)
+{
+	cleanup_strv struct strv hidden = { 0 }, dirs = { 0 };
+
+	strv_extend(&hidden, &jail->hide);
+	strv_extend(&hidden, &jail->options->hide);
+	if (jail->repo.root)
+		strv_add(&dirs, jail->project);
+	strv_each (work_tree, &scan->work_trees)
+		strv_add_owned(&dirs, path_join(jail->dir, *work_tree));
+	strv_sort(&dirs);
+	strv_each (dir, &dirs)
+		if (unlisted_add(&jail->unlisted, scratch, *dir, &hidden, err) < 0)
+			return error_wrap(err, "cannot have git pass over what is hidden in %s", *dir);
+	/* A git directory elsewhere is read-only, so nothing can be staged in it. */
+	array_each (bind, jail->unlisted.binds, jail->unlisted.bind_count)
+		if (path_below(bind->target, jail->dir))
+			*array_push(jail->binds, jail->bind_count) =
+				(struct sandbox_bind){ xstrdup(bind->source), xstrdup(bind->target), false };
+	return 0;
 }
 
 /* The user lifts the guard from a path by sharing it with --rw. */
@@ -180,6 +207,9 @@ static int finish(const struct jail *jail, int root, const struct scratch *scrat
 	guard_scan(root, &after);
 	settle_guards(jail, root, &after);
 	guard_set_aside(root, before, &after);
+	/* Only now is it safe to run git here again. */
+	if (result == 0)
+		unlisted_end(&jail->unlisted);
 	sigprocmask(SIG_SETMASK, &usual, NULL);
 	return result;
 }
@@ -211,6 +241,10 @@ int launch_jail(struct store *store, const char *project, const char *dir, const
 	if (hide_secrets(&jail, &before.secrets, err) < 0)
 		return -1;
 	plan_binds(&jail, &before);
+	if (hide_from_git(&jail, &before, scratch, err) < 0) {
+		unlisted_end(&jail.unlisted);
+		return -1;
+	}
 	struct launch_site site = scratch_site(scratch, "jail", options);
 
 	site.project = project;

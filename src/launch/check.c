@@ -3,6 +3,7 @@
 
 #include "box/agent.h"
 #include "box/launch.h"
+#include "tools.h"
 
 static int check_shared(const char *option, const struct strv *paths, struct error *err)
 {
@@ -47,9 +48,13 @@ int launch_check(const struct options *options, struct error *err)
 void launch_hidden_variables(const struct options *options, struct strv *names)
 {
 	cleanup_agents struct agents agents = { 0 };
+	cleanup_strv struct strv hidden = { 0 };
 	struct error ignored;
 
-	sandbox_hidden_variables(options, names);
+	sandbox_hidden_variables(options, &hidden);
+	strv_each (name, &hidden)
+		if (launch_is_missed(options, *name))
+			strv_add(names, *name);
 	if (!options->agent || agents_load(&agents, &ignored) < 0)
 		return;
 	const struct agent *agent = agents_find(&agents, options->agent, &ignored);

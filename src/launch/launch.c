@@ -15,7 +15,9 @@
 #include "box/proc.h"
 #include "box/report.h"
 #include "box/workspace.h"
+#include "hidden.h"
 #include "identity.h"
+#include "tools.h"
 
 /* Turns values of --env into changes. A bare NAME takes the value that it has here and now. */
 static void pass_variables(const struct strv *wanted, struct strv *env)
@@ -67,6 +69,7 @@ static void extras_free(struct extras *extras)
 {
 	agents_free(&extras->agents);
 	agent_plan_free(&extras->plan);
+	net_site_free(&extras->net.site);
 	strv_free(&extras->passed);
 	strv_free(&extras->hide);
 	strv_free(&extras->env);
@@ -153,6 +156,7 @@ static int gather(const struct launch_site *site, const struct launch *launch, s
 	 * --env is still replaced by its stand-in, and the real one stays outside the box.
 	 */
 	agents_hidden(&extras->agents, &extras->hide, &extras->env);
+	launch_add_tools(site, &extras->net, &extras->env);
 	net_environment(&extras->net, &extras->env);
 	strv_extend(&extras->env, &extras->plan.env);
 	strv_extend(&extras->env, &extras->passed);
@@ -253,6 +257,7 @@ int launch_run(struct store *store, struct box *box, const struct launch *launch
 
 	if (store_need_record(store, box, err) < 0 || workspace_trees(store, box, &trees, err) < 0)
 		return -1;
+	launch_mark_hidden(box, &trees);
 	cleanup_free char *run_dir = box_run_dir(box), *log_dir = box_log_dir(box);
 	cleanup_free char *home_dir = box_home_dir(box), *here = launch_start_dir(box);
 	cleanup_free char *turn_dir = launch_turn_dir(box), *reporter = proc_libexec("box-report", err);

@@ -12,6 +12,9 @@ static int run_login(const struct scratch *scratch, const struct agent_request *
 
 	if (!home || fs_mkdirs(capture, 0700, err) < 0 || agent_plan_login(request, capture, &plan, err) < 0)
 		return -1;
+	/* With no gateway to keep the proxy's password, the login needs it itself. */
+	for (const char *const *name = net_proxy_variables; *name; name++)
+		strv_add(&plan.env, *name);
 	site.dir = home;
 	site.spec.binds = plan.binds;
 	site.spec.bind_count = plan.bind_count;

@@ -27,6 +27,7 @@ static const struct range {
 	{ "172.16.0.0/12", SCOPE_PRIVATE },
 	{ "192.168.0.0/16", SCOPE_PRIVATE },
 	{ "198.18.0.0/15", SCOPE_PRIVATE },
+	{ NAME_RANGE, SCOPE_PRIVATE },
 	{ "0.0.0.0/0", SCOPE_PUBLIC },
 	{ "::/127", SCOPE_HOST },
 	{ "fd00:ec2::/32", SCOPE_RESERVED }, /* Amazon's metadata */

@@ -5,6 +5,12 @@
 
 #include "box/mem.h"
 
+/*
+ * The addresses that stand for names in a box. Tools that guard against requests to the local network, as
+ * Gemini's web fetch does, refuse every range that is set aside. This one is assigned, but serves nobody.
+ */
+#define NAME_RANGE "28.98.0.0/15"
+
 /* An IPv4 address is always held as IPv4-mapped IPv6, so that each address has one form. */
 struct address {
 	uint8_t bytes[16];

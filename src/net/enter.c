@@ -4,6 +4,7 @@
 #include "box/fs.h"
 #include "link.h"
 #include "netlink.h"
+#include "rules.h"
 
 /* Where the kernel has no tproxy, only these work without proxy settings. */
 static const uint16_t usual_ports[] = { 22, 80, 443 };
@@ -38,6 +39,30 @@ static int add_interceptors(struct doors *doors)
 	return 0;
 }
 
+static bool is_mapped(const struct options *options, uint16_t port)
+{
+	cleanup_port_maps struct port_maps maps = { 0 };
+
+	port_maps_read(options, &maps, &(struct error){ 0 });
+	array_each (map, maps.items, maps.count)
+		if (map->box == port)
+			return true;
+	return false;
+}
+
+/* The gateway stands in for a proxy on the host's loopback, at its port. One that is named twice fails here.
+ */
+static void add_local_proxies(const struct net_config *config, struct doors *doors)
+{
+	strv_each (url, &config->site.proxies) {
+		struct target proxy;
+
+		if (doors->count < DOOR_LIMIT && link_proxy_target(*url, &proxy) && proxy.numeric &&
+		    address_is_loopback(&proxy.address) && !is_mapped(config->options, proxy.port))
+			add_door(doors, SOCK_STREAM, proxy.host, proxy.port);
+	}
+}
+
 static void doors_close(struct doors *doors)
 {
 	array_each (fd, doors->fds, doors->count)
@@ -45,7 +70,7 @@ static void doors_close(struct doors *doors)
 }
 
 /* Init keeps none of the sockets, so that if the gateway dies every connection is refused at once. */
-static int hand_over_doors(int link, struct error *err)
+static int hand_over_doors(const struct net_config *config, int link, struct error *err)
 {
 	CLEANUP(doors_close) struct doors doors = { 0 };
 
@@ -55,6 +80,7 @@ static int hand_over_doors(int link, struct error *err)
 	    add_door(&doors, SOCK_STREAM, "127.0.0.1", PORT_PROXY) < 0 ||
 	    add_door(&doors, SOCK_STREAM, "127.0.0.1", PORT_BROKER) < 0 || add_interceptors(&doors) < 0)
 		return error_sys(err, "cannot make the gateway's sockets");
+	add_local_proxies(config, &doors);
 	if (socket_send_fds(link, doors.fds, doors.count) < 0)
 		return error_sys(err, "cannot reach the gateway");
 	return 0;
@@ -75,7 +101,7 @@ int net_enter(const struct net_config *config, int link, struct error *err)
 	fs_write_setting("/proc/sys/net/ipv4/ip_unprivileged_port_start", "0");
 	if (link < 0)
 		return 0;
-	if (hand_over_doors(link, err) < 0)
+	if (hand_over_doors(config, link, err) < 0)
 		return -1;
 	return link_has_ports(config->options) ? await_ports(link, err) : 0;
 }

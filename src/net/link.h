@@ -8,7 +8,7 @@
 
 #define NET_LOG "net"
 
-/* The box's own addresses. Its names get the rest of 198.18.0.0/15. */
+/* The box's own addresses. */
 #define BOX_ADDRESS_V4 "198.18.0.1"
 #define BOX_ADDRESS_V6 "fd62:6f78::1"
 
@@ -31,6 +31,9 @@ struct doors {
 /* Whether the box has a gateway, and whether it must be up before the first command. */
 bool link_needs_gateway(const struct options *options);
 bool link_has_ports(const struct options *options);
+struct target;
+/* Where the HTTP proxy with this URL listens. False if it is not one. */
+bool link_proxy_target(const char *url, struct target *target);
 /* The gateway has no terminal: why it could not run reaches the user through the log. */
 void link_log_failure(const char *log_dir, const struct error *err);
 /* A rule for each host that the log shows the box to have reached, sorted. */

@@ -31,7 +31,7 @@ static bool is_listed(const struct rules *rules, const struct target *target)
 }
 
 /* Whoever owns a name can point it anywhere, so a bare name or a wildcard never opens the LAN. */
-static bool is_listed_with_port(const struct rules *rules, const struct target *target)
+bool rules_name_exactly(const struct rules *rules, const struct target *target)
 {
 	array_each (rule, rules->allow.items, rules->allow.count)
 		if (rule->port && !rule->wildcard && target_covers(rule, target))
@@ -74,7 +74,7 @@ enum net_verdict rules_judge_address(const struct rules *rules, const struct tar
 	if (scope == SCOPE_PUBLIC || is_listed(rules, &by_number))
 		return NET_VERDICT_ALLOWED;
 	if (scope == SCOPE_PRIVATE)
-		return is_listed_with_port(rules, target) ? NET_VERDICT_ALLOWED : NET_VERDICT_PRIVATE;
+		return rules_name_exactly(rules, target) ? NET_VERDICT_ALLOWED : NET_VERDICT_PRIVATE;
 	return scope == SCOPE_HOST ? NET_VERDICT_HOST : NET_VERDICT_RESERVED;
 }
 

@@ -59,6 +59,8 @@ enum net_verdict rules_judge_address(const struct rules *rules, const struct tar
 				     const struct address *address, enum scope scope);
 /* For a destination that the user chose, which only "off" and a deny rule can refuse. */
 enum net_verdict rules_judge_chosen(const struct rules *rules, const struct target *target);
+/* Whether an allow rule has this very host, and its port. */
+bool rules_name_exactly(const struct rules *rules, const struct target *target);
 /* The narrowest rule that lifts a refusal, or NULL. `address` may be NULL. The caller frees it. */
 char *rules_remedy(enum net_verdict verdict, const struct target *target, const struct address *address);
 const char *net_verdict_reason(enum net_verdict verdict);

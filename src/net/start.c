@@ -69,6 +69,8 @@ static int become_gateway(const struct net_config *config, int link, int control
 	cleanup_json json_t *orders =
 		json_pack("{s:o,s:i,s:i,s:O,s:b}", "request", control_request(config), "link", link,
 			  "control", control, "doors", fds, "awaited", link_has_ports(config->options));
+
+	json_object_set_new(orders, "proxies", json_texts(&config->site.proxies));
 	cleanup_free char *text = json_dumps(orders, JSON_COMPACT);
 	cleanup_close int input = text ? fs_memory_file(text, strlen(text)) : -1;
 

@@ -19,7 +19,7 @@
 bool secret_has_settings(enum secret_format format)
 {
 	return format == SECRET_GIT || format == SECRET_JSON || format == SECRET_LINES ||
-	       format == SECRET_SHELL;
+	       format == SECRET_XML || format == SECRET_SHELL;
 }
 
 static bool holds_key(const char *text)
@@ -49,6 +49,7 @@ enum secret_finding clean_file(enum secret_format format, const struct buf *text
 	buf_add(clean, buf_text(text), mark);
 	bool understood = format == SECRET_GIT	   ? clean_git(body, clean, includes)
 			  : format == SECRET_JSON  ? clean_json(body, clean)
+			  : format == SECRET_XML   ? clean_xml(body, clean)
 			  : format == SECRET_LINES ? clean_lines(body, clean)
 						   : clean_shell(body, clean);
 

@@ -35,7 +35,9 @@ static const char *const secret_keys[] = {
 static const char *const harmless_keys[] = {
 	"SIGNING_KEY", "*PUBLIC_KEY", "ENV_KEY", "*_ENV_VAR", "*_FILE", "*_PATH", "*_DIR", "*_HELPER", "*_COMMAND",
 	"*_CMD", "*ASK_PASS", "*_LIMIT", "*_TTL*", "*_TYPE", "*_STORE", "*_ENDPOINT", "*_TOKEN_URL", "*_URI",
-	"DATABASE_URL", "*_DSN", NULL,
+	"DATABASE_URL", "*_DSN",
+	/* Java cannot read a trust store without this, and what it guards is public. */
+	"*TRUST_STORE_PASSWORD", NULL,
 };
 
 static const char *const switches[] = {

@@ -21,6 +21,7 @@ bool judge_holds_secret(const char *text);
 bool clean_git(const char *text, struct buf *clean, struct strv *includes);
 bool clean_json(const char *text, struct buf *clean);
 bool clean_lines(const char *text, struct buf *clean);
+bool clean_xml(const char *text, struct buf *clean);
 bool clean_shell(const char *text, struct buf *clean);
 /* As secret_clean, and adds the paths that a git config includes, as they are written. */
 enum secret_finding clean_file(enum secret_format format, const struct buf *text, struct buf *clean,

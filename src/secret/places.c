@@ -27,7 +27,7 @@ const struct secret_place secret_home_places[] = {
 	WHOLE(".git-credentials"), WHOLE(".config/git/credentials"), WHOLE(".netrc"), WHOLE(".authinfo"),
 	WHOLE(".config/gh"), WHOLE(".config/hub"), WHOLE(".config/glab-cli"), WHOLE(".config/github-copilot"),
 	WHOLE(".cargo/credentials"), WHOLE(".cargo/credentials.toml"), WHOLE(".gem/credentials"),
-	WHOLE(".m2/settings.xml"), WHOLE(".config/composer/auth.json"), WHOLE(".cache/huggingface/token"),
+	WHOLE(".m2/settings-security.xml"), WHOLE(".config/composer/auth.json"), WHOLE(".cache/huggingface/token"),
 	WHOLE(".pgpass"), WHOLE(".mylogin.cnf"), WHOLE(".config/pypoetry/auth.toml"),
 	WHOLE(".composer/auth.json"), WHOLE(".huggingface/token"), WHOLE(".cache/huggingface/stored_tokens"),
 	WHOLE(".local/share/uv/credentials"),
@@ -61,6 +61,7 @@ const struct secret_place secret_home_places[] = {
 	SETTINGS(".pip/pip.conf", LINES), SETTINGS(".config/uv/uv.toml", LINES), SETTINGS(".condarc", LINES),
 	SETTINGS(".cargo/config.toml", LINES), SETTINGS(".cargo/config", LINES), SETTINGS(".gemrc", LINES),
 	SETTINGS(".config/go/env", LINES), SETTINGS(".hgrc", LINES), SETTINGS(".curlrc", SHELL),
+	LOGINS(".m2/settings.xml", XML), SETTINGS(".mavenrc", SHELL), SETTINGS(".wgetrc", LINES),
 	/* Start-up files of shells */
 	SETTINGS(".profile", SHELL), SETTINGS(".bashrc", SHELL), SETTINGS(".bash_profile", SHELL),
 	SETTINGS(".bash_login", SHELL), SETTINGS(".bash_aliases", SHELL), SETTINGS(".zshrc", SHELL),

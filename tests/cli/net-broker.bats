@@ -47,7 +47,7 @@ as_agent() { box run -q b --agent "$1" -- "$2"; }
 	define_agent one https://site.test
 	define_agent two https://wrong.test
 	new_box b
-	has "$(SSL_CERT_FILE='' CURL_CA_BUNDLE='' as_agent one 'curl "$ONE_URL/"')" certificate
+	has "$(SSL_CERT_FILE='' CURL_CA_BUNDLE='' GIT_SSL_CAINFO='' NODE_EXTRA_CA_CERTS='' as_agent one 'curl "$ONE_URL/"')" certificate
 	has "$(as_agent two 'curl "$TWO_URL/"')" certificate
 	equal "$(heard http)" ''
 }

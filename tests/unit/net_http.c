@@ -34,7 +34,9 @@ static void a_request_is_rewritten_for_the_host_in_its_url(void **state)
 	assert_string_equal(head.data, "POST /?q HTTP/1.1\r\nHost: a.com\r\nX-A: b c\r\nContent-Length: 2\r\n"
 				       "Connection: close\r\n\r\n");
 	assert_null(http_split_url("http://a.com@b.com/", &target));
-	assert_null(http_split_url("https://a.com/", &target));
+	assert_null(http_split_url("ftp://a.com/", &target));
+	assert_string_equal(http_split_url("HTTPS://a.com/", &target), "/");
+	assert_int_equal(target.port, 443);
 }
 
 static void requests_that_could_be_read_two_ways_are_refused(void **state)

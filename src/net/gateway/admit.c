@@ -7,16 +7,37 @@
 
 #define LOOKUP_SECONDS 60
 
-static void go_upstream(struct connection *connection, const char *proxy)
+static void forward(struct connection *connection, const char *proxy)
 {
-	if (!connection->path) {
-		tunnel_start(connection, proxy);
-		return;
-	}
 	cleanup_free char *authority = target_format(&connection->target);
-	cleanup_free char *url = xformat("http://%s%s", authority, connection->path);
+	cleanup_free char *url =
+		xformat("http%s://%s%s", connection->wants_tls ? "s" : "", authority, connection->path);
 
 	forward_start(connection, url, proxy, NULL);
+}
+
+static void go_upstream(struct connection *connection, const char *proxy)
+{
+	if (connection->path)
+		forward(connection, proxy);
+	else
+		tunnel_start(connection, proxy);
+}
+
+static void on_connected(struct connection *connection, int server)
+{
+	if (!connection->wants_tls) {
+		relay_start(connection, server);
+		return;
+	}
+	/* The rules may have changed while it was connecting. */
+	enum net_verdict verdict = connection_judge(connection);
+
+	connection->server = server;
+	if (verdict == NET_VERDICT_ALLOWED)
+		forward(connection, NULL);
+	else
+		connection_refuse(connection, verdict);
 }
 
 /* Returns the verdict on the first address that is left out, which becomes connection->address. */
@@ -42,7 +63,9 @@ static enum net_verdict keep_permitted(struct connection *connection, const stru
 static void on_addresses(void *context, const struct addresses *found, int error)
 {
 	struct connection *connection = context;
-	const char *proxy = upstream_for(&connection->target, connection->path != NULL);
+	const char *proxy = connection->proxy ? connection->proxy
+					      : upstream_for(&connection->target,
+							     connection->path && !connection->wants_tls);
 	struct addresses permitted = { 0 };
 	enum net_verdict refusal = keep_permitted(connection, found, &permitted);
 
@@ -56,7 +79,7 @@ static void on_addresses(void *context, const struct addresses *found, int error
 	} else if (error) {
 		connection_fail(connection, BAD_GATEWAY, gai_strerror(error));
 	} else {
-		dial_start(connection, &permitted);
+		dial_start(connection, &permitted, on_connected, NULL);
 	}
 }
 
@@ -65,9 +88,11 @@ static void free_wait(void *stage)
 	resolver_cancel(stage);
 }
 
-void admit_start(struct connection *connection)
+static void go_outward(struct connection *connection)
 {
 	const struct target *target = &connection->target;
+
+	connection->inward = false;
 	enum net_verdict verdict = connection_judge(connection);
 
 	if (verdict != NET_VERDICT_ALLOWED) {
@@ -81,4 +106,16 @@ void admit_start(struct connection *connection)
 		connection_set_deadline(connection, LOOKUP_SECONDS);
 		resolver_find(connection->gateway->resolver, target->host, wait);
 	}
+}
+
+void admit_start(struct connection *connection)
+{
+	struct addresses own;
+
+	connection->inward =
+		connection->via == VIA_PROXY && own_addresses(connection->gateway, &connection->target, &own);
+	if (connection->inward)
+		dial_start(connection, &own, on_connected, go_outward);
+	else
+		go_outward(connection);
 }

@@ -29,7 +29,7 @@ static void log_end(struct connection *connection, json_t *entry)
 	/* A client that left without asking for anything is no news. */
 	bool wanted = connection->target.host[0] || json_object_get(entry, "reason");
 
-	if (wanted && !connection->logged)
+	if (wanted && !connection->logged && !connection->inward)
 		record_write(connection->gateway, describe(connection, entry));
 	else
 		json_decref(entry);
@@ -116,7 +116,10 @@ void connection_set_deadline(struct connection *connection, int seconds)
 void connection_announce(struct connection *connection)
 {
 	connection->answered = true;
-	watch_for_ms(connection->timer, ANNOUNCE_AFTER_MS);
+	if (connection->inward)
+		event_del(connection->timer);
+	else
+		watch_for_ms(connection->timer, ANNOUNCE_AFTER_MS);
 }
 
 static enum net_verdict judge_port(const struct connection *connection)
@@ -134,7 +137,7 @@ enum net_verdict connection_judge(const struct connection *connection)
 	const struct gateway *gateway = connection->gateway;
 	const struct target *target = &connection->target;
 
-	if (!target->host[0])
+	if (!target->host[0] || connection->inward)
 		return NET_VERDICT_ALLOWED;
 	if (connection->via == VIA_HOST_PORT || connection->via == VIA_PUBLISH)
 		return judge_port(connection);

@@ -2,7 +2,8 @@
  * A connection's life, in stages:
  *
  *   listener -> request (if it speaks HTTP to the gateway) -> admit -> dial or tunnel -> relay
- *                  |                                            `----> forward (plain HTTP, upstream proxy)
+ *                  |                                            `----> forward (a URL for an upstream proxy,
+ * or https://)
  *                  `-> broker -> forward
  *
  * Each function here may end the connection and free it, so its caller must not touch it afterwards.
@@ -20,10 +21,13 @@ struct connection {
 	struct target target; /* its host is empty until known */
 	struct address address; /* the one in use, if has_address */
 	bool has_address, answered, logged;
+	bool inward; /* it leads back into the box, so it is neither judged nor logged */
+	const char *proxy; /* the host's proxy that the client took us for, or NULL */
 	uint64_t sent, received; /* as the box sees it */
 
 	struct http_request request; /* its method is NULL if the gateway has read none */
 	const char *path; /* of a proxy request other than CONNECT */
+	bool wants_tls; /* that request has an https:// URL */
 	struct buf early; /* what has been read from the client and not passed on */
 
 	void *stage;
@@ -57,16 +61,26 @@ void connection_fail(struct connection *connection, const char *status, const ch
 #define BAD_REQUEST "400 Bad Request"
 #define BAD_GATEWAY "502 Bad Gateway"
 
+typedef void connection_step(struct connection *connection);
+
 void request_read(struct connection *connection);
 /* Judges connection->target and its addresses, and goes on to it. */
 void admit_start(struct connection *connection);
-/* Connects to the first of these that answers; inside the box for a published port. */
-void dial_start(struct connection *connection, const struct addresses *addresses);
+/*
+ * Connects to the first of these that answers; inside the box if it is inward, or for a published port.
+ * `connected` takes the socket. If none answers, the connection goes on with `otherwise`, or fails without
+ * one.
+ */
+void dial_start(struct connection *connection, const struct addresses *addresses,
+		void (*connected)(struct connection *connection, int server), connection_step *otherwise);
 void tunnel_start(struct connection *connection, const char *proxy);
 /* Takes `server`, and copies both ways until both have ended. */
 void relay_start(struct connection *connection, int server);
 void broker_start(struct connection *connection);
-/* Makes connection->request at `url` and streams the reply. `proxy` and `key` may be NULL. */
+/*
+ * Makes connection->request at `url`, over connection->server if there is one, and streams the reply.
+ * `proxy` and `key` may be NULL.
+ */
 void forward_start(struct connection *connection, const char *url, const char *proxy, const char *key);
 /* A header's value with the key in place of the placeholder, if it is a key's header. The caller frees it. */
 char *key_header_value(const struct http_header *header, const char *key);

@@ -10,6 +10,8 @@
 
 struct dialing {
 	struct connection *connection;
+	void (*connected)(struct connection *connection, int server);
+	connection_step *otherwise;
 	struct addresses addresses;
 	struct attempt {
 		int fd;
@@ -39,8 +41,9 @@ static int start_attempt(struct dialing *dialing, struct attempt *attempt, const
 	union endpoint endpoint;
 	socklen_t length = address_to_endpoint(address, connection->target.port, &endpoint);
 
-	attempt->fd = connection->via == VIA_PUBLISH ? inside_socket(connection->gateway, address)
-						     : socket_open(address, SOCK_STREAM);
+	attempt->fd = connection->via == VIA_PUBLISH || connection->inward
+			      ? inside_socket(connection->gateway, address)
+			      : socket_open(address, SOCK_STREAM);
 	if (attempt->fd < 0 || (connect(attempt->fd, &endpoint.any, length) < 0 && errno != EINPROGRESS)) {
 		fd_close(&attempt->fd);
 		return -1;
@@ -64,7 +67,11 @@ static void try_next(struct dialing *dialing)
 		if (!dialing->first_error)
 			dialing->first_error = errno;
 	}
-	if (!dialing->pending)
+	if (dialing->pending)
+		return;
+	if (dialing->otherwise)
+		dialing->otherwise(dialing->connection);
+	else
 		connection_fail(dialing->connection, BAD_GATEWAY, strerror(dialing->first_error));
 }
 
@@ -83,7 +90,7 @@ static void on_done(int fd, short what, void *context)
 	if (!error) {
 		connection->address = dialing->addresses.items[attempt - dialing->attempts];
 		connection->has_address = true;
-		relay_start(connection, fd_take(&attempt->fd));
+		dialing->connected(connection, fd_take(&attempt->fd));
 		return;
 	}
 	fd_close(&attempt->fd);
@@ -99,11 +106,14 @@ static void on_stagger(int fd, short what, void *context)
 	try_next(context);
 }
 
-void dial_start(struct connection *connection, const struct addresses *addresses)
+void dial_start(struct connection *connection, const struct addresses *addresses,
+		void (*connected)(struct connection *connection, int server), connection_step *otherwise)
 {
 	struct dialing *dialing = connection_enter(connection, sizeof(*dialing), free_dialing);
 
 	dialing->connection = connection;
+	dialing->connected = connected;
+	dialing->otherwise = otherwise;
 	dialing->addresses = *addresses;
 	dialing->stagger = watch_new(connection->gateway, -1, 0, on_stagger, dialing);
 	connection_set_deadline(connection, DIAL_SECONDS);

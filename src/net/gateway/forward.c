@@ -247,6 +247,8 @@ void forward_start(struct connection *connection, const char *url, const char *p
 	if (http_header(&connection->request, "expect"))
 		queue(forwarding, go_on, strlen(go_on));
 	transfer_prepare(&forwarding->transfer, url, proxy);
+	if (connection->server >= 0)
+		transfer_use_socket(&forwarding->transfer, &connection->server);
 	copy_headers(forwarding, &connection->request, key);
 	describe_request(forwarding, &connection->request);
 	transfer_start(&forwarding->transfer);

@@ -124,9 +124,15 @@ bool http_is_own_header(const char *name)
 	return false;
 }
 
+bool http_is_tls_url(const char *url)
+{
+	return strncasecmp(url, "https://", strlen("https://")) == 0;
+}
+
 const char *http_split_url(const char *url, struct target *target)
 {
-	static const char scheme[] = "http://";
+	bool is_tls = http_is_tls_url(url);
+	const char *scheme = is_tls ? "https://" : "http://";
 
 	if (strncasecmp(url, scheme, strlen(scheme)) != 0)
 		return NULL;
@@ -137,7 +143,7 @@ const char *http_split_url(const char *url, struct target *target)
 	if (!target_parse(authority, target))
 		return NULL;
 	if (!target->port)
-		target->port = 80;
+		target->port = is_tls ? 443 : 80;
 	return url + length;
 }
 

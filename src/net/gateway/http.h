@@ -46,7 +46,8 @@ void http_request_free(struct http_request *request);
 const char *http_header(const struct http_request *request, const char *name);
 /* Whether a header is for one hop only, or says where the request goes: the gateway writes those itself. */
 bool http_is_own_header(const char *name);
-/* Splits "http://HOST[:PORT]/path", and returns the path and query, which may be empty; or NULL. */
+bool http_is_tls_url(const char *url);
+/* Splits "http[s]://HOST[:PORT]/path", and returns the path and query, which may be empty; or NULL. */
 const char *http_split_url(const char *url, struct target *target);
 /* Appends a proxy request's head as the server should get it. */
 void http_write_head(const struct http_request *request, const struct target *target, const char *path,

@@ -18,6 +18,26 @@ struct listener {
 	struct event *readable, *pause;
 };
 
+/*
+ * A tool whose own settings name the company's proxy gets the gateway's instead, which judges each request
+ * and passes it on to that proxy. A user who has allowed the proxy itself has asked for a plain connection.
+ */
+static bool stand_in_for_proxy(struct connection *connection)
+{
+	const struct gateway *gateway = connection->gateway;
+	const struct target *target = &connection->target;
+	const char *proxy = upstream_known(gateway, target);
+
+	if (!proxy || rules_name_exactly(&gateway->rules, target) ||
+	    rules_judge_chosen(&gateway->rules, target) != NET_VERDICT_ALLOWED)
+		return false;
+	connection->via = VIA_PROXY;
+	connection->proxy = proxy;
+	connection->target = (struct target){ 0 };
+	request_read(connection);
+	return true;
+}
+
 static void start_direct(struct connection *connection)
 {
 	union endpoint wanted = { 0 };
@@ -27,14 +47,17 @@ static void start_direct(struct connection *connection)
 	uint16_t port = address_from_endpoint(&wanted, &address);
 	const char *name = stub_name_of(connection->gateway->stub, &address);
 
-	/* That was meant for a server in the box, and there is none on a port that the gateway has. */
-	if (address_is_loopback(&address)) {
-		connection_abort(connection);
-		return;
-	}
 	connection->target = name ? (struct target){ .port = port } : target_of_address(&address, port);
 	if (name)
 		snprintf(connection->target.host, HOST_SIZE, "%s", name);
+	if (stand_in_for_proxy(connection))
+		return;
+	/* That was meant for a server in the box, and there is none on a port that the gateway has. */
+	if (address_is_loopback(&address)) {
+		connection->target = (struct target){ 0 };
+		connection_abort(connection);
+		return;
+	}
 	/* Most proxies refuse to CONNECT to port 80, and want the request itself. */
 	if (port == 80 && upstream_for(&connection->target, true) &&
 	    connection_judge(connection) == NET_VERDICT_ALLOWED)
@@ -49,7 +72,7 @@ static void start_port(struct connection *connection, uint16_t port)
 	struct addresses loopback = { { address_of("127.0.0.1"), address_of("::1") }, 2 };
 
 	connection->target = (struct target){ .host = "localhost", .port = port };
-	dial_start(connection, &loopback);
+	dial_start(connection, &loopback, relay_start, NULL);
 }
 
 static void start(const struct listener *listener, int client)

@@ -23,6 +23,7 @@ static bool find_target(struct connection *connection)
 	} else if (!(connection->path = http_split_url(request->uri, &target))) {
 		return false;
 	}
+	connection->wants_tls = connection->path && http_is_tls_url(request->uri);
 	connection->target = target;
 	return true;
 }
@@ -42,7 +43,7 @@ static void take_head(struct connection *connection, size_t length)
 		admit_start(connection);
 	else
 		connection_fail(connection, BAD_REQUEST,
-				"the proxy takes CONNECT HOST:PORT or an http:// URL");
+				"the proxy takes CONNECT HOST:PORT or an http(s):// URL");
 }
 
 static void on_readable(int fd, short what, void *context)

@@ -88,6 +88,7 @@ static int start(struct gateway *gateway, struct error *err)
 	if (json_unpack(text, "{s:o,s:o,s:i,s:i,s:b}", "request", &orders.request, "doors", &orders.doors,
 			"link", &orders.link, "control", &orders.control, "awaited", &orders.awaited) < 0)
 		return error_set(err, "box-gateway got no orders that it can read");
+	control_read_list(json_object_get(text, "proxies"), &gateway->proxies);
 	if (!(gateway->base = event_base_new()))
 		return error_sys(err, "cannot start the gateway's event loop");
 	if (!(gateway->resolver = resolver_new(gateway, err)))

@@ -26,6 +26,8 @@ struct gateway {
 	struct rules rules;
 	struct port_maps maps; /* what the open `ports` are for */
 	struct strv agent_hosts; /* in rules.allow, and kept there when the settings change */
+	struct strv proxies; /* that the user's tools are set to use */
+	json_t *own_names; /* name: its address on the box's loopback; NULL until it is needed */
 	json_t *routes; /* name: { upstream, key } */
 
 	LIST_HEAD(, port) ports;
@@ -68,6 +70,9 @@ struct addresses {
 	size_t count;
 };
 
+/* Whether in the box the target means the box itself, and by which addresses. */
+bool own_addresses(struct gateway *gateway, const struct target *target, struct addresses *found);
+
 /* `error` is 0 or one of getaddrinfo's codes. */
 typedef void resolver_callback(void *context, const struct addresses *found, int error);
 
@@ -85,6 +90,8 @@ void resolver_cancel(struct resolver_wait *wait);
 
 /* The host's own proxy for a target, from the environment, or NULL. `plain`: for unencrypted HTTP. */
 const char *upstream_for(const struct target *target, bool plain);
+/* The URL of the proxy among gateway->proxies that listens at the target, or NULL. */
+const char *upstream_known(const struct gateway *gateway, const struct target *target);
 /* Whether a no_proxy list names the target. */
 bool upstream_is_exempt(const char *no_proxy, const struct target *target);
 

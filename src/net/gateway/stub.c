@@ -1,5 +1,5 @@
 /*
- * The box's DNS server. A permitted name gets an address of its own in 198.18.0.0/15, by which a listener
+ * The box's DNS server. A permitted name gets an address of its own in NAME_RANGE, by which a listener
  * knows the name again. No query is passed on, and a refused name is never looked up.
  */
 #include <netdb.h>
@@ -10,7 +10,7 @@
 #include "dns.h"
 #include "state.h"
 
-#define FIRST_ADDRESS 0xc6120100 /* 198.18.1.0 */
+#define FIRST_ADDRESS 0x1c620100 /* 28.98.1.0 */
 #define NAME_LIMIT 65536
 #define WAITING_LIMIT 4096
 #define QUERIES_PER_TURN 64
@@ -118,12 +118,13 @@ static void refuse(const struct query *query, enum net_verdict verdict)
 static void answer_name(const struct query *query)
 {
 	enum net_verdict verdict = rules_judge_target(&query->stub->gateway->rules, &query->target);
+	bool is_proxy = upstream_known(query->stub->gateway, &query->target);
 
-	if (verdict != NET_VERDICT_ALLOWED)
+	if (verdict != NET_VERDICT_ALLOWED && !is_proxy)
 		refuse(query, verdict);
 	else if (query->dns.type != ns_t_a)
 		respond(query, ns_r_noerror, 0);
-	else if (upstream_for(&query->target, false) || upstream_for(&query->target, true))
+	else if (is_proxy || upstream_for(&query->target, false) || upstream_for(&query->target, true))
 		give_address(query);
 	else
 		check_existence(query);

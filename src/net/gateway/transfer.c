@@ -1,5 +1,6 @@
 #include "transfer.h"
 
+#include <fcntl.h>
 #include <stdlib.h>
 
 #define CONNECT_SECONDS 30L
@@ -74,19 +75,6 @@ static struct transfers *transfers_new(struct gateway *gateway)
 	return transfers;
 }
 
-/* The curl program reads these variables; the library does not. */
-static void trust_as_the_user_does(CURL *curl)
-{
-	const char *bundle = getenv("CURL_CA_BUNDLE"), *dir = getenv("SSL_CERT_DIR");
-
-	if (!bundle || !*bundle)
-		bundle = getenv("SSL_CERT_FILE");
-	if (bundle && *bundle)
-		curl_easy_setopt(curl, CURLOPT_CAINFO, bundle);
-	if (dir && *dir)
-		curl_easy_setopt(curl, CURLOPT_CAPATH, dir);
-}
-
 void transfer_prepare(struct transfer *transfer, const char *url, const char *proxy)
 {
 	if (!transfer->gateway->transfers)
@@ -107,7 +95,34 @@ void transfer_prepare(struct transfer *transfer, const char *url, const char *pr
 	curl_easy_setopt(curl, CURLOPT_MAXAGE_CONN, REUSE_SECONDS);
 	curl_easy_setopt(curl, CURLOPT_TCP_KEEPALIVE, 1L);
 	curl_easy_setopt(curl, CURLOPT_NOSIGNAL, 1L);
-	trust_as_the_user_does(curl);
+	trust_apply(curl);
+}
+
+static curl_socket_t on_socket_wanted(void *fd, curlsocktype purpose, struct curl_sockaddr *address)
+{
+	(void)purpose, (void)address;
+	return fcntl(*(int *)fd, F_DUPFD_CLOEXEC, 0);
+}
+
+static int on_socket_made(void *context, curl_socket_t fd, curlsocktype purpose)
+{
+	(void)context, (void)fd, (void)purpose;
+	return CURL_SOCKOPT_ALREADY_CONNECTED;
+}
+
+void transfer_use_socket(struct transfer *transfer, int *fd)
+{
+	CURL *curl = transfer->curl;
+
+	/* Any number keeps libcurl from looking the name up again. It checks the certificate against the URL.
+	 */
+	transfer->detour = curl_slist_append(NULL, "::" BOX_ADDRESS_V4 ":");
+	curl_easy_setopt(curl, CURLOPT_CONNECT_TO, transfer->detour);
+	curl_easy_setopt(curl, CURLOPT_OPENSOCKETFUNCTION, on_socket_wanted);
+	curl_easy_setopt(curl, CURLOPT_OPENSOCKETDATA, fd);
+	curl_easy_setopt(curl, CURLOPT_SOCKOPTFUNCTION, on_socket_made);
+	curl_easy_setopt(curl, CURLOPT_FRESH_CONNECT, 1L);
+	curl_easy_setopt(curl, CURLOPT_FORBID_REUSE, 1L);
 }
 
 void transfer_start(struct transfer *transfer)
@@ -119,4 +134,5 @@ void transfer_free(struct transfer *transfer)
 {
 	curl_multi_remove_handle(transfer->gateway->transfers->multi, transfer->curl);
 	curl_easy_cleanup(transfer->curl);
+	curl_slist_free_all(transfer->detour);
 }

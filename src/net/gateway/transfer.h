@@ -11,9 +11,14 @@ struct transfer {
 	/* `failure` is NULL if all went well. It may free the transfer. */
 	void (*done)(void *context, const char *failure);
 	void *context;
+	struct curl_slist *detour;
 };
 
 /* Makes transfer->curl, with certificates verified and no redirect followed. `proxy` may be NULL. */
 void transfer_prepare(struct transfer *transfer, const char *url, const char *proxy);
+/* Has it use the connected socket at `fd`, whose address has been judged, and no other. */
+void transfer_use_socket(struct transfer *transfer, int *fd);
 void transfer_start(struct transfer *transfer);
 void transfer_free(struct transfer *transfer);
+/* Has libcurl trust the certificates that the user's variables name. */
+void trust_apply(CURL *curl);

@@ -51,3 +51,18 @@ const char *upstream_for(const struct target *target, bool plain)
 		return NULL;
 	return proxy;
 }
+
+/* Of several that name it, one with a password is the likeliest to work. */
+const char *upstream_known(const struct gateway *gateway, const struct target *target)
+{
+	const char *found = NULL;
+
+	strv_each (url, &gateway->proxies) {
+		struct target proxy;
+
+		if (link_proxy_target(*url, &proxy) && target_covers(&proxy, target) &&
+		    (!found || (!strchr(found, '@') && strchr(*url, '@'))))
+			found = *url;
+	}
+	return found;
+}

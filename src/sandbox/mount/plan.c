@@ -146,6 +146,31 @@ static void add_home(struct mount_plan *plan, const struct sandbox_spec *spec, c
 			add(plan, STEP_BIND, *file, *file)->optional = true;
 }
 
+/*
+ * Each is copy-on-write like the home, and with it is reviewed and reset. The masks are the overlay's,
+ * so an empty directory lies beneath it, for the case that overlayfs refuses.
+ */
+static void add_outliers(struct mount_plan *plan, const struct sandbox_spec *spec,
+			 const struct survey *survey)
+{
+	size_t before = plan->count;
+
+	strv_each (dir, &survey->outliers) {
+		if (plan_step_at(plan, *dir) != plan->steps || is_masked(spec, survey, *dir))
+			continue;
+		add(plan, STEP_TMPFS, *dir, "700")->writable = true;
+		struct mount_step *step = add(plan, STEP_HOME, *dir, *dir);
+
+		step->part = xformat(OUTLIERS_DIR "%s", *dir);
+		step->writable = step->optional = true;
+	}
+	if (plan->count == before)
+		return;
+	cleanup_free char *uppers = path_join(survey->home, OUTLIERS_DIR);
+
+	add(plan, STEP_COVER, uppers, NULL);
+}
+
 static int check_share(const struct survey *survey, const char *path, bool writable, struct error *err)
 {
 	if (path_below_any(path, &survey->own)) {
@@ -233,6 +258,19 @@ static void add_shown(struct mount_plan *plan, const struct sandbox_spec *spec, 
 		add_masks(plan, spec, survey);
 }
 
+/* Certificates are no secret, wherever they lie. Only the user's own --hide keeps them out. */
+static void add_authority(struct mount_plan *plan, const struct survey *survey, const struct authority *file,
+			  const char *target)
+{
+	if ((is_visible(plan, target) && !file->is_shadowed) ||
+	    str_equal(plan_step_at(plan, target)->target, target) ||
+	    path_below_any(file->path, &survey->hidden) || path_below_any(file->path, &survey->own) ||
+	    (file->text && !*file->text))
+		return;
+	add(plan, file->text ? STEP_TEXT : STEP_BIND, target, file->text ? file->text : file->path)
+		->optional = true;
+}
+
 /*
  * In a writable share, the box could rename a parent of a hidden or read-only path, and so find the path
  * unguarded at the next start. A mount point cannot be renamed.
@@ -275,6 +313,15 @@ static void add_adjustments(struct mount_plan *plan, const struct survey *survey
 		add(plan, STEP_TEXT, "/etc/resolv.conf", survey->resolv_conf);
 	if (survey->hosts)
 		add(plan, STEP_TEXT, "/etc/hosts", survey->hosts);
+	if (survey->passwd)
+		add(plan, STEP_TEXT, "/etc/passwd", survey->passwd);
+	if (survey->group)
+		add(plan, STEP_TEXT, "/etc/group", survey->group);
+	array_each (file, survey->authorities, survey->authority_count) {
+		add_authority(plan, survey, file, file->path);
+		if (!survey->home_name || !path_below(file->name, survey->home_name))
+			add_authority(plan, survey, file, file->name);
+	}
 	if (survey->home_name && plan_step_at(plan, survey->home_name)->kind == STEP_TMPFS)
 		add(plan, STEP_LINK, survey->home_name, survey->home)->optional = true;
 }
@@ -328,6 +375,7 @@ int plan_box(const struct sandbox_spec *spec, const struct survey *survey, struc
 	add_shares(plan, &spec->options->ro, false);
 	array_each (bind, spec->binds, spec->bind_count)
 		add_bind(plan, bind);
+	add_outliers(plan, spec, survey);
 	add_masks(plan, spec, survey);
 	add_shown(plan, spec, survey);
 	add_stand_ins(plan, spec->options, survey);

@@ -5,12 +5,23 @@
 
 #include "box/sandbox.h"
 
+/* A file of certificates that the user's tools trust. */
+struct authority {
+	char *name, *path; /* as they name it, and with its links resolved */
+	char *text; /* its certificates alone; NULL for one of Java's stores, which is shown whole */
+	bool is_shadowed; /* by the empty file on which an earlier start has mounted it */
+};
+
 /* What the plan needs to know of the host. Links are resolved, but in `home_name`. */
 struct survey {
 	bool is_root;
 	char *home;
 	char *home_name; /* $HOME, where that reaches the home through a link */
 	char *resolv_conf, *hosts; /* what the box's should hold, or NULL if the host's file will do */
+	char *passwd, *group; /* the same */
+	struct authority *authorities;
+	size_t authority_count;
+	struct strv outliers; /* caches and the like that the user has moved out of the home, sorted */
 	struct strv temp_dirs; /* /tmp and /var/tmp, if the host has them */
 	struct strv own; /* box's state and config: never shown */
 	struct strv trusted; /* what box reads or runs on the host, and the links on the way there */
@@ -29,6 +40,9 @@ struct survey {
 
 int survey_host(const struct sandbox_spec *spec, struct survey *survey, struct error *err);
 void survey_free(struct survey *survey);
+
+/* In the home's upper directory: what the box has written in the outliers, by their paths. */
+#define OUTLIERS_DIR ".box-outside"
 
 /* A file in a split directory is copied up to this size, and beyond it shared read-only. */
 #define LARGEST_COPY (1 << 20)

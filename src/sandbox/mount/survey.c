@@ -143,10 +143,14 @@ static int find_home(struct survey *survey, struct error *err)
 int survey_host(const struct sandbox_spec *spec, struct survey *survey, struct error *err)
 {
 	survey->is_root = geteuid() == 0;
-	if (find_home(survey, err) < 0 || find_own(spec, survey, err) < 0 || find_sockets(survey, err) < 0 ||
-	    survey_mounts(spec, survey, err) < 0)
+	if (find_home(survey, err) < 0 || find_own(spec, survey, err) < 0 || find_sockets(survey, err) < 0)
+		return -1;
+	survey_outliers(spec, survey);
+	if (survey_mounts(spec, survey, err) < 0)
 		return -1;
 	survey_secrets(spec, survey);
+	survey_account(survey);
+	survey_authorities(spec, survey);
 	survey_add_matches(&survey->temp_dirs, "/tmp");
 	survey_add_matches(&survey->temp_dirs, "/var/tmp");
 	survey->resolv_conf = choose_resolv_conf(spec->options);
@@ -163,7 +167,8 @@ void survey_free(struct survey *survey)
 	struct strv *lists[] = { &survey->temp_dirs,   &survey->own,	      &survey->trusted,
 				 &survey->secrets,     &survey->hidden,	      &survey->shown,
 				 &survey->sockets,     &survey->split_dirs,   &survey->home_parts,
-				 &survey->large_files, &survey->proc_entries, &survey->ssh_configs };
+				 &survey->large_files, &survey->proc_entries, &survey->ssh_configs,
+				 &survey->outliers };
 
 	array_each (list, lists, COUNT(lists))
 		strv_free(*list);
@@ -172,4 +177,12 @@ void survey_free(struct survey *survey)
 	free(survey->home_name);
 	free(survey->resolv_conf);
 	free(survey->hosts);
+	free(survey->passwd);
+	free(survey->group);
+	array_each (file, survey->authorities, survey->authority_count) {
+		free(file->name);
+		free(file->path);
+		free(file->text);
+	}
+	free(survey->authorities);
 }

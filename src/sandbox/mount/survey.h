@@ -9,4 +9,8 @@ void survey_add_matches(struct strv *list, const char *pattern);
 
 /* These need survey->home. */
 void survey_secrets(const struct sandbox_spec *spec, struct survey *survey);
+void survey_account(struct survey *survey);
+void survey_outliers(const struct sandbox_spec *spec, struct survey *survey);
+void survey_authorities(const struct sandbox_spec *spec, struct survey *survey);
+/* This needs the outliers too. */
 int survey_mounts(const struct sandbox_spec *spec, struct survey *survey, struct error *err);

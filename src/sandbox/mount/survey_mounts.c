@@ -69,6 +69,18 @@ static void add_split_dirs(struct libmnt_table *table, const struct strv *taken,
 	strv_sort(&survey->split_dirs);
 }
 
+/* Overlayfs refuses a directory with a mount beneath it, so such a one stays read-only. */
+static void drop_split_outliers(struct libmnt_table *table, struct survey *survey)
+{
+	struct libmnt_iter *iter = survey->outliers.count ? mnt_new_iter(MNT_ITER_FORWARD) : NULL;
+	struct libmnt_fs *mounted;
+
+	while (iter && mnt_table_next_fs(table, iter, &mounted) == 0)
+		path_each_dir (dir, mnt_fs_get_target(mounted))
+			strv_remove(&survey->outliers, dir);
+	mnt_free_iter(iter);
+}
+
 static void add_home_parts(struct survey *survey, const struct strv *taken, const char *dir)
 {
 	cleanup_strv struct strv names = { 0 };
@@ -99,6 +111,7 @@ int survey_mounts(const struct sandbox_spec *spec, struct survey *survey, struct
 	find_taken(spec, survey->home, &taken);
 	if (spec->options->home == HOME_OVERLAY)
 		add_split_dirs(table, &taken, survey);
+	drop_split_outliers(table, survey);
 	mnt_unref_table(table);
 	strv_each (dir, &survey->split_dirs)
 		add_home_parts(survey, &taken, *dir);

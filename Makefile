@@ -157,6 +157,7 @@ lint: $(call objects,$(LIBRARY) $(COMMANDS) $(MAINS)) ## clang-format, clang-tid
 	@tests/module-order $^
 	clang-format --dry-run --Werror $(C_FILES)
 	shellcheck -x $(SCRIPTS)
+	for script in $(wildcard src/agent/*.mjs); do node --check $$script || exit; done
 	flake8 --extend-ignore=E203,E501 $(PYTHON_FILES)
 	@echo $(filter %.c,$(C_FILES)) | xargs -P$(shell nproc) -n8 sh -c \
 		'out=$$(clang-tidy --quiet "$$@" -- $(ANALYZER) $(WARNINGS) $(subst ',,$(subst ",\",$(LANGUAGE))) 2>&1) || { echo "$$out" | grep -A2 error:; exit 1; }' -
@@ -167,7 +168,7 @@ format: ## rewrite the C files in the project's format
 test-compat: test-programs ## what the release stored, and its own tests, against this build
 	tests/compat/run
 
-test-agents: test-programs ## the four real agents, from npm, against a stand-in API
+test-agents: test-programs ## the real agents, from npm, against a stand-in API
 	tests/agents/run
 
 test-editors: test-programs ## code-server, from conda-forge, over box ssh

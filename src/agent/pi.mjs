@@ -1,6 +1,8 @@
 // An extension for pi, which reports its turns and gives it the note. It runs in the box.
 import { spawnSync } from "node:child_process";
-import { readFileSync } from "node:fs";
+import { existsSync, readFileSync } from "node:fs";
+
+const NOTE = "/run/box/agent/note.md";
 
 /**
  * @param {string} event
@@ -20,7 +22,8 @@ function answerIn(messages) {
 
 /** @param {{ on: (name: string, handler: (event: any, context: any) => unknown) => void }} pi */
 export default function (pi) {
-	const note = readFileSync("/run/box/agent/note.md", "utf8");
+	// A shell in the box may start it too.
+	const note = existsSync(NOTE) ? readFileSync(NOTE, "utf8") : "";
 
 	pi.on("session_start", (_event, context) => report("ready", context, ""));
 	pi.on("before_agent_start", (event, context) => {

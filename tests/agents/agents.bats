@@ -133,6 +133,31 @@ own_settings() {
 	as_on_the_host /own/messages
 }
 
+@test "own settings: kilo's baseURL" {
+	own_settings kilo
+	export CORP=$KEY
+	echo "{\"provider\": {\"anthropic\": {\"options\": {\"baseURL\": \"$OWN\", \"apiKey\": \"{env:CORP}\"}}}}" \
+		>~/.config/kilo/kilo.jsonc
+	as_on_the_host /own/messages
+}
+
+@test "own settings: pi's models.json" {
+	own_settings pi
+	jq -n --arg url "$OWN" --arg key "$KEY" \
+		'{providers: {corp: {baseUrl: $url, apiKey: $key, api: "openai-completions", models: [{id: "m"}]}}}' \
+		>~/.pi/agent/models.json
+	START=(--model corp/m -p)
+	as_on_the_host /own/chat/completions
+}
+
+@test "own settings: qwen's modelProviders" {
+	own_settings qwen
+	mkdir ~/.qwen
+	jq -n --arg url "$OWN" --arg key "$KEY" '{security: {auth: {selectedType: "openai"}}, model: {name: "m"},
+		env: {CORP_KEY: $key}, modelProviders: {openai: [{id: "m", baseUrl: $url, envKey: "CORP_KEY"}]}}' >~/.qwen/settings.json
+	as_on_the_host /own/chat/completions
+}
+
 @test "opencode works in a box that was live before it came" {
 	use opencode
 	box new -d fix -- sleep 300 3>&-
@@ -145,6 +170,17 @@ own_settings() {
 	jq -n '{claudeAiOauth: {accessToken: "the-access-token", refreshToken: "the-refresh-token",
 		expiresAt: ((now + 7300) * 1000 | floor), scopes: ["user:inference"]}}' >~/.claude/.credentials.json
 	ANTHROPIC_BASE_URL=$URL run -0 box new fix --agent claude --host-port "$PORT" -- -p 'a prompt'
+	has "$output" 'expires in 2h'
+	equal "$(keys_received)" the-access-token
+	run -1 box run fix -- grep -rlsF the-refresh-token "$HOME"
+}
+
+@test "pi works with a borrowed login" {
+	use pi
+	unset ANTHROPIC_API_KEY
+	jq -n '{anthropic: {type: "oauth", access: "the-access-token", refresh: "the-refresh-token",
+		expires: ((now + 7300) * 1000 | floor)}}' >~/.pi/agent/auth.json
+	run -0 box new fix --agent pi --host-port "$PORT" --timeout 200 -- -p 'a prompt'
 	has "$output" 'expires in 2h'
 	equal "$(keys_received)" the-access-token
 	run -1 box run fix -- grep -rlsF the-refresh-token "$HOME"

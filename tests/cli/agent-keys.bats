@@ -160,3 +160,47 @@ refuses() {
 	OPENCODE_CONFIG_CONTENT='{"provider": {"own": {"options": {"baseURL": "{env:WHERE}"}}}}' WHERE=$URL/own \
 		sends opencode '/own real-file'
 }
+
+@test "pi's key goes to the base URL of its models.json, for the provider or for one model" {
+	stand_in pi 'cat ~/.pi/agent/models.json
+		set -- $(jq -r ".providers.$1 | .models[0].baseUrl // .baseUrl, .apiKey // \"ANTHROPIC_API_KEY\"" ~/.pi/agent/models.json)
+		call "$1" "$(printenv "$2" || echo "$2")"'
+	mkdir -p ~/.pi/agent
+	export ANTHROPIC_API_KEY=real-anthropic CORP_KEY=real-corp
+	jq -n --arg url "$URL" '{providers: {anthropic: {baseUrl: "\($url)/proxy"}, corp: {baseUrl: "\($url)/corp", apiKey: "CORP_KEY"},
+		inline: {baseUrl: "\($url)/no", apiKey: "real-inline", models: [{id: "m", baseUrl: "\($url)/model"}]}}}' >~/.pi/agent/models.json
+	sends pi '/proxy real-anthropic' anthropic
+	sends pi '/corp real-corp' corp
+	sends pi '/model real-inline' inline
+	echo '{"anthropic": {"type": "oauth", "access": "a", "refresh": "real-refresh"}}' >~/.pi/agent/auth.json
+	sends pi '' anthropic
+}
+
+@test "qwen's key goes where its settings say, and a project's need trust" {
+	stand_in qwen '[[ $2 ]] || { call "${OPENAI_BASE_URL:-}" "${OPENAI_API_KEY:-}"; exit; }
+		set -- $(jq -r ".modelProviders.openai[0] | .baseUrl, .envKey" "$QWEN_CODE_SYSTEM_SETTINGS_PATH")
+		call "$1" "${!2}"'
+	mkdir ~/.qwen .qwen
+	export OPENAI_API_KEY=real-openai
+	sends qwen ''
+	jq -n --arg url "$URL" '{security: {auth: {selectedType: "openai", baseUrl: "\($url)/own"}}, env: {PLAN_KEY: "real-plan"},
+		modelProviders: {openai: [{id: "m", baseUrl: "\($url)/plan", envKey: "PLAN_KEY"}]}}' >~/.qwen/settings.json
+	sends qwen '/own real-openai'
+	sends qwen '/plan real-plan' listed
+	echo "OPENAI_BASE_URL=$URL/project" >.qwen/.env
+	refuses qwen 'trust = '
+	printf '[agent qwen]\ntrust = ~/proj\n' >~/.config/box/config
+	sends qwen '/project real-openai'
+}
+
+@test "copilot's key goes only to a base URL that the user names, and its login is lent" {
+	stand_in copilot 'cat ~/.copilot/config.json; call "${COPILOT_PROVIDER_BASE_URL:-}" "${COPILOT_PROVIDER_API_KEY:-}"'
+	mkdir ~/.copilot
+	printf '// This file is managed automatically.\n{"copilotTokens": {"me": "the-token"}}' >~/.copilot/config.json
+	export COPILOT_PROVIDER_API_KEY=real-own
+	sends copilot ''
+	has "$output" the-token
+	lacks "$output" COPILOT_PROVIDER_BASE_URL
+	run -1 box jail -- grep -rl the-token "$HOME"
+	COPILOT_PROVIDER_BASE_URL=$URL/own sends copilot '/own real-own'
+}

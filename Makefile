@@ -31,7 +31,7 @@ libs = $(shell $(PKG_CONFIG) --libs $(1))
 objects = $(patsubst %.c,$(BUILD)/obj/%.o,$(1))
 
 # Each program is its main and its commands; from the archive, the linker takes only what those call.
-HEAVY_COMMANDS := $(wildcard $(patsubst %,src/cli/commands/%.c,apply choose* describe destroy diff* export import leaving ls pager \
+HEAVY_COMMANDS := $(wildcard $(patsubst %,src/cli/commands/%.c,apply choose* describe destroy diff* export import leaving ls mcp pager \
 	reset revert selection status* sync))
 COMMANDS := $(wildcard src/cli/*.c src/cli/commands/*.c)
 LIBRARY := $(filter-out src/bin/% $(COMMANDS),$(wildcard src/*/*.c src/*/*/*.c))
@@ -126,6 +126,7 @@ $(BUILD)/tools/%: tests/tools/%.c
 # These are included with the assembler, which the dependency files do not see.
 $(BUILD)/obj/src/land/revert/history.o: src/land/revert/rewrite.sh
 $(BUILD)/obj/src/land/sync/git.o: $(wildcard src/land/sync/*.sh)
+$(BUILD)/obj/src/mcp/tools.o: src/mcp/tools.json
 $(BUILD)/obj/src/agent/preset.o: $(wildcard src/agent/*.ini)
 $(BUILD)/obj/src/agent/hooks.o: $(wildcard src/agent/*.mjs)
 

@@ -461,6 +461,31 @@ in its home are saved as git bundles in *$BOX_HOME/rescued*.
 It also takes the *SANDBOX OPTIONS*, of which *--with*, *--skip* and *--audit* do not
 apply.
 
+## box mcp [DIR] [OPTION...]
+
+Serves the Model Context Protocol on standard input and output, so that another
+agent can make, instruct, read and destroy boxes of the project around _DIR_. They
+get your config and the options that are given here. The client cannot widen those,
+land work, or use a box that it did not make. Once you work in one of its boxes, it
+can only read that one and fork it. A server that is started again with the same
+options has the same boxes.
+
+*--all-boxes*
+	Let it use the project's other boxes. Each gets a checkpoint before it is
+	changed, and none can be destroyed by force.
+
+*--allow-apply*
+	Let it land exactly the patch that it was shown. Held files stay, and your hooks
+	and check run.
+
+*--allow-agent* _NAME_
+	Let it choose this agent, and so use its login, besides the one that is set.
+
+*--client* _NAME_
+	Keep its boxes apart from those of another client with the same options.
+
+It also takes the *SANDBOX OPTIONS*.
+
 ## box login AGENT
 
 Logs an agent in for all boxes, apart from the host's login. Without this or an

@@ -406,6 +406,24 @@ const struct command commands[] = {
 		.runs_command = true,
 	},
 	{
+		.name = "mcp",
+		.function = cmd_mcp,
+		.usage = "[DIR] [OPTION...]",
+		.summary = "let another agent drive boxes, as an MCP server",
+		.details =
+			"The agent starts it, and speaks to it on standard input and output. Its boxes get your config\n"
+			"and these options. It cannot widen them, land work or touch your boxes, unless you say so.",
+		.examples = "claude mcp add box -- box mcp \"$PWD\" --agent claude\n"
+			    "codex mcp add box -- box mcp \"$PWD\" --agent codex",
+		.options = { OPTIONS(
+			{ "all-boxes", 0, NULL, "let it use the project's boxes that it did not make" },
+			{ "allow-apply", 0, NULL, "let it land the work that it was shown" },
+			{ "allow-agent", 0, "NAME", "let it choose this agent too" },
+			{ "client", 0, "NAME", "keep its boxes apart from another client's" }) },
+		.takes_keys = true,
+		.max_words = 1,
+	},
+	{
 		.name = "login",
 		.function = cmd_login,
 		.usage = "AGENT",

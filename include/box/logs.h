@@ -32,5 +32,3 @@ void log_close(struct log_reader *log);
 /* Appends an entry as a line for people. It is not yet fit for a terminal: see escape_text. */
 typedef void log_describer(const json_t *entry, struct buf *line);
 log_describer log_describe_event, log_describe_connection, log_describe_program;
-/* Appends a terminal's output without its control sequences and carriage returns. */
-void log_plain_output(const char *data, size_t length, struct buf *out);

@@ -10,7 +10,7 @@
 #include <sys/ioctl.h>
 #include <termios.h>
 
-#include "box/text.h"
+#include "box/notice.h"
 
 /* How the command's own terminal, in the box, is to start. */
 struct sandbox_look {
@@ -26,6 +26,7 @@ struct sandbox_link {
 	int init; /* readable when there is news of the command, which only the sandbox may read */
 	int master, output; /* the command's terminal, and where its output is read; or -1 */
 	bool held; /* the box holds that terminal, so the command runs on when we leave it */
+	bool interface; /* it is an agent's own */
 	bool attached; /* we have come back to such a command */
 	struct buf history; /* then: its output so far, which `output` continues */
 	bool history_is_cut; /* the start of that is gone, but for the modes that it set */
@@ -55,6 +56,9 @@ struct sandbox_terminal {
 	void (*on_wants_input)(void *context);
 	/* The command has stopped, and stays so until it is sent SIGCONT. */
 	void (*on_stopped)(void *context);
+	/* Whether a line of ours would now be drawn over nothing of the command's; and shows one. */
+	bool (*may_interject)(void *context);
+	void (*interject)(void *context, const struct notice *notice);
 	void (*leave)(void *context, bool detached);
 	void (*release_signals)(void *context);
 	void *context;

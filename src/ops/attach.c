@@ -1,5 +1,6 @@
 #include "box/ops/attach.h"
 
+#include <stdio.h>
 #include <stdlib.h>
 
 #include "shared.h"
@@ -15,6 +16,7 @@ int op_attach(struct session *session, const struct attach_request *request, str
 
 	/* Others may review the box, or stop it, while we watch. */
 	fd_close(&box->lock);
+	snprintf(result->outcome.box, sizeof(result->outcome.box), "%s", box->name);
 	result->status = sandbox_attach(run_dir, request->io, &result->outcome, err);
 	if (result->status < 0)
 		return error_wrap(err, "cannot attach to '%s'", box->name);

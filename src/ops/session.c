@@ -50,8 +50,8 @@ int session_close_store(struct session *session, struct error *err)
 	return fill_standard_streams(err);
 }
 
-/* Looks upward from the current directory, as far as the root of its work tree. */
-static int boxes_here(struct store *store, struct strv *names, struct error *err)
+/* Looks upward from the current directory, as far as the root of its work tree. Returns where it stopped. */
+static char *boxes_here(struct store *store, struct strv *names, struct error *err)
 {
 	cleanup_free char *dir = fs_absolute(".", err);
 
@@ -59,10 +59,25 @@ static int boxes_here(struct store *store, struct strv *names, struct error *err
 		cleanup_free char *git = path_join(dir, ".git"), *below = mem_take(&dir);
 
 		if (names->count || fs_exists(git) || str_equal(below, "/"))
-			return 0;
+			return mem_take(&below);
 		dir = path_dir(below);
 	}
-	return -1;
+	return NULL;
+}
+
+int session_project_boxes(struct session *session, struct strv *names, struct error *err)
+{
+	cleanup_strv struct strv found = { 0 };
+	cleanup_free char *project = session_need_store(session, err) < 0 ? NULL : boxes_here(session->store, &found, err);
+
+	strv_each (name, &found) {
+		cleanup_box struct box *box = NULL;
+
+		/* One that cannot be loaded is left to the operation, which says why. */
+		if (store_load_box(session->store, *name, &box, err) < 0 || str_equal(box->project, project))
+			strv_add(names, *name);
+	}
+	return project ? 0 : -1;
 }
 
 char *session_box_name(struct session *session, const char *name, struct error *err)
@@ -73,7 +88,9 @@ char *session_box_name(struct session *session, const char *name, struct error *
 		return NULL;
 	if (name)
 		return xstrdup(name);
-	if (boxes_here(session->store, &names, err) < 0)
+	cleanup_free char *project = boxes_here(session->store, &names, err);
+
+	if (!project)
 		return NULL;
 	if (names.count == 1)
 		return xstrdup(names.items[0]);

@@ -9,6 +9,8 @@ int session_need_store(struct session *session, struct error *err);
 int session_close_store(struct session *session, struct error *err);
 /* `name`, or if it is NULL the name of the current project's only box. The caller frees it. */
 char *session_box_name(struct session *session, const char *name, struct error *err);
+/* The names of the boxes that were made from the current project, and do not just have it --with them. */
+int session_project_boxes(struct session *session, struct strv *names, struct error *err);
 /* Finds the box in that way, and loads it with its lock held. */
 int session_lock_box(struct session *session, const char *name, enum lock_mode mode, struct box **box,
 		     struct error *err);

@@ -78,6 +78,9 @@ int op_status(struct session *session, const struct status_request *request, str
 	    scans_as_configured(&scans, session->store, box, err) < 0 ||
 	    store_checkpoint_names(session->store, box, &result->checkpoints, &result->saved_turns, err) < 0)
 		return -1;
+	cleanup_free char *run_dir = box_run_dir(box);
+
+	sandbox_unpublished_ports(run_dir, &result->unpublished);
 	list_paths(session->store, box, result);
 	result->behind = xcalloc(box->state.root_count, sizeof(*result->behind));
 	state_each_root (root, &box->state)

@@ -63,6 +63,13 @@ static int read_number(int fd)
 	return pread(fd, text, sizeof(text) - 1, 0) > 0 ? (int)strtol(text, NULL, 10) : -1;
 }
 
+int run_state_init_pid(const char *run_dir)
+{
+	cleanup_run_state struct run_state state = RUN_STATE_INIT;
+
+	return peek(run_dir, &state) && run_state_is_live(&state) ? read_number(state.live) : -1;
+}
+
 static bool is_exiting(pid_t pid)
 {
 	cleanup_free char *path = xformat("/proc/%d/stat", (int)pid);

@@ -25,6 +25,8 @@ void run_state_close(struct run_state *state);
 /* Makes the box count as live, unless it does already. */
 bool run_state_claim(const struct run_state *state);
 bool run_state_is_live(const struct run_state *state);
+/* By the host's number; -1 for an idle box. */
+int run_state_init_pid(const char *run_dir);
 /* With no init alive: says whether the last one was killed, and if so waits until its processes are gone. */
 bool run_state_await_killed(const struct run_state *state);
 /* These return -1 with errno. The first comes right after the claim, and keeps the fate of a killed run. */

@@ -40,6 +40,15 @@ static json_t *snapshot_json(const struct root *root, long long behind)
 			 behind < 0 ? json_null() : json_integer(behind));
 }
 
+static json_t *ports_json(const struct port_set *ports)
+{
+	json_t *list = json_array();
+
+	for (unsigned port = 0; (port = port_set_next(ports, port));)
+		json_array_append_new(list, json_integer(port));
+	return list;
+}
+
 json_t *status_json(const struct status_result *status)
 {
 	const struct box *box = status->summary.box;
@@ -54,6 +63,7 @@ json_t *status_json(const struct status_result *status)
 		json_texts(&status->hidden), "unmatched", json_texts(&status->unmatched), "shown",
 		json_texts(&options->show), "skipped", json_texts(&status->skipped));
 
+	json_object_set_new(object, "unpublished_ports", ports_json(&status->unpublished));
 	json_object_update_new(object, show_all_json(&status->sets));
 	for (size_t i = 0; i < box->state.root_count; i++)
 		json_object_update_new(json_array_get(json_object_get(object, "roots"), i),

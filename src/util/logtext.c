@@ -98,31 +98,3 @@ void log_describe_program(const json_t *entry, struct buf *line)
 	add_on_one_line(line, program);
 	add_words(line, json_object_get(entry, "argv"), 1);
 }
-
-/* The length of the ECMA-48 sequence that starts with the ESC at `data`. None goes past a line's end. */
-static size_t sequence_length(const char *data, size_t length)
-{
-	bool is_control = length > 1 && data[1] == '[';
-	bool is_string = length > 1 && data[1] && strchr("]PX^_", data[1]);
-	size_t at = is_control || is_string ? 2 : 1;
-
-	for (; at < length && data[at] != '\n' && data[at] != '\033'; at++)
-		if (is_string ? data[at] == '\a' : (unsigned char)data[at] >= (is_control ? '@' : '0'))
-			return at + 1;
-	return at;
-}
-
-void log_plain_output(const char *data, size_t length, struct buf *out)
-{
-	for (size_t at = 0; at < length;) {
-		if (data[at] == '\033') {
-			at += sequence_length(data + at, length - at);
-			continue;
-		}
-		if (data[at] != '\r')
-			buf_add(out, data + at, 1);
-		else if (at + 1 < length && data[at + 1] != '\n' && data[at + 1] != '\r')
-			buf_puts(out, "\n");
-		at++;
-	}
-}

@@ -69,3 +69,17 @@ logged() { box log b --output | grep -q "$1"; }
 	run -5 at-terminal see:ready raw type:$'exit 5\n' -- box attach b
 	wait $!
 }
+
+@test "when the agent ends, box says what there is to land and what to type" {
+	run -3 at-terminal see:ready raw type:$'exit 3\n' "see:'b' has nothing to land." 'see:box run b' 'see:box destroy b' -- box run b
+	run -0 at-terminal see:ready raw type:$'echo x >>a.txt; git commit -qam X; echo y >new\n' 'see:done 1' type:$'\035' -- box run b
+	lacks "$output" 'to land'
+	run -4 at-terminal raw type:$'exit 4\n' "see:1 commit and 1 changed file to land; 1 file is held." 'see:box diff b -u' \
+		'see:box apply b -u' -- box attach b
+	lacks "$output" destroy
+	has "$(box status --short)" '1 commit and 1 changed file'
+	run -0 at-terminal see:ready raw type:$'exit 0\n' -- box run -q b
+	lacks "$output" 'to land'
+	run -0 at-terminal -- box run b -- true
+	equal "$output" ''
+}

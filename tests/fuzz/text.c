@@ -30,14 +30,6 @@ static void check_ports(char *text)
 	REQUIRE(port_maps_read(&options, &maps, &err) < 0 || (maps.count == 1 && maps.items->box));
 }
 
-static void check_output(const char *data, size_t size)
-{
-	cleanup_buf struct buf plain = { 0 };
-
-	log_plain_output(data, size, &plain);
-	REQUIRE(plain.length <= size && !memchr(buf_text(&plain), '\033', plain.length));
-}
-
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 {
 	cleanup_free char *text = xstrndup((const char *)data, size);
@@ -46,7 +38,6 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 
 	check_rule(text);
 	check_ports(text);
-	check_output((const char *)data, size);
 	upstream_is_exempt(text, &by_number);
 	upstream_is_exempt(text, &by_name);
 	return 0;

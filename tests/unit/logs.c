@@ -72,24 +72,12 @@ static void a_mark_outlasts_a_rotation(void **state)
 	assert_null(log_next(&end));
 }
 
-static void output_loses_its_control_sequences(void **state)
-{
-	static const char raw[] =
-		"\033[1;31mred\033[m\r\n\033]52;c;aGk=\a\033]0;t\033\\\033(B1%\r2%\r\n\033]open\nend\033";
-	cleanup_buf struct buf plain = { 0 };
-
-	(void)state;
-	log_plain_output(raw, strlen(raw), &plain);
-	assert_string_equal(plain.data, "red\n1%\n2%\n\nend");
-}
-
 int main(void)
 {
 	const struct CMUnitTest tests[] = {
 		cmocka_unit_test_setup_teardown(a_reader_follows_a_log_from_before_it_exists_across_rotations,
 						make_dir, remove_dir),
 		cmocka_unit_test_setup_teardown(a_mark_outlasts_a_rotation, make_dir, remove_dir),
-		cmocka_unit_test(output_loses_its_control_sequences),
 	};
 
 	return cmocka_run_group_tests(tests, NULL, NULL);

@@ -10,6 +10,7 @@
 #include "box/ops/jail.h"
 #include "box/ops/log.h"
 #include "box/ops/new.h"
+#include "box/ops/output_text.h"
 #include "box/ops/run.h"
 #include "box/ops/stop.h"
 #include "box/ops/wait.h"
@@ -134,6 +135,47 @@ static void a_followed_log_streams_until_the_box_is_idle(void **state)
 	assert_int_equal(waited.status, 3);
 }
 
+static void expect_page(struct fixture *f, int64_t offset, size_t limit, const char *text, int64_t start)
+{
+	cleanup_output_text_result struct output_text_result page = { 0 };
+
+	succeed(f, op_output_text(&f->session, &(struct output_text_request){ "a", offset, limit }, &page, &f->err));
+	assert_string_equal(page.text, text);
+	assert_int_equal(page.offset, start);
+	assert_int_equal(page.next, start + (int64_t)strlen(text));
+}
+
+static void the_output_is_paged_by_whole_lines_and_characters(void **state)
+{
+	struct fixture *f = *state;
+	cleanup_buf struct buf all = { 0 }, expected = { 0 };
+	int64_t offset = 0, total = 1;
+
+	succeed(f, make(f, "a", NULL));
+	expect_page(f, -100, 0, "", 0);
+	start(f, "a", "printf '\\033[1m日本語\\033[m\\n'; seq 40000");
+	succeed(f, op_wait(&f->session, &(struct wait_request){ 0 }, &(struct wait_result){ 0 }, &f->err));
+	buf_puts(&expected, "日本語\n");
+	for (int i = 1; i <= 40000; i++)
+		buf_printf(&expected, "%d\n", i);
+	while (offset < total) {
+		cleanup_output_text_result struct output_text_result page = { 0 };
+
+		succeed(f, op_output_text(&f->session, &(struct output_text_request){ "a", offset, 70000 }, &page, &f->err));
+		assert_true(str_ends(page.text, "\n") && strlen(page.text) <= 70000 && !page.live);
+		buf_puts(&all, page.text);
+		offset = page.next;
+		total = page.total;
+	}
+	assert_true(buf_equal(&all, &expected));
+	expect_page(f, 0, 7, "日本", 0);
+	expect_page(f, 4, 7, "語\n1\n", 6);
+	expect_page(f, -12, 0, "39999\n40000\n", total - 12);
+	expect_page(f, -11, 0, "40000\n", total - 6);
+	expect_page(f, INT64_MAX, SIZE_MAX, "", total);
+	expect_page(f, INT64_MIN, 10, "日本語\n", 0);
+}
+
 static int give_up(void *context, struct error *err)
 {
 	(void)context;
@@ -220,6 +262,7 @@ int main(void)
 		TEST(a_command_gets_the_descriptors_that_it_is_given),
 		TEST(a_fork_of_a_live_box_asks_before_it_stops_it),
 		TEST(a_followed_log_streams_until_the_box_is_idle),
+		TEST(the_output_is_paged_by_whole_lines_and_characters),
 		TEST(a_sink_that_fails_ends_the_following),
 		TEST(a_wrong_name_keeps_no_other_box_running),
 		TEST(a_copy_needs_no_streams),

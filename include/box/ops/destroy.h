@@ -6,11 +6,15 @@
 struct destroy_request {
 	struct strv boxes; /* none: the only box of the current directory's project */
 	bool force; /* lose unlanded work, and pass over unknown names */
+	bool all; /* in place of `boxes`, all of the current directory's project */
+	/* Of `boxes`, or with none of all, only those that are idle and have nothing to lose. It asks nothing. */
+	bool landed;
 };
 
 struct destroy_result {
 	struct strv destroyed;
 	struct strv kept; /* those that it refused or failed to destroy */
+	struct strv spared; /* those that `landed` passed over */
 };
 #define cleanup_destroy_result CLEANUP(destroy_result_free)
 

@@ -8,7 +8,7 @@ enum log_kind {
 	LOG_OF_EVENTS,
 	LOG_OF_CONNECTIONS,
 	LOG_OF_PROGRAMS,
-	LOG_OF_OUTPUT, /* what detached commands wrote to their terminal */
+	LOG_OF_OUTPUT, /* what agents' interfaces and detached commands wrote to their terminal */
 };
 
 /* Where the log goes. What it is given is only lent, and holds what a box wrote. */
@@ -25,6 +25,7 @@ struct log_request {
 	const char *box;
 	enum log_kind kind;
 	bool follow; /* go on until the box is idle */
+	bool as_text; /* the output as the lines that a terminal showed, with no control character but newlines */
 	struct log_sink sink;
 };
 

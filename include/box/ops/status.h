@@ -2,6 +2,7 @@
 #pragma once
 
 #include "box/ops/list.h"
+#include "box/ports.h"
 
 struct status_request {
 	const char *box;
@@ -13,6 +14,7 @@ struct status_result {
 	struct strv checkpoints, hidden, skipped;
 	struct strv saved_turns; /* those of `checkpoints` that were made after a turn */
 	struct strv unmatched; /* those of `hidden` where nothing is */
+	struct port_set unpublished; /* that the box listens on now */
 	long long *behind; /* commits, for each root; -1 if that cannot be told */
 	uint64_t own_bytes, shared_bytes;
 };

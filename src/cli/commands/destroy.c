@@ -4,7 +4,12 @@
 
 int cmd_destroy(const struct args *args, struct error *err)
 {
-	const struct destroy_request request = { .boxes = args->words, .force = args_has(args, "force") };
+	const struct destroy_request request = {
+		.boxes = args->words,
+		.force = args_has(args, "force"),
+		.all = args_has(args, "all"),
+		.landed = args_has(args, "landed"),
+	};
 	cleanup_destroy_result struct destroy_result result = { 0 };
 
 	if (op_destroy(args->session, &request, &result, err) < 0)

@@ -27,6 +27,8 @@ static int choose_view(const struct args *args, struct view *chosen, struct erro
 			return error_usage(err, "give only one of --net, --exec and --output");
 		*chosen = *view;
 	}
+	if (args_has(args, "text") && chosen->describe)
+		return error_usage(err, "--text goes with --output; the other logs are text already");
 	if (!chosen->describe && args_has(args, "json"))
 		return error_usage(err, "--output is a terminal's bytes, and has no JSON form");
 	return 0;
@@ -58,15 +60,8 @@ static void print_json(void *context, json_t *entry)
 
 static void print_output(void *context, const struct buf *bytes)
 {
-	cleanup_buf struct buf plain = { 0 };
-
 	(void)context;
-	if (term_is_screen(stdout)) {
-		log_plain_output(bytes->data, bytes->length, &plain);
-		print_escaped(&plain);
-	} else {
-		fwrite(buf_text(bytes), 1, bytes->length, stdout);
-	}
+	fwrite(buf_text(bytes), 1, bytes->length, stdout);
 }
 
 static int flush(void *context, struct error *err)
@@ -85,6 +80,7 @@ int cmd_log(const struct args *args, struct error *err)
 		.box = args_word(args, 0),
 		.kind = view.kind,
 		.follow = args_has(args, "follow"),
+		.as_text = args_has(args, "text") || term_is_screen(stdout),
 		.sink = { args_has(args, "json") ? print_json : print_line, print_output, flush, &view },
 	};
 

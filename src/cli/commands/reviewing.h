@@ -38,6 +38,7 @@ void patch_look_free(struct patch_look *look);
 
 int run_difftool(struct session *session, const struct change_sets *sets, struct error *err);
 
+int print_short_status(const struct args *args, struct error *err);
 /* A line for each file that lands, the totals, and what is held. */
 int print_overview(const struct change_sets *sets, FILE *stream, struct error *err);
 /* "live", or how the last command ended. The caller frees it. */

@@ -10,6 +10,8 @@
 
 #define MOST_TURNS_NAMED 5
 
+#define MOST_PORTS 10
+
 PRINTF(2) static void print_line(const char *label, const char *format, ...)
 {
 	cleanup_buf struct buf safe = { 0 };
@@ -81,6 +83,19 @@ static void print_turns(const struct turns_view *turns)
 	print_words("Question", turns->question);
 }
 
+static void print_unpublished(const struct status_result *status)
+{
+	unsigned port = 0;
+
+	for (int shown = 0; (port = port_set_next(&status->unpublished, port)) && shown < MOST_PORTS; shown++) {
+		cleanup_free char *command = port_publish_command(status->summary.box->name, port);
+
+		print_line("Listening", "port %u, only inside the box ('%s' opens it to the host)", port, command);
+	}
+	if (port)
+		print_line("Listening", "more ports ('box status %s --json' has all)", status->summary.box->name);
+}
+
 static void print_root(const struct box *box, const struct root *root, long long behind)
 {
 	cleanup_free char *path = fs_abbreviate(root_path(root)),
@@ -137,6 +152,7 @@ static int print_text(const struct status_result *status, struct error *err)
 		print_root(box, root, status->behind[root - box->state.roots]);
 	print_turns(&status->summary.turns);
 	print_protections(status);
+	print_unpublished(status);
 	print_checkpoints(status);
 	print_line("Disk", "%s, over a shared snapshot of %s", own, shared);
 	array_each (set, status->sets.items, status->sets.count)
@@ -149,6 +165,8 @@ int cmd_status(const struct args *args, struct error *err)
 {
 	cleanup_status_result struct status_result status = { 0 };
 
+	if (args_has(args, "short"))
+		return print_short_status(args, err);
 	if (op_status(args->session, &(struct status_request){ args_word(args, 0) }, &status, err) < 0)
 		return -1;
 	if (!args_has(args, "json"))

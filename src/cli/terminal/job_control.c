@@ -3,6 +3,8 @@
 #include <sys/signalfd.h>
 #include <unistd.h>
 
+#include "box/proc.h"
+#include "box/term.h"
 #include "box/term_io.h"
 #include "joined.h"
 
@@ -95,7 +97,9 @@ static void join(void *context, struct sandbox_link *link)
 		joined_catch_up(joined);
 	joined_resize(joined);
 	/* A program that draws the whole screen does so again on SIGWINCH. */
-	if (link->attached)
+	if (link->history_is_cut && isatty(joined->screen))
+		joined_nudge(joined);
+	else if (link->attached)
 		sandbox_signal(link, SIGWINCH);
 }
 
@@ -136,6 +140,16 @@ static void on_wants_input(void *context)
 	joined_take(joined);
 }
 
+static bool may_interject(void *context)
+{
+	return !term_quiet() && joined_is_between_lines(&((struct job_control *)context)->joined);
+}
+
+static void interject(void *context, const struct notice *notice)
+{
+	joined_interject(&((struct job_control *)context)->joined, notice);
+}
+
 /* True if the signal detaches us. */
 static bool on_signal(struct job_control *control)
 {
@@ -173,6 +187,8 @@ static int watch(void *context, struct pollfd polls[SANDBOX_TERMINAL_POLLS])
 	polls[POLL_SIGNALS] = (struct pollfd){ control->signals, POLLIN, 0 };
 	polls[POLL_OUTPUT] = (struct pollfd){ joined->link->output, POLLIN, 0 };
 	polls[POLL_KEYS] = joined_watch_keys(joined);
+	if (joined->nudged_until)
+		return JOINED_PATIENCE_MS;
 	/* Nothing tells a running job that `fg` has brought it forward. */
 	return joined->wants_input && !joined->raw && joined->keyboard >= 0 ? JOINED_PATIENCE_MS : -1;
 }
@@ -182,6 +198,8 @@ static bool serve(void *context, const struct pollfd polls[SANDBOX_TERMINAL_POLL
 	struct job_control *control = context;
 
 	joined_take(&control->joined);
+	if (control->joined.nudged_until && control->joined.nudged_until <= proc_now_ms())
+		joined_end_nudge(&control->joined);
 	if (polls[POLL_OUTPUT].revents)
 		joined_show_output(&control->joined);
 	if (polls[POLL_SIGNALS].revents)
@@ -200,6 +218,8 @@ static const struct sandbox_terminal the_terminal = {
 	.serve = serve,
 	.on_wants_input = on_wants_input,
 	.on_stopped = suspend,
+	.may_interject = may_interject,
+	.interject = interject,
 	.leave = leave,
 	.release_signals = release_signals,
 	.context = &the_job,

@@ -2,9 +2,11 @@
 #include "joined.h"
 
 #include <errno.h>
+#include <string.h>
 #include <unistd.h>
 
 #include "box/channel.h"
+#include "box/screen.h"
 
 #define CHUNK 16384
 #define MOST_LAST_READS 128 /* what the command left running may write for ever */
@@ -73,6 +75,18 @@ static void show(int screen, const char *text, size_t length)
 	}
 }
 
+/* Colours are often turned off after the newline. */
+static bool ends_in_line(const char *text, size_t length, bool before)
+{
+	const char *line = length ? memrchr(text, '\n', length) : NULL;
+	struct sequence sequence = { 0 };
+
+	for (const char *byte = line ? line + 1 : text; byte < text + length; byte++)
+		if (sequence_step(&sequence, (unsigned char)*byte) == SEQUENCE_TEXT)
+			return true;
+	return sequence.state != SEQUENCE_OUTSIDE || (before && !line);
+}
+
 /* It may change `text`. */
 static void pass_output(struct joined *joined, char *text, size_t length)
 {
@@ -80,8 +94,8 @@ static void pass_output(struct joined *joined, char *text, size_t length)
 	bool translates = !joined->raw && tcgetattr(joined->screen, &modes) == 0 && (modes.c_oflag & OPOST) &&
 			  (modes.c_oflag & ONLCR);
 
-	if (joined->link->held)
-		modes_follow(&joined->modes, text, length);
+	modes_follow(&joined->modes, text, length);
+	joined->in_line = ends_in_line(text, length, joined->in_line);
 	show(joined->screen, text, translates ? drop_returns(text, length) : length);
 }
 
@@ -105,31 +119,85 @@ void joined_show_last_output(struct joined *joined)
 		continue;
 }
 
+static int redraw(const struct joined *joined, struct buf *drawing)
+{
+	const struct sandbox_link *link = joined->link;
+	struct winsize then, now;
+	struct error ignored;
+
+	if (!link->history.length || ioctl(joined->screen, TIOCGWINSZ, &now) < 0 ||
+	    ioctl(link->master, TIOCGWINSZ, &then) < 0)
+		return -1;
+	return screen_redraw(link->history.data, link->history.length, then, now.ws_col ? now : then, drawing,
+			     &ignored);
+}
+
 void joined_catch_up(struct joined *joined)
 {
 	cleanup_buf struct buf text = { 0 };
 	size_t length;
 	const char *recent = sandbox_recent_output(joined->link, &length);
 
-	buf_add(&text, recent, length);
+	if (redraw(joined, &text) < 0)
+		buf_add(&text, recent, length);
 	pass_output(joined, text.data, text.length);
+}
+
+void joined_nudge(struct joined *joined)
+{
+	struct winsize size;
+
+	if (ioctl(joined->link->master, TIOCGWINSZ, &size) < 0 || size.ws_col < 2)
+		return;
+	joined->nudged_width = size.ws_col--;
+	joined->nudged_until = proc_now_ms() + JOINED_PATIENCE_MS;
+	ioctl(joined->link->master, TIOCSWINSZ, &size);
+}
+
+void joined_end_nudge(struct joined *joined)
+{
+	struct winsize size;
+
+	if (joined->nudged_until && ioctl(joined->link->master, TIOCGWINSZ, &size) == 0 &&
+	    ++size.ws_col == joined->nudged_width)
+		ioctl(joined->link->master, TIOCSWINSZ, &size);
+	joined->nudged_until = 0;
 }
 
 void joined_end(struct joined *joined, bool detached)
 {
 	cleanup_buf struct buf reset = { 0 };
 
+	joined_end_nudge(joined);
 	joined_show_last_output(joined);
 	if (joined->modes.sequence.state != SEQUENCE_OUTSIDE)
 		buf_puts(&reset, CANCEL_SEQUENCE);
 	modes_leave(&joined->modes, &reset);
 	if (detached)
 		buf_puts(&reset, FRESH_LINE);
-	if (isatty(joined->screen))
+	if (joined->link->held && isatty(joined->screen))
 		show(joined->screen, buf_text(&reset), reset.length);
 	joined_give_back(joined);
 	buf_free(&joined->typed);
 	buf_free(&joined->unsifted);
+}
+
+bool joined_is_between_lines(const struct joined *joined)
+{
+	struct termios modes;
+
+	if (joined->link->master < 0)
+		return true;
+	return !joined->link->interface && !joined->modes.alternate && !joined->in_line &&
+	       (joined->keyboard < 0 || keyboard_is_ours(joined->keyboard)) &&
+	       tcgetattr(joined->link->master, &modes) == 0 && (modes.c_lflag & ICANON);
+}
+
+void joined_interject(const struct joined *joined, const struct notice *notice)
+{
+	notice_post(notice);
+	if (joined->raw && isatty(STDERR_FILENO))
+		show(STDERR_FILENO, "\r", 1);
 }
 
 /* True if they hold the key that detaches. */

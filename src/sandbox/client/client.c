@@ -141,11 +141,13 @@ int sandbox_run(const struct sandbox_spec *spec, const struct sandbox_command *c
 		return -1;
 	if (command->on_live)
 		command->on_live(command->context);
+	relay.link.interface = relay.link.held;
+	relay.lookout = (struct lookout){ .box = command->outcome ? spec->name : NULL, .run_dir = spec->run_dir };
 	int status = command->detach ? await_start(relay.link.init, err) : relay_run(&relay, err);
 
 	if (command->outcome) {
 		snprintf(command->outcome->box, sizeof(command->outcome->box), "%s", spec->name);
-		command->outcome->interface = relay.link.held;
+		command->outcome->interface = relay.link.interface && status >= 0;
 		command->outcome->detached = status == RELAY_DETACHED;
 	}
 	if (status == RELAY_DETACHED)
@@ -176,9 +178,11 @@ int sandbox_attach(const char *run_dir, const struct sandbox_io *io, struct sand
 	if (take_answer(&relay, &answer, err) < 0 || relay_hold_signals(&relay, err) < 0)
 		return -1;
 	relay.link.attached = true;
+	relay.link.interface = answer.value & ATTACHED_TO_INTERFACE;
+	relay.lookout = (struct lookout){ .box = *outcome->box ? outcome->box : NULL, .run_dir = run_dir };
 	int status = relay_run(&relay, err);
 
-	outcome->interface = answer.value & ATTACHED_TO_INTERFACE;
+	outcome->interface = relay.link.interface;
 	outcome->detached = status == RELAY_DETACHED;
 	return outcome->detached ? 0 : status;
 }

@@ -104,8 +104,11 @@ static int relay_once(struct relay *relay, struct error *err)
 		[POLL_FILE] = { relay->file.to, POLLOUT, 0 },
 		[POLL_TERMINAL] = { relay->link.output, POLLIN, 0 },
 	};
+	int idle = lookout_serve(&relay->lookout, terminal);
 	int timeout = terminal ? terminal->watch(terminal->context, polls + POLL_TERMINAL) : -1;
 
+	if (timeout < 0 || (idle >= 0 && idle < timeout))
+		timeout = idle;
 	if (poll(polls, terminal ? COUNT(polls) : POLL_TERMINAL + 1, timeout) < 0)
 		return errno == EINTR ? RUNNING : error_sys(err, "cannot wait for the command");
 	if (polls[POLL_FILE].revents)
@@ -158,6 +161,9 @@ int relay_run(struct relay *relay, struct error *err)
 		status = relay_once(relay, err);
 	if (terminal)
 		terminal->leave(terminal->context, status == RELAY_DETACHED);
+	if (status == RELAY_DETACHED)
+		lookout_conclude(&relay->lookout);
+	lookout_free(&relay->lookout);
 	/* Init has closed its end by now, so this is at most what the pipe holds. */
 	while (!terminal && copy_output(relay))
 		continue;

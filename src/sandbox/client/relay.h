@@ -2,6 +2,7 @@
 #pragma once
 
 #include "../wire.h"
+#include "lookout.h"
 
 #define RELAY_DETACHED (-2)
 
@@ -14,6 +15,7 @@ struct feed {
 struct relay {
 	struct sandbox_io io;
 	struct sandbox_link link;
+	struct lookout lookout;
 	bool holds_signals;
 	sigset_t usual_mask;
 	struct feed file; /* the command's input, where that is a file */

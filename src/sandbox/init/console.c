@@ -59,6 +59,18 @@ static void forget_old(struct console *console)
 	console->sent = recent->length;
 }
 
+/* To make text of the output, its reader has to know how tall the screen was. */
+static void note_height(int master, const char *log_dir)
+{
+	static unsigned short tallest;
+	struct winsize size;
+
+	if (ioctl(master, TIOCGWINSZ, &size) < 0 || size.ws_row <= tallest)
+		return;
+	tallest = size.ws_row;
+	log_append(log_dir, "screen", json_pack("{s:i}", "rows", tallest));
+}
+
 bool console_read(struct console *console, const char *log_dir)
 {
 	forget_old(console);
@@ -70,6 +82,7 @@ bool console_read(struct console *console, const char *log_dir)
 			fd_close(&console->master);
 		return false;
 	}
+	note_height(console->master, log_dir);
 	log_write(log_dir, "output", space, (size_t)got);
 	buf_grew(&console->recent, (size_t)got);
 	return true;

@@ -295,12 +295,18 @@ back.
 *-f*, *--force*
 	Stop the box if it is live.
 
-## box destroy [NAME...] [-f]
+## box destroy [NAME... | --all | --landed] [-f]
 
 Stops and removes boxes, with their checkpoints, logs and undo. Where work would
 be lost it asks, or without a terminal refuses: changes that have not landed, and
 commits, branches, tags and stashes in any of the box's repositories. Your own
 checkpoints count; an attempt that a reset or a restore left does not.
+
+*--all*
+	Every box of this project.
+
+*--landed*
+	Those of them that are idle and have nothing to lose.
 
 *-f*, *--force*
 	Lose unlanded work, and ignore unknown names.
@@ -316,11 +322,14 @@ agent has run in one, it adds the activity, the task and the last answer.
 *--names*
 	Print only the names, one a line.
 
-## box status [NAME] [--json]
+## box status [NAME] [--short | --json]
 
 Shows a box's changes, commits, checkpoints, protections and disk use, and how
 far it is behind the project. For an agent it adds the activity, the task and the
 last answer.
+
+*--short*
+	Print only what there is to land, and what to type next.
 
 *--json*
 	Print one JSON object.
@@ -372,9 +381,39 @@ project, and *~* is the box's home. No link is followed.
 *-f*, *--force*
 	Overwrite files that exist.
 
+## box edit [NAME] [--editor CMD]
+
+Opens the box in your editor, which then works inside the sandbox. VS Code,
+Cursor and Zed connect over ssh, and need the block that *box ssh --config*
+prints. Any other editor runs in the box, on your terminal.
+
+*--editor* _CMD_
+	Use this editor, in place of *VISUAL* or *EDITOR*.
+
+## box ssh [NAME] [--config | --stdio] [-- CMD...]
+
+Reaches a box as the ssh host _NAME_*.box*, with no port and no root. OpenSSH's
+*sshd* has to be installed, but need not run. With no option it connects, and
+needs no configuration.
+
+*--config*
+	Print the block for the top of _~/.ssh/config_.
+
+*--stdio*
+	Serve one connection on standard input and output, as that block's
+	*ProxyCommand*.
+
+## box shell [NAME]
+
+Opens a shell in a box, beside its agent if that runs.
+
+*--env* _NAME_[=_VALUE_]
+	Pass a variable to this shell.
+
 ## box attach [NAME]
 
-Returns to a detached run. Ctrl-] detaches again.
+Returns to a detached run or an agent's interface, and redraws its screen. Ctrl-]
+detaches again.
 
 ## box wait [NAME...] [OPTION...]
 
@@ -419,7 +458,11 @@ rule that allows them.
 Shows a box's runs, applies and other changes of state.
 
 *--output*
-	Show what detached runs wrote to their terminal.
+	Show what agents and detached runs wrote to their terminal. On a terminal it
+	is shown as plain text.
+
+*--text*
+	With *--output*: plain text into a pipe or a file too.
 
 *--net*
 	Show the connections, allowed and blocked.

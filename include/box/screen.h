@@ -1,6 +1,7 @@
 /*
  * What a terminal would make of a command's output. The output is hostile and the library is slow to load, so
- * the emulation runs in the program box-screen, which can do nothing but read and write, within a limit of time.
+ * the emulation runs in the program box-screen, which can do nothing but read and write, within a limit of
+ * time.
  */
 #pragma once
 

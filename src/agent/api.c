@@ -64,7 +64,9 @@ static const struct chooser *chooser_of(const struct choice *choice, struct strv
 
 static char *key_name(const struct access *access)
 {
-	return access->provider && !str_equal(access->provider, access->key_variable) ? xformat("key for %s", access->provider) : xstrdup(access->key_variable);
+	return access->provider && !str_equal(access->provider, access->key_variable)
+		       ? xformat("key for %s", access->provider)
+		       : xstrdup(access->key_variable);
 }
 
 static void without_broker(const struct agent_request *request, struct access *access)

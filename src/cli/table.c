@@ -185,14 +185,16 @@ const struct command commands[] = {
 	{
 		.name = "destroy",
 		.function = cmd_destroy,
-		.usage = "[NAME...] [-f]",
+		.usage = "[NAME... | --all | --landed] [-f]",
 		.summary = "stop and remove boxes",
 		.details =
 			"Their checkpoints and undo go too. Where work would be lost it asks, or refuses: changes\n"
 			"that have not landed, and commits, branches, tags and stashes in any of the box's\n"
 			"repositories. Your own checkpoints count; an attempt that a reset or a restore left does not.",
-		.examples = "box destroy fix\nbox destroy -f try1 try2",
+		.examples = "box destroy fix\nbox destroy -f try1 try2\nbox destroy --landed",
 		.options = { OPTIONS(
+			{ "all", 0, NULL, "every box of this project" },
+			{ "landed", 0, NULL, "those of them that are idle and have nothing to lose" },
 			{ "force", 'f', NULL, "lose unlanded work, and ignore unknown names" }) },
 		.max_words = -1,
 		.everyday = true,
@@ -209,10 +211,11 @@ const struct command commands[] = {
 	{
 		.name = "status",
 		.function = cmd_status,
-		.usage = "[NAME] [--json]",
+		.usage = "[NAME] [--short | --json]",
 		.summary = "show a box's changes, checkpoints, protections and disk use",
 		.examples = "box status fix",
-		.options = { OPTIONS(JSON) },
+		.options = { OPTIONS(
+			{ "short", 0, NULL, "only what there is to land, and what to type next" }, JSON) },
 		.max_words = 1,
 		.everyday = true,
 	},
@@ -298,6 +301,16 @@ const struct command commands[] = {
 		.runs_command = true,
 	},
 	{
+		.name = "shell",
+		.function = cmd_shell,
+		.usage = "[NAME]",
+		.summary = "open a shell in a box, beside its agent if that runs",
+		.examples = "box shell fix",
+		.options = { OPTIONS({ "env", 0, "NAME[=VALUE]", "pass a variable to this shell" }) },
+		.max_words = 1,
+		.runs_command = true,
+	},
+	{
 		.name = "attach",
 		.function = cmd_attach,
 		.usage = "[NAME]",
@@ -364,6 +377,7 @@ const struct command commands[] = {
 		.summary = "show a box's runs and applies, connections, programs or output",
 		.examples = "box log fix\nbox log fix --net -f",
 		.options = { OPTIONS({ "output", 0, NULL, "a detached run's output" },
+				     { "text", 0, NULL, "with --output: as plain text, also into a pipe" },
 				     { "net", 0, NULL, "connections" },
 				     { "exec", 0, NULL, "programs started (needs --audit on the box)" },
 				     { "follow", 'f', NULL, "keep printing while the box is live" }, JSON) },

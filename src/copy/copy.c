@@ -44,13 +44,18 @@ static int locate_inside(const struct box *box, const char *written, struct end 
 	if (state_root_around(&box->state, end->path) || path_below(end->path, home))
 		return 0;
 	if (!path_below(end->path, "/tmp") && !path_below(end->path, "/var/tmp"))
-		return error_set(err, "%s is in neither the project nor the home directory, nor in /tmp", end->shown);
+		return error_set(err, "%s is in neither the project nor the home directory, nor in /tmp",
+				 end->shown);
 	cleanup_free char *run_dir = box_run_dir(box);
 
 	if (sandbox_is_live(run_dir))
 		return 0;
-	error_set(err, "%s is out of reach: the box is idle, and its temporary files last only while it is live", end->shown);
-	return error_hint(err, "Use a path in the project or below ~, or keep the box live with 'box shell %s'.", box->name);
+	error_set(err,
+		  "%s is out of reach: the box is idle, and its temporary files last only while it is live",
+		  end->shown);
+	return error_hint(err,
+			  "Use a path in the project or below ~, or keep the box live with 'box shell %s'.",
+			  box->name);
 }
 
 /* In a path that is shared with --rw, the box can plant links on the host too. */

@@ -22,7 +22,8 @@ void port_set_put(struct port_set *set, unsigned port, bool in)
 
 unsigned port_set_next(const struct port_set *set, unsigned after)
 {
-	for (unsigned port = after + 1; port <= UINT16_MAX; port = set->bits[port / 8] ? port + 1 : (port | 7) + 1)
+	for (unsigned port = after + 1; port <= UINT16_MAX;
+	     port = set->bits[port / 8] ? port + 1 : (port | 7) + 1)
 		if (port_set_has(set, port))
 			return port;
 	return 0;

@@ -25,7 +25,8 @@ int apply_guard_client(const struct apply_job *job, struct error *err)
 		return session_take_over(job->session, job->box, err);
 	cleanup_free char *names = escape_list(&paths);
 
-	error_set(err, "it would replace what the user has not committed in %s, and only the user can land that",
+	error_set(err,
+		  "it would replace what the user has not committed in %s, and only the user can land that",
 		  names);
 	return error_hint(err, "Nothing was changed. Review it with 'box diff %s'.", job->box->name);
 }

@@ -48,8 +48,8 @@ static int check_loss(struct session *session, const struct box *box, bool force
 		way_to(work.items), box->name, work.items->checkpoint ? " LABEL" : "", box->name);
 }
 
-static int remove_box(struct store *store, struct box *box, const struct loss *caches, struct destroy_result *result,
-		      struct error *err)
+static int remove_box(struct store *store, struct box *box, const struct loss *caches,
+		      struct destroy_result *result, struct error *err)
 {
 	cleanup_free char *dropped = loss_text(caches);
 
@@ -101,7 +101,8 @@ static int destroy(struct session *session, const char *name, bool force, struct
 }
 
 /* Whether it is live or has work. If so, a notice says which. */
-static bool spare(struct store *store, const struct box *box, struct loss *caches, struct destroy_result *result)
+static bool spare(struct store *store, const struct box *box, struct loss *caches,
+		  struct destroy_result *result)
 {
 	cleanup_free char *run_dir = box_run_dir(box);
 	cleanup_loss struct loss work = { 0 };
@@ -135,9 +136,12 @@ static int destroy_if_landed(struct session *session, const char *name, struct d
 		if (workspace_hook(seen, seen->project, "pre-destroy", NULL, err) < 0)
 			return -1;
 	}
-	if (session_lock_box(session, name, LOCK_EXCLUSIVE, &box, err) < 0 || settle_journal(session->store, box, err) < 0)
+	if (session_lock_box(session, name, LOCK_EXCLUSIVE, &box, err) < 0 ||
+	    settle_journal(session->store, box, err) < 0)
 		return -1;
-	return spare(session->store, box, &caches, result) ? 0 : remove_box(session->store, box, &caches, result, err);
+	return spare(session->store, box, &caches, result)
+		       ? 0
+		       : remove_box(session->store, box, &caches, result, err);
 }
 
 static int choose_boxes(struct session *session, const struct destroy_request *request, struct strv *names,

@@ -69,8 +69,9 @@ int op_log(struct session *session, const struct log_request *request, struct er
 	cleanup_screen_reader struct screen_reader reader = { 0 };
 	struct screen_reader *text = request->kind == LOG_OF_OUTPUT && request->as_text ? &reader : NULL;
 
-	if (text && screen_reader_open(text, tallest_screen(log_dir), request->follow && sandbox_is_live(run_dir),
-				       sink->output, sink->context, err) < 0)
+	if (text &&
+	    screen_reader_open(text, tallest_screen(log_dir), request->follow && sandbox_is_live(run_dir),
+			       sink->output, sink->context, err) < 0)
 		return -1;
 	if (request->kind == LOG_OF_PROGRAMS && !box->options.audit)
 		notice_info("'%s' does not log programs: 'box set %s --audit' makes it", box->name,
@@ -84,7 +85,8 @@ int op_log(struct session *session, const struct log_request *request, struct er
 			net_await_end(run_dir);
 		if (request->kind != LOG_OF_OUTPUT)
 			pass_entries(&log, sink);
-		else if (pass_output(&log, sink, text, err) < 0 || (text && last && screen_reader_finish(text, err) < 0))
+		else if (pass_output(&log, sink, text, err) < 0 ||
+			 (text && last && screen_reader_finish(text, err) < 0))
 			return refuse_text(box, err);
 		if (sink->caught_up && sink->caught_up(sink->context, err) < 0)
 			return -1;

@@ -44,7 +44,8 @@ static bool is_inside_character(const char *byte)
 static void cut_page(const struct window *window, struct output_text_result *result)
 {
 	const char *text = buf_text(&window->text), *end = text + window->text.length;
-	int64_t from = window->from < 0 ? MAX(window->total + window->from, 0) : MIN(window->from, window->total);
+	int64_t from =
+		window->from < 0 ? MAX(window->total + window->from, 0) : MIN(window->from, window->total);
 	const char *first = text + (from - window->start);
 	const char *line = window->from < 0 && from ? memchr(first - 1, '\n', (size_t)(end - first)) : NULL;
 
@@ -72,7 +73,8 @@ int op_output_text(struct session *session, const struct output_text_request *re
 		   struct output_text_result *result, struct error *err)
 {
 	size_t limit = request->limit ? MAX(request->limit, LONGEST_CHARACTER) : OUTPUT_TEXT_USUAL_LIMIT;
-	CLEANUP(window_free) struct window window = {
+	CLEANUP(window_free)
+	struct window window = {
 		.from = MAX(MIN(request->offset, INT32_MAX), -OUTPUT_TEXT_LARGEST_LIMIT),
 		.size = (int64_t)MIN(limit, OUTPUT_TEXT_LARGEST_LIMIT),
 	};

@@ -68,7 +68,8 @@ static char *boxes_here(struct store *store, struct strv *names, struct error *e
 int session_project_boxes(struct session *session, struct strv *names, struct error *err)
 {
 	cleanup_strv struct strv found = { 0 };
-	cleanup_free char *project = session_need_store(session, err) < 0 ? NULL : boxes_here(session->store, &found, err);
+	cleanup_free char *project =
+		session_need_store(session, err) < 0 ? NULL : boxes_here(session->store, &found, err);
 
 	strv_each (name, &found) {
 		cleanup_box struct box *box = NULL;

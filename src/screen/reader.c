@@ -19,8 +19,8 @@ static int start(struct screen_reader *reader, const char *words, struct error *
 		return -1;
 	strv_add(&argv, program);
 	strv_split(&argv, words, " ");
-	return proc_partner_start(&(struct proc){ .argv = (const char *const *)argv.items }, &reader->emulator,
-				  err);
+	return proc_partner_start(&(struct proc){ .argv = (const char *const *)argv.items },
+				  &reader->emulator, err);
 }
 
 static int refuse(struct error *err)
@@ -47,7 +47,8 @@ static void pass_on(struct screen_reader *reader, bool all)
 /* Returns what recv does. */
 static ssize_t receive(struct screen_reader *reader, int flags)
 {
-	ssize_t got = recv(fileno(reader->emulator.answers), buf_reserve(&reader->received, CHUNK), CHUNK, flags);
+	ssize_t got =
+		recv(fileno(reader->emulator.answers), buf_reserve(&reader->received, CHUNK), CHUNK, flags);
 
 	if (got > 0)
 		buf_grew(&reader->received, (size_t)got);
@@ -118,7 +119,8 @@ int screen_redraw(const char *output, size_t length, struct winsize then, struct
 		  struct error *err)
 {
 	cleanup_screen_reader struct screen_reader reader = { 0 };
-	cleanup_free char *words = xformat("draw %d %d %d %d", then.ws_row, then.ws_col, now.ws_row, now.ws_col);
+	cleanup_free char *words =
+		xformat("draw %d %d %d %d", then.ws_row, then.ws_col, now.ws_row, now.ws_col);
 
 	if (start(&reader, words, err) < 0 || screen_reader_feed(&reader, output, length, err) < 0 ||
 	    screen_reader_finish(&reader, err) < 0)

@@ -102,7 +102,7 @@ int serve_answer(const struct call *call, struct error *err)
 
 static void keep_output(void *text, const struct buf *bytes)
 {
-	log_plain_output(bytes->data, bytes->length, text);
+	buf_add(text, buf_text(bytes), bytes->length);
 }
 
 int serve_output(const struct call *call, struct error *err)
@@ -111,6 +111,7 @@ int serve_output(const struct call *call, struct error *err)
 	const struct log_request request = {
 		.box = call->box,
 		.kind = LOG_OF_OUTPUT,
+		.as_text = true,
 		.sink = { .output = keep_output, .context = &text },
 	};
 

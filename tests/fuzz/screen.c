@@ -1,4 +1,5 @@
-/* The terminal emulator, on whatever a box may write. It keeps its screens, so each input meets those before. */
+/* The terminal emulator, on whatever a box may write. It keeps its screens, so each input meets those before.
+ */
 #include "../../src/screen/emulator/painter.h"
 #include "../../src/screen/emulator/transcript.h"
 #include "fuzz.h"

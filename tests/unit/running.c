@@ -41,7 +41,8 @@ static int run(struct fixture *f, const char *box, struct launch launch)
 {
 	struct run_result result = { 0 };
 
-	succeed(f, op_run(&f->session, &(struct run_request){ box, launch }, &result, &f->err));
+	succeed(f,
+		op_run(&f->session, &(struct run_request){ .box = box, .launch = launch }, &result, &f->err));
 	return result.status;
 }
 
@@ -139,7 +140,8 @@ static void expect_page(struct fixture *f, int64_t offset, size_t limit, const c
 {
 	cleanup_output_text_result struct output_text_result page = { 0 };
 
-	succeed(f, op_output_text(&f->session, &(struct output_text_request){ "a", offset, limit }, &page, &f->err));
+	succeed(f, op_output_text(&f->session, &(struct output_text_request){ "a", offset, limit }, &page,
+				  &f->err));
 	assert_string_equal(page.text, text);
 	assert_int_equal(page.offset, start);
 	assert_int_equal(page.next, start + (int64_t)strlen(text));
@@ -161,7 +163,8 @@ static void the_output_is_paged_by_whole_lines_and_characters(void **state)
 	while (offset < total) {
 		cleanup_output_text_result struct output_text_result page = { 0 };
 
-		succeed(f, op_output_text(&f->session, &(struct output_text_request){ "a", offset, 70000 }, &page, &f->err));
+		succeed(f, op_output_text(&f->session, &(struct output_text_request){ "a", offset, 70000 },
+					  &page, &f->err));
 		assert_true(str_ends(page.text, "\n") && strlen(page.text) <= 70000 && !page.live);
 		buf_puts(&all, page.text);
 		offset = page.next;
@@ -249,7 +252,7 @@ static void attaching_needs_no_terminal(void **state)
 
 	on_host(f, "(grep -q ready && box stop a) <~/screen &");
 	succeed(f, op_attach(&f->session, &request, &result, &f->err));
-	assert_false(result.detached);
+	assert_false(result.outcome.detached);
 	assert_int_equal(result.status, 4);
 }
 

@@ -7,7 +7,8 @@ struct destroy_request {
 	struct strv boxes; /* none: the only box of the current directory's project */
 	bool force; /* lose unlanded work, and pass over unknown names */
 	bool all; /* in place of `boxes`, all of the current directory's project */
-	/* Of `boxes`, or with none of all, only those that are idle and have nothing to lose. It asks nothing. */
+	/* Of `boxes`, or with none of all, only those that are idle and have nothing to lose. It asks
+	 * nothing. */
 	bool landed;
 };
 

@@ -25,7 +25,8 @@ struct log_request {
 	const char *box;
 	enum log_kind kind;
 	bool follow; /* go on until the box is idle */
-	bool as_text; /* the output as the lines that a terminal showed, with no control character but newlines */
+	bool as_text; /* the output as the lines that a terminal showed, with no control character but
+			 newlines */
 	struct log_sink sink;
 };
 

@@ -13,11 +13,12 @@ struct output_text_request {
 };
 
 /*
- * Offsets hold from one call to the next, but for the last screenful of a live box, which its program can draw
- * over, and until the log drops its older half.
+ * Offsets hold from one call to the next, but for the last screenful of a live box, which its program can
+ * draw over, and until the log drops its older half.
  */
 struct output_text_result {
-	char *text; /* what the box wrote: valid UTF-8 with no control character but newlines; whole lines if they fit */
+	char *text; /* what the box wrote: valid UTF-8 with no control character but newlines; whole lines if
+		       they fit */
 	int64_t offset, next, total; /* where it starts and ends, and where all the text does */
 	bool live;
 };

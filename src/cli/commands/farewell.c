@@ -10,7 +10,9 @@ static void say_what_is_next(const char *box)
 	struct error ignored;
 	cleanup_free char *program = proc_libexec("box-git", &ignored);
 	const char *const argv[] = { program, "status", "--short", box, NULL };
-	int status = program ? proc_run(&(struct proc){ .argv = argv, .output = &text, .errors = &errors }, &ignored) : -1;
+	int status = program ? proc_run(&(struct proc){ .argv = argv, .output = &text, .errors = &errors },
+					&ignored)
+			     : -1;
 
 	buf_chomp(&text);
 	if (status == 0)

@@ -87,13 +87,16 @@ static void print_unpublished(const struct status_result *status)
 {
 	unsigned port = 0;
 
-	for (int shown = 0; (port = port_set_next(&status->unpublished, port)) && shown < MOST_PORTS; shown++) {
+	for (int shown = 0; (port = port_set_next(&status->unpublished, port)) && shown < MOST_PORTS;
+	     shown++) {
 		cleanup_free char *command = port_publish_command(status->summary.box->name, port);
 
-		print_line("Listening", "port %u, only inside the box ('%s' opens it to the host)", port, command);
+		print_line("Listening", "port %u, only inside the box ('%s' opens it to the host)", port,
+			   command);
 	}
 	if (port)
-		print_line("Listening", "more ports ('box status %s --json' has all)", status->summary.box->name);
+		print_line("Listening", "more ports ('box status %s --json' has all)",
+			   status->summary.box->name);
 }
 
 static void print_root(const struct box *box, const struct root *root, long long behind)

@@ -9,7 +9,8 @@ static void print_work(const struct summarize_result *result)
 
 	printf("'%s' has ", result->summary.box->name);
 	if (tally->commits)
-		printf("%zu commit%s%s", tally->commits, str_plural(tally->commits), tally->landing ? " and " : "");
+		printf("%zu commit%s%s", tally->commits, str_plural(tally->commits),
+		       tally->landing ? " and " : "");
 	if (tally->landing)
 		printf("%zu changed file%s", tally->landing, str_plural(tally->landing));
 	printf("%s to land", tally->commits || tally->landing ? "" : "nothing");
@@ -17,7 +18,8 @@ static void print_work(const struct summarize_result *result)
 		printf("; %zu file%s held", kept, kept == 1 ? " is" : "s are");
 	if (result->other_refs)
 		printf("; more work is on %zu other branch%s, tag%s or stash%s", result->other_refs,
-		       result->other_refs == 1 ? "" : "es", str_plural(result->other_refs), result->other_refs == 1 ? "" : "es");
+		       result->other_refs == 1 ? "" : "es", str_plural(result->other_refs),
+		       result->other_refs == 1 ? "" : "es");
 	puts(".");
 }
 

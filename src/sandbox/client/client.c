@@ -142,7 +142,8 @@ int sandbox_run(const struct sandbox_spec *spec, const struct sandbox_command *c
 	if (command->on_live)
 		command->on_live(command->context);
 	relay.link.interface = relay.link.held;
-	relay.lookout = (struct lookout){ .box = command->outcome ? spec->name : NULL, .run_dir = spec->run_dir };
+	relay.lookout =
+		(struct lookout){ .box = command->outcome ? spec->name : NULL, .run_dir = spec->run_dir };
 	int status = command->detach ? await_start(relay.link.init, err) : relay_run(&relay, err);
 
 	if (command->outcome) {

@@ -47,9 +47,11 @@ static void look(struct lookout *lookout, const struct sandbox_terminal *termina
 	}
 	known->before = now;
 	ports_keep_unpublished(lookout->run_dir, &fresh);
-	for (unsigned port = 0; (port = port_set_next(&fresh, port)) && known->hints < MOST_HINTS; known->hints++) {
+	for (unsigned port = 0; (port = port_set_next(&fresh, port)) && known->hints < MOST_HINTS;
+	     known->hints++) {
 		cleanup_free char *command = port_publish_command(lookout->box, port);
-		cleanup_free char *text = xformat("Port %u is open only inside the box. To reach it from the host: %s", port, command);
+		cleanup_free char *text = xformat(
+			"Port %u is open only inside the box. To reach it from the host: %s", port, command);
 		const struct notice notice = { NOTICE_INFO, text, NULL };
 
 		if (terminal)

@@ -146,7 +146,8 @@ static void on_escape(struct emulator *emulator, const struct sequence *escape)
 		grid_announce(&emulator->grid, GRID_CLEARS);
 	}
 	emulator->grid.at_edge &= chooses_charset || escape->final == '\\';
-	if (chooses_charset ? strchr("0B", escape->final) : !escape->intermediate && strchr("78DEHMc", escape->final))
+	if (chooses_charset ? strchr("0B", escape->final) != NULL
+			    : !escape->intermediate && strchr("78DEHMc", escape->final))
 		pass(emulator);
 }
 

@@ -206,7 +206,8 @@ static int set_pen(VTermAttr attribute, VTermValue *value, void *context)
 	else if (attribute == VTERM_ATTR_BACKGROUND)
 		pen->background = ink_of(&value->color);
 	else if (attribute < VTERM_N_ATTRS && styles[attribute])
-		pen->styles = (pen->styles & ~(1 << styles[attribute])) | !!value->number << styles[attribute];
+		pen->styles = (pen->styles & ~(1 << styles[attribute])) | !!value->number
+										  << styles[attribute];
 	return 1;
 }
 

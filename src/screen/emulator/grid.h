@@ -52,7 +52,8 @@ struct grid {
 	bool alternate;
 	struct pen pen;
 	struct grid_watcher watcher;
-	bool at_edge; /* the last character ended at the right edge, and the cursor has not been moved since */
+	bool at_edge; /* the last character ended at the right edge, and the cursor has not been moved since
+		       */
 	bool overloaded; /* it has more marks than a cell holds */
 };
 

@@ -89,7 +89,8 @@ static void paint_alternate(const struct grid *grid, VTermPos cursor, int height
 	buf_printf(out, "\033[%d;%dH", cursor.row + 1, cursor.col + 1);
 }
 
-/* A whole screenful, so that each row is where the program has it and what the user had there scrolls away. */
+/* A whole screenful, so that each row is where the program has it and what the user had there scrolls away.
+ */
 static void paint_main(const struct grid *grid, VTermPos cursor, int height, int width, struct buf *out)
 {
 	int used = grid_used_rows(grid), last = MAX(MAX(used, height) - 1, cursor.row);

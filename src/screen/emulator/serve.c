@@ -61,7 +61,8 @@ static void earn(int64_t microseconds)
 	struct itimerval timer = { 0 };
 
 	getitimer(ITIMER_PROF, &timer);
-	int64_t credit = MIN(timer.it_value.tv_sec * 1000000 + timer.it_value.tv_usec + microseconds, MOST_CREDIT);
+	int64_t credit =
+		MIN(timer.it_value.tv_sec * 1000000 + timer.it_value.tv_usec + microseconds, MOST_CREDIT);
 
 	timer.it_value = (struct timeval){ (time_t)(credit / 1000000), (suseconds_t)(credit % 1000000) };
 	setitimer(ITIMER_PROF, &timer, NULL);
@@ -102,7 +103,8 @@ static int transcribe(struct stream *stream, int rows, bool follow)
 	while (got > 0 && flush(stream) == 0) {
 		int64_t left = tick - proc_now_ms();
 
-		if (follow && (left <= 0 || poll(&(struct pollfd){ stream->input, POLLIN, 0 }, 1, (int)left) <= 0)) {
+		if (follow &&
+		    (left <= 0 || poll(&(struct pollfd){ stream->input, POLLIN, 0 }, 1, (int)left) <= 0)) {
 			earn(CREDIT_PER_WAKE);
 			transcript_tick(&transcript);
 			tick = proc_now_ms() + TICK_MS;
@@ -110,7 +112,8 @@ static int transcribe(struct stream *stream, int rows, bool follow)
 		}
 		got = take(stream);
 		for (ssize_t at = 0; at < got; at += SLICE) {
-			emulator_write(&transcript.emulator, stream->chunk + at, (size_t)MIN(SLICE, got - at));
+			emulator_write(&transcript.emulator, stream->chunk + at,
+				       (size_t)MIN(SLICE, got - at));
 			if (stream->out.length > CHUNK && flush(stream) < 0)
 				return -1;
 		}
@@ -149,5 +152,6 @@ int screen_main(char **argv, int input, int output)
 	if (confine() < 0)
 		return STATUS_FAILED;
 	earn(MOST_CREDIT);
-	return (draws ? draw(&stream, sides) : transcribe(&stream, sides[0], follows)) < 0 ? STATUS_FAILED : 0;
+	return (draws ? draw(&stream, sides) : transcribe(&stream, sides[0], follows)) < 0 ? STATUS_FAILED
+											   : 0;
 }

@@ -100,7 +100,8 @@ void transcript_tick(struct transcript *transcript)
 		uint64_t hash = read_row(transcript, row);
 		bool restless = row->notes.printed || row == &grid->rows[cursor];
 
-		row->notes.age = row->notes.seen == hash ? row->notes.age + (row->notes.age < AGE_OF_RESTLESS) : 0;
+		row->notes.age =
+			row->notes.seen == hash ? row->notes.age + (row->notes.age < AGE_OF_RESTLESS) : 0;
 		row->notes.seen = hash;
 		if (row->notes.age < (restless ? AGE_OF_RESTLESS : AGE_OF_NEW)) {
 			/* A new line holds up those below it for one tick, but not if it keeps changing. */

@@ -131,11 +131,6 @@ int sandbox_wait(const char *run_dir, struct error *err);
 int sandbox_attach(const char *run_dir, const struct sandbox_io *io, struct sandbox_outcome *outcome,
 		   struct error *err);
 /*
- * Types into the newest interface, whether or not someone is attached; with no keys, only looks for one.
- * Fails with the code ENOENT if there is none, and ETIMEDOUT if it has not taken them all within ten seconds.
- */
-int sandbox_type(const char *run_dir, const void *keys, size_t length, struct error *err);
-/*
  * The one upper directory of a box's home, in every mode: PATH in it stands for ~/PATH. It is absent until
  * the box has run, and may hold empty directories and files that were only mount points. The caller frees it.
  */

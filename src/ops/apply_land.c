@@ -1,7 +1,7 @@
 /* The end of an apply, under the locks: a plan for every root, and then one journal for all. */
 #include <string.h>
 
-#include "apply_job.h"
+#include "apply_client.h"
 #include "box/journal.h"
 #include "box/outcome.h"
 
@@ -101,6 +101,8 @@ int apply_land(const struct apply_job *job, struct error *err)
 		return -1;
 	if (!str_equal(now->state.id, job->box->state.id) || !str_equal(stamp, job->stamp))
 		return APPLY_AGAIN;
+	if (apply_guard_client(job, err) < 0)
+		return -1;
 	if (plan_and_prepare(job, &landings, err) < 0 ||
 	    (landings.count &&
 	     (store_begin(store, err) < 0 || store_end(store, record(job, &landings, err), err) < 0)))

@@ -66,7 +66,8 @@ static int snapshot_box(struct session *session, const struct new_request *reque
 	if (check_name(store, name, err) < 0 || config_load(project, &(*box)->options, err) < 0 ||
 	    change_options(*box, request, err) < 0 || check_turn(*box, NULL, request, err) < 0)
 		return -1;
-	if (sandbox_probe(store_home(store), err) < 0 || draft_snapshot(&draft, store, *box, err) < 0)
+	if (sandbox_probe(store_home(store), err) < 0 || draft_snapshot(&draft, store, *box, err) < 0 ||
+	    session_mark_made(session, *box, err) < 0)
 		return -1;
 	return draft_record_box(&draft, err);
 }
@@ -80,7 +81,8 @@ static int fork_box(struct session *session, const struct new_request *request, 
 	cleanup_draft struct draft draft = { 0 };
 
 	if (check_name(store, request->name, err) < 0 ||
-	    workspace_open_state(store, request->from, LOCK_EXCLUSIVE, &other, &state, err) < 0)
+	    workspace_open_state(store, request->from, LOCK_EXCLUSIVE, &other, &state, err) < 0 ||
+	    session_admit(session, other, err) < 0)
 		return -1;
 	/* Nothing writes to a checkpoint, so its box may go on running. */
 	if (!state.label && request->force && session_need_idle(session, other, "new", true, err) < 0)
@@ -88,7 +90,8 @@ static int fork_box(struct session *session, const struct new_request *request, 
 	*box = box_new(store, request->name, other->project);
 	if (options_copy_sharable(&(*box)->options, &other->options, err) < 0 ||
 	    change_options(*box, request, err) < 0 || check_turn(*box, other, request, err) < 0 ||
-	    draft_copy(&draft, store, *box, other, &state, NULL, err) < 0 || draft_add_roots(&draft, err) < 0)
+	    draft_copy(&draft, store, *box, other, &state, NULL, err) < 0 ||
+	    draft_add_roots(&draft, err) < 0 || session_mark_made(session, *box, err) < 0)
 		return -1;
 	turns_fork(*box, other, &state, store_home(store));
 	return draft_record_box(&draft, err);
@@ -156,7 +159,7 @@ int op_new(struct session *session, const struct new_request *request, struct ne
 	workspace_log(box, "new", "%s", request->from ? request->from : box->project);
 	sweep_later(session->store);
 	tell(box);
-	workspace_post_hook(box, box->project, "post-new");
+	session_set_up(session, box);
 	result->box = xstrdup(box->name);
 	return 0;
 }

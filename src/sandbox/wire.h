@@ -18,7 +18,6 @@ enum message_kind {
 	ASK_RUN = 1, /* with the request as a file, then the streams that are passed, then any witness */
 	ASK_ATTACH = 2,
 	ASK_SIGNAL = 3,
-	ASK_KEYBOARD = 12, /* for the master side of the newest interface's terminal */
 	/* From init, or through it. */
 	/*
 	 * With the terminal's master side, if any; its output, if init holds it; and after ASK_ATTACH its

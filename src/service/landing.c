@@ -100,10 +100,11 @@ int serve_diff(const struct call *call, struct error *err)
 		.select = { .paths = paths, .untracked = call_flag(call, "untracked") },
 		.against = call_text(call, "against"),
 		.commits = format == FORMAT_LOG,
+		.turn = call_number(call, "turn", 0),
 	};
 
-	if (request.against && request.commits)
-		return error_usage(err, "the format log does not go with against");
+	if ((request.against != NULL) + (request.turn != 0) + request.commits > 1)
+		return error_usage(err, "give at most one of against, turn and the format log");
 	if (op_review(call->session, &request, &review, err) < 0 || render(&review, format, &text, err) < 0)
 		return -1;
 	bool is_whole = format == FORMAT_PATCH && !request.select.untracked;

@@ -1,9 +1,9 @@
 /* The requests that look at boxes. */
 #include <string.h>
+#include <sys/param.h>
 
 #include "box/box_json.h"
-#include "box/logs.h"
-#include "box/ops/log.h"
+#include "box/ops/output_text.h"
 #include "box/ops/read.h"
 #include "box/ops/wait.h"
 #include "operations.h"
@@ -76,20 +76,10 @@ static int answer_page(const struct call *call, const struct buf *page, uint64_t
 			   (json_int_t)size);
 }
 
-/* A negative offset stands for the last page. */
-static int answer_page_of(const struct call *call, const char *text, size_t length, int64_t offset)
-{
-	cleanup_buf struct buf page = { 0 };
-	size_t start = offset >= 0 && (uint64_t)offset < length ? (size_t)offset : length;
-	size_t taken = offset < 0 ? page_from_end(&page, text, length)
-				  : page_from_start(&page, text + start, length - start);
-
-	return answer_page(call, &page, offset < 0 ? length - taken : start, taken, length);
-}
-
 int serve_answer(const struct call *call, struct error *err)
 {
 	cleanup_status_result struct status_result status = { 0 };
+	cleanup_buf struct buf page = { 0 };
 
 	if (op_status(call->session, &(struct status_request){ call->box }, &status, err) < 0)
 		return -1;
@@ -97,27 +87,27 @@ int serve_answer(const struct call *call, struct error *err)
 
 	if (!answer)
 		return error_set(err, "the agent of '%s' has not answered yet", status.summary.box->name);
-	return answer_page_of(call, answer, strlen(answer), call_number(call, "offset", 0));
+	size_t length = strlen(answer), start = MIN((size_t)call_number(call, "offset", 0), length);
+	size_t taken = page_from_start(&page, answer + start, length - start);
+
+	return answer_page(call, &page, start, taken, length);
 }
 
-static void keep_output(void *text, const struct buf *bytes)
-{
-	buf_add(text, buf_text(bytes), bytes->length);
-}
-
+/* With no offset, the last page. */
 int serve_output(const struct call *call, struct error *err)
 {
-	cleanup_buf struct buf text = { 0 };
-	const struct log_request request = {
-		.box = call->box,
-		.kind = LOG_OF_OUTPUT,
-		.as_text = true,
-		.sink = { .output = keep_output, .context = &text },
-	};
+	const struct output_text_request request = { call->box, call_number(call, "offset", -PAGE_LIMIT),
+						     PAGE_LIMIT };
+	cleanup_output_text_result struct output_text_result output = { 0 };
+	cleanup_buf struct buf page = { 0 };
 
-	if (op_log(call->session, &request, err) < 0)
+	if (op_output_text(call->session, &request, &output, err) < 0)
 		return -1;
-	return answer_page_of(call, buf_text(&text), text.length, call_number(call, "offset", -1));
+	bool from_end = request.offset < 0;
+	size_t taken = (from_end ? page_from_end : page_from_start)(&page, output.text, strlen(output.text));
+
+	return answer_page(call, &page, (uint64_t)(from_end ? output.next - (int64_t)taken : output.offset),
+			   taken, (uint64_t)output.total);
 }
 
 int serve_read(const struct call *call, struct error *err)

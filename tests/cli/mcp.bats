@@ -132,6 +132,8 @@ initialize() { exchange '{"jsonrpc":"2.0","id":0,"method":"initialize","params":
 	equal "$(got '.boxes[0] | [.activity, .exit_status]')" '["failed",3]'
 	call diff '"box":"other","against":"fix"'
 	has "$REPLY" -two
+	refused 'at most one of' diff '"box":"fix","turn":2,"format":"log"'
+	cd "$PROJECT"
 	is_clean
 }
 

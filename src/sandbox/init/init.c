@@ -98,17 +98,6 @@ static int attach(struct init *init, struct job *asking, struct error *err)
 	return 0;
 }
 
-/* The client does the typing, as the agent may be slow to read. */
-static int lend_keyboard(const struct init *init, struct job *asking)
-{
-	const struct job *found = find_held(init);
-
-	if (found && found->request.settings.interface)
-		wire_send(asking->client, SAY_ACCEPTED, 0, &found->console.master, 1);
-	fd_close(&asking->client);
-	return 0;
-}
-
 static int obey(struct init *init, struct job *job, const struct message *message, struct error *err)
 {
 	if (message->kind == ASK_SIGNAL) {
@@ -129,8 +118,6 @@ static int obey(struct init *init, struct job *job, const struct message *messag
 	}
 	if (message->kind == ASK_ATTACH)
 		return attach(init, job, err);
-	if (message->kind == ASK_KEYBOARD)
-		return lend_keyboard(init, job);
 	if (has_commands(init))
 		mounts_refresh(&init->mounts);
 	return job_start(init, job, message, err);

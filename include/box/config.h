@@ -128,6 +128,8 @@ int options_take_back(struct options *options, const char *setting, struct error
 int options_restore(struct options *options, const char *setting, struct error *err);
 /* For a second sandbox like the first: all settings but the published ports, which only one can hold. */
 int options_copy_sharable(struct options *copy, const struct options *options, struct error *err);
+/* Refuses options that exclude each other, with the reason. */
+int options_check_together(const struct options *options, struct error *err);
 /* Checks a value of --env. */
 int options_check_variable(const char *variable, struct error *err);
 void options_free(struct options *options);

@@ -16,14 +16,24 @@ struct doctor_check {
 	const char *note; /* or NULL */
 };
 
+struct doctor_feature {
+	const char *name, *title;
+	bool available;
+	struct error lack; /* if it is not: why, and how to get it */
+};
+
 struct doctor_report {
 	struct doctor_check *checks;
 	size_t count;
+	struct doctor_feature *features;
+	size_t feature_count;
 };
 
 /* Fails, with the cause and the fix, if this host cannot run a box. */
 int doctor_examine(struct store *store, const struct options *options, struct doctor_report *report,
 		   struct error *err);
+/* Adds what this machine can have besides the protections. */
+void doctor_find_features(struct doctor_report *report);
 size_t doctor_count(const struct doctor_report *report, enum doctor_verdict verdict);
 void doctor_report_free(struct doctor_report *report);
 

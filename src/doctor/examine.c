@@ -202,5 +202,6 @@ size_t doctor_count(const struct doctor_report *report, enum doctor_verdict verd
 void doctor_report_free(struct doctor_report *report)
 {
 	free(report->checks);
+	free(report->features);
 	*report = (struct doctor_report){ 0 };
 }

@@ -32,6 +32,8 @@ int launch_check(const struct options *options, struct error *err)
 {
 	cleanup_agents struct agents agents = { 0 };
 
+	if (options_check_together(options, err) < 0)
+		return -1;
 	if (check_shared("ro", &options->ro, err) < 0 || check_shared("rw", &options->rw, err) < 0)
 		return -1;
 	if (agents_load(&agents, err) < 0 || config_check(net_check_options, err) < 0)

@@ -17,6 +17,7 @@ int op_doctor(struct session *session, const struct doctor_request *request, str
 		return -1;
 	if (doctor_examine(session->store, box ? &box->options : &defaults, &result->report, err) < 0)
 		return -1;
+	doctor_find_features(&result->report);
 	result->sound = !doctor_count(&result->report, DOCTOR_FAILED);
 	return 0;
 }

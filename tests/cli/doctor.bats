@@ -59,3 +59,12 @@ sabotaged() {
 	has "$(jq -r .error <<<"$output")" namespace
 	has "$(jq -r .fix <<<"$output")" max_user_namespaces
 }
+
+@test "a feature that the machine lacks comes with its fix, and is no failure" {
+	[[ -x /usr/sbin/sshd ]] || skip 'sshd is not installed'
+	run -0 --separate-stderr box doctor --json
+	equal "$(jq -c '.features[] | select(.name == "ssh") | [.available, .reason, .fix]' <<<"$output")" '[true,null,null]'
+	run -0 unshare --mount --map-root-user sh -c 'mount --bind /dev/null /usr/sbin/sshd && exec box doctor'
+	has "$output" 'no        ssh and editors'
+	has "$output" 'Install openssh-server'
+}

@@ -1,5 +1,7 @@
 #include "box/ops/doctor.h"
 
+#include <string.h>
+
 #include "box/cmd.h"
 #include "box/ops/repair.h"
 #include "box/term.h"
@@ -13,6 +15,22 @@ static const struct look {
 	[DOCTOR_UNTESTED] = { "untested", "untested", TERM_DIM },
 };
 
+static json_t *features_json(const struct doctor_report *report)
+{
+	json_t *features = json_array();
+
+	array_each (feature, report->features, report->feature_count) {
+		const struct error *lack = feature->available ? NULL : &feature->lack;
+
+		json_array_append_new(features,
+				      json_pack("{s:s, s:s, s:b, s:o, s:o}", "name", feature->name, "title",
+						feature->title, "available", feature->available, "reason",
+						json_text(lack ? lack->message : NULL), "fix",
+						json_text(lack && lack->hint[0] ? lack->hint : NULL)));
+	}
+	return features;
+}
+
 /* `failure` is why no sandbox could be tried, or NULL. */
 static void print_json(const char *box, const struct doctor_result *result, const struct error *failure)
 {
@@ -23,9 +41,34 @@ static void print_json(const char *box, const struct doctor_result *result, cons
 		json_array_append_new(checks, json_pack("{s:s, s:s, s:s, s:s?}", "name", check->name,
 							"attempt", check->attempt, "result",
 							looks[check->verdict].json, "note", check->note));
-	json_print(json_pack("{s:s?, s:b, s:o, s:o, s:o}", "box", box, "ok", result->sound, "checks", checks,
-			     "error", json_text(failure ? failure->message : NULL), "fix",
-			     json_text(failure && failure->hint[0] ? failure->hint : NULL)));
+	json_print(json_pack("{s:s?, s:b, s:o, s:o, s:o, s:o}", "box", box, "ok", result->sound, "checks",
+			     checks, "error", json_text(failure ? failure->message : NULL), "fix",
+			     json_text(failure && failure->hint[0] ? failure->hint : NULL), "features",
+			     features_json(report)));
+}
+
+static void print_indented(const char *text)
+{
+	cleanup_buf struct buf safe = { 0 };
+	cleanup_strv struct strv lines = { 0 };
+
+	escape_text(&safe, text, strlen(text));
+	strv_split(&lines, buf_text(&safe), "\n");
+	strv_each (line, &lines)
+		printf("%9s %s\n", "", *line);
+}
+
+static void print_features(const struct doctor_report *report)
+{
+	printf("\nThis machine can have:\n");
+	array_each (feature, report->features, report->feature_count) {
+		printf("%s%-9s%s %s\n", term_color(stdout, feature->available ? TERM_GREEN : TERM_YELLOW),
+		       feature->available ? "yes" : "no", term_color(stdout, TERM_RESET), feature->title);
+		if (feature->available)
+			continue;
+		print_indented(feature->lack.message);
+		print_indented(feature->lack.hint);
+	}
 }
 
 static void print_table(const struct doctor_report *report)
@@ -40,6 +83,7 @@ static void print_table(const struct doctor_report *report)
 	printf("\n%zu blocked, %zu failed, %zu open, %zu untested\n", doctor_count(report, DOCTOR_OK),
 	       doctor_count(report, DOCTOR_FAILED), doctor_count(report, DOCTOR_OPEN),
 	       doctor_count(report, DOCTOR_UNTESTED));
+	print_features(report);
 }
 
 static void tell_step(const struct repair_step *step)

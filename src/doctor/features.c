@@ -1,0 +1,29 @@
+/* What a box can have only on some machines. To lack one is no fault. */
+#include "box/doctor.h"
+#include "box/remote.h"
+
+static int probe_ssh(struct error *err)
+{
+	cleanup_free char *server = remote_find_server(err);
+
+	return server ? 0 : -1;
+}
+
+/* A probe changes nothing. It fails with what the machine lacks, and with how to get that as the hint. */
+static const struct feature {
+	const char *name, *title;
+	int (*probe)(struct error *err);
+} features[] = {
+	{ "ssh", "ssh and editors (box ssh, box edit)", probe_ssh },
+};
+
+void doctor_find_features(struct doctor_report *report)
+{
+	array_each (feature, features, COUNT(features)) {
+		struct doctor_feature *found = array_push(report->features, report->feature_count);
+
+		found->name = feature->name;
+		found->title = feature->title;
+		found->available = feature->probe(&found->lack) == 0;
+	}
+}

@@ -51,7 +51,7 @@ size_t socket_receive_fds(int channel, int fds[DOOR_LIMIT]);
 /*
  * The control socket takes one JSON request a connection. Each member is optional: "settings" replaces the
  * rules and ports; "hosts" and "routes" add to those that earlier commands brought. The reply has
- * "published", and after a failure "error" and "hint".
+ * "published" and, if ports can be published, "linked"; after a failure it has "error" and "hint".
  */
 int control_listen(const char *run_dir, struct error *err);
 /* -1 with errno if no gateway is there. */

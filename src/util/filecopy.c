@@ -59,8 +59,12 @@ static int copy_attributes(int from, int to, const struct stat *st)
 	if (S_ISDIR(st->st_mode) && fs_is_opaque(from) && fsetxattr(to, "user.overlay.opaque", "y", 1, 0) < 0)
 		return -1;
 	for (const char *name = names; name < names + length; name += strlen(name) + 1) {
-		/* The others of overlayfs describe one mount of this very directory. */
+		/*
+		 * The others of overlayfs describe one mount of this very directory. It would add "impure" at the
+		 * first lookup, and tar would take that for a change while it reads.
+		 */
 		bool wanted = str_starts(name, "user.") && (!str_starts(name, "user.overlay.") ||
+							    str_equal(name, "user.overlay.impure") ||
 							    str_starts(name, "user.overlay.overlay."));
 		ssize_t size = wanted ? fgetxattr(from, name, value, sizeof(value)) : -1;
 

@@ -39,7 +39,7 @@ free_port() {
 @test "ssh opens a terminal in the project, which can be resized and interrupted" {
 	new_box
 	run -3 at-terminal 'see:(box:b)' $'type:tty; pwd\n' see:/dev/pts/ "see:$PROJECT" size:31x99 \
-		$'type:until [ "$(stty size)" = "31 99" ]; do sleep 0.1; done; echo si""zed; sleep 999\n' see:sized \
+		$'type:until [ "$(stty size)" = "31 99" ]; do sleep 0.1; done; sh -c "echo si""zed; exec sleep 999"\n' see:sized \
 		$'type:\003' 'see:(box:b)' $'type:exit 3\n' -- ssh b.box
 	lacks "$output" 'job control'
 }

@@ -160,12 +160,18 @@ def one_round(box):
 
 def hunks(output):
     """What a dialogue has shown, with the keys on offer, and without its words."""
-    found = []
+    found, hunk = [], []
     for row in output.replace("]? ", "]?\n").split("\n"):
         if prompt := re.fullmatch(r"(\(\d+/\d+\)) .* \[(y,n.*)\]\?", row):
-            found.append((prompt[1], sorted(set(prompt[2].split(",")) - set("pP" if MOVES_ALIKE else "pPjJkK"))))
-        elif row.startswith(("@@", "+", "-", " ", "\\", "Split into")) and not row.startswith(("--- ", "+++ ")):
-            found.append(re.sub(r"^(@@ -\d+)(?:,1)?( \+)|(?<=\d),1(?= @@)", lambda m: (m[1] or "") + (m[2] or ""), row))
+            found += [*hunk, (prompt[1], sorted(set(prompt[2].split(",")) - set("pP" if MOVES_ALIKE else "pPjJkK")))]
+            hunk = []
+        elif row.startswith("Split into"):
+            found.append(row)
+        elif row.startswith(("@@", "diff ")):
+            # Unlike git, box prints the hunks that "a" takes. No question follows those.
+            hunk = [re.sub(r"^(@@ -\d+)(?:,1)?( \+)|(?<=\d),1(?= @@)", lambda m: (m[1] or "") + (m[2] or ""), row)] * (row[0] == "@")
+        elif row.startswith(("+", "-", " ", "\\")) and not row.startswith(("--- ", "+++ ")):
+            hunk.append(row.removesuffix("\r"))
     return found
 
 

@@ -104,3 +104,13 @@ json_t *ports_published(const struct gateway *gateway)
 			json_array_insert_new(list, 0, json_sprintf("%u:%u", port->number, port->map.box));
 	return list;
 }
+
+json_t *ports_linked(const struct gateway *gateway)
+{
+	json_t *list = json_array();
+	const struct port *port;
+
+	LIST_FOREACH (port, &gateway->ports, link)
+		json_array_append_new(list, json_integer(port->map.box));
+	return list;
+}

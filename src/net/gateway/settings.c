@@ -73,5 +73,6 @@ json_t *settings_apply(struct gateway *gateway, const json_t *request)
 		return json_pack("{s:o,s:o}", "error", json_text(err.message), "hint", json_text(err.hint));
 	if (settings)
 		cut_refused(gateway);
-	return json_pack("{s:o}", "published", ports_published(gateway));
+	return json_pack("{s:o,s:o*}", "published", ports_published(gateway), "linked",
+			 gateway->rules.mode == NET_OFF ? NULL : ports_linked(gateway));
 }

@@ -54,6 +54,8 @@ json_t *settings_apply(struct gateway *gateway, const json_t *request);
 /* Opens and closes listeners until they match. After a failure nothing has changed. */
 int ports_update(struct gateway *gateway, const struct port_maps *maps, struct error *err);
 json_t *ports_published(const struct gateway *gateway);
+/* The box's ports that are published or lead to the host, as numbers. */
+json_t *ports_linked(const struct gateway *gateway);
 
 /* A new TCP socket in the box's network namespace, or -1 with errno. */
 int inside_socket(struct gateway *gateway, const struct address *address);

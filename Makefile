@@ -8,7 +8,7 @@ BUILD_PACKAGES := build-essential pkg-config git scdoc libgit2-dev libmount-dev 
 	nettle-dev zlib1g-dev libvterm-dev
 TEST_PACKAGES := bats parallel libcmocka-dev clang clang-format clang-tidy libclang-rt-dev shellcheck flake8 \
 	attr btrfs-progs bubblewrap cargo curl fish gdb git-lfs gnupg hyperfine inotify-tools iproute2 jq keyutils less \
-	openssh-client openssl procps rsync sshfs python3 python3-venv socat sqlite3 strace time tmux zsh zstd \
+	openssh-client openssl procps rsync python3 python3-venv socat sqlite3 strace time tmux zsh zstd \
 	$(if $(shell command -v npm),,npm)
 
 KERNEL_PACKAGES := btrfs-progs busybox-static cpio e2fsprogs fakeroot kmod mmdebstrap qemu-system-x86 xfsprogs xz-utils

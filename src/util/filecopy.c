@@ -60,12 +60,12 @@ static int copy_attributes(int from, int to, const struct stat *st)
 		return -1;
 	for (const char *name = names; name < names + length; name += strlen(name) + 1) {
 		/*
-		 * The others of overlayfs describe one mount of this very directory. It would add "impure" at the
-		 * first lookup, and tar would take that for a change while it reads.
+		 * The others of overlayfs describe one mount of this very directory. It would add "impure" at
+		 * the first lookup, and tar would take that for a change while it reads.
 		 */
-		bool wanted = str_starts(name, "user.") && (!str_starts(name, "user.overlay.") ||
-							    str_equal(name, "user.overlay.impure") ||
-							    str_starts(name, "user.overlay.overlay."));
+		bool wanted = str_starts(name, "user.") &&
+			      (!str_starts(name, "user.overlay.") || str_equal(name, "user.overlay.impure") ||
+			       str_starts(name, "user.overlay.overlay."));
 		ssize_t size = wanted ? fgetxattr(from, name, value, sizeof(value)) : -1;
 
 		if (size >= 0 && fsetxattr(to, name, value, (size_t)size, 0) < 0)

@@ -36,8 +36,8 @@ prints_what_it_shows() {
 	is_clean
 }
 
-@test "the pages on review, landing, the sandbox and several repositories open with examples that print what they show" {
-	for page in review landing sandbox repositories; do
+@test "the other pages open with examples that print what they show" {
+	for page in review landing sandbox repositories choosing checks; do
 		prints_what_it_shows docs/$page.md 1
 		box destroy -f fix
 		rm -rf ~/shop

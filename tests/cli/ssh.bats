@@ -162,13 +162,16 @@ free_port() {
 	eventually get "vscode-remote-resource?path=$PROJECT/.env"
 }
 
-@test "sshfs shows the box's files" {
-	needs sshfs
-	[[ -w /dev/fuse ]] || skip 'this user may not use FUSE'
+@test "sshfs starts a box and shows its files, in a home that the box itself sees" {
+	[[ ${BOX_TEST_GUEST:-} ]] || skip "a stuck FUSE mount outlasts a test, so 'make test-kernels' runs this in a guest"
 	new_box
-	mkdir "$T/mount"
-	T=$T with_mounts 'sshfs -f b.box:proj "$T/mount" &
-		until [[ -e $T/mount/a.txt ]]; do kill -0 $!; sleep 0.1; done
-		echo mounted >>"$T/mount/a.txt"; test ! -e "$T/mount/.env"; umount "$T/mount"; wait'
+	mkdir ~/mount
+	on_host sshfs -f b.box:proj ~/mount
+	eventually timeout -s KILL 20 test -e ~/mount/a.txt
+	echo mounted >>~/mount/a.txt
+	[[ ! -e ~/mount/.env ]]
+	box new -q other --no-run
+	in_box other 'test ! -e ~/mount/a.txt'
+	fusermount3 -u ~/mount
 	equal "$(in_box b 'tail -n1 a.txt') $(tail -n1 a.txt)" 'mounted 20'
 }

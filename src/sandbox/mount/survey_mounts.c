@@ -2,6 +2,7 @@
 #include <errno.h>
 #include <fcntl.h>
 #include <libmount.h>
+#include <string.h>
 #include <unistd.h>
 
 #include "box/fs.h"
@@ -50,6 +51,28 @@ static void find_taken(const struct sandbox_spec *spec, const char *home, struct
 		add_if_in_home(taken, home, bind->target);
 }
 
+/*
+ * sshfs mounts first and connects then, so the start of the box that is to serve such a mount must not touch
+ * it. Nor is one box's work another's business.
+ */
+static void add_mounted_boxes(struct libmnt_table *table, struct survey *survey, struct strv *taken)
+{
+	struct libmnt_iter *iter = mnt_new_iter(MNT_ITER_FORWARD);
+	struct libmnt_fs *mounted;
+
+	while (iter && mnt_table_next_fs(table, iter, &mounted) == 0) {
+		const char *source = mnt_fs_get_source(mounted), *target = mnt_fs_get_target(mounted);
+
+		if (!str_equal(mnt_fs_get_fstype(mounted), "fuse.sshfs") || !source ||
+		    !strstr(source, ".box:") || strstr(source, "fritz.box:") ||
+		    !path_below(target, survey->home) || path_below_any(target, taken))
+			continue;
+		strv_add(&survey->own, target);
+		strv_add(taken, target);
+	}
+	mnt_free_iter(iter);
+}
+
 static void add_split_dirs(struct libmnt_table *table, const struct strv *taken, struct survey *survey)
 {
 	struct libmnt_iter *iter = mnt_new_iter(MNT_ITER_FORWARD);
@@ -90,7 +113,8 @@ static void add_home_parts(struct survey *survey, const struct strv *taken, cons
 		cleanup_free char *path = path_join(dir, *name);
 		struct stat st;
 
-		if (strv_has_sorted(&survey->split_dirs, path) || lstat(path, &st) < 0)
+		if (strv_has_sorted(&survey->split_dirs, path) || strv_has(&survey->own, path) ||
+		    lstat(path, &st) < 0)
 			continue;
 		if (S_ISDIR(st.st_mode) && !path_below_any(path, taken))
 			strv_add(&survey->home_parts, path);
@@ -109,6 +133,7 @@ int survey_mounts(const struct sandbox_spec *spec, struct survey *survey, struct
 	add_aliases(table, survey->home, &survey->secrets);
 	add_aliases(table, spec->box_home, &survey->own);
 	find_taken(spec, survey->home, &taken);
+	add_mounted_boxes(table, survey, &taken);
 	if (spec->options->home == HOME_OVERLAY)
 		add_split_dirs(table, &taken, survey);
 	drop_split_outliers(table, survey);

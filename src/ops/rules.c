@@ -22,6 +22,6 @@ void rules_warn_if_unused(const struct box *box)
 		notice_warn("rules have no effect under --net %s: 'box set %s --net allow' turns them on",
 			    options_net_name(mode), box->name);
 	else if (sandbox_is_live(run_dir) && !net_has_gateway(run_dir))
-		notice_warn("'%s' is running without a gateway: the rules hold from its next start",
-			    box->name);
+		notice_warn("'%s' is live without a gateway, so the rules hold only after 'box stop %s'",
+			    box->name, box->name);
 }

@@ -77,6 +77,7 @@ static int start(struct session *session, const struct box *box, struct posted *
 	if (status < 0)
 		return error_wrap(err, "cannot tell '%s'", box->name);
 	error_set(err, "the agent of '%s' did not start, and was told nothing", box->name);
+	error_hint(err, "'box run %s' starts it where you can see why.", box->name);
 	err->status = status;
 	return -1;
 }

@@ -47,7 +47,9 @@ int run_difftool(struct session *session, const struct change_sets *sets, struct
 					      .interactive = true },
 			      err);
 
-	if (status > 1)
-		return error_set(err, "git difftool failed with status %d", status);
+	if (status > 1) {
+		error_set(err, "git difftool failed with status %d", status);
+		return error_hint(err, "'git difftool --tool-help' lists the tools that diff.tool can name.");
+	}
 	return status < 0 ? -1 : 0;
 }

@@ -46,7 +46,7 @@ int cmd_tell(const struct args *args, struct error *err)
 	if (args_has(args, "cancel"))
 		return cancel(args, err);
 	if (!args->words.count || args->words.count > 2) {
-		error_usage(err, args->words.count ? "the message has to be one word"
+		error_usage(err, args->words.count ? "the message came as several arguments"
 						   : "'box tell' needs a message");
 		return error_hint(err, "Put it in quotes, as in: box tell fix 'also fix the test'");
 	}

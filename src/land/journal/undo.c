@@ -93,8 +93,10 @@ int journal_undo(struct store *store, const struct box *box, struct undone *undo
 
 	if (lock < 0 || ledger_last_apply(store, &box->state, &last, err) < 0)
 		return -1;
-	if (!last.count)
-		return error_set(err, "nothing has landed since the box was made, reset, restored or synced");
+	if (!last.count) {
+		error_set(err, "nothing has landed since the box was made, reset, restored or synced");
+		return error_hint(err, "To take back an earlier commit, use 'git revert' in the project.");
+	}
 	sort_out(&last, undone);
 	array_each (landing, undone->moved.items, undone->moved.count)
 		if (check_branch(landing, err) < 0 || check_files(store, landing, err) < 0)

@@ -8,8 +8,7 @@ BUILD_PACKAGES := build-essential pkg-config git scdoc libgit2-dev libmount-dev 
 	nettle-dev zlib1g-dev libvterm-dev
 TEST_PACKAGES := bats parallel libcmocka-dev clang clang-format clang-tidy libclang-rt-dev shellcheck flake8 \
 	attr btrfs-progs bubblewrap cargo curl fish gdb git-lfs gnupg hyperfine inotify-tools iproute2 jq keyutils less \
-	openssh-client openssl procps rsync python3 python3-venv socat sqlite3 strace time tmux zsh zstd \
-	$(if $(shell command -v npm),,npm)
+	openssh-client openssl procps rsync python3 python3-venv socat sqlite3 strace time tmux zsh zstd
 
 KERNEL_PACKAGES := btrfs-progs busybox-static cpio e2fsprogs fakeroot kmod mmdebstrap qemu-system-x86 xfsprogs xz-utils
 
@@ -144,7 +143,8 @@ test-programs: all $(UNIT_TESTS) $(TEST_TOOLS)
 
 asan: $(BUILD)/libexec/box/box-toml
 	@install -Dp $< $(BUILD)/asan/libexec/box/box-toml
-	@$(MAKE) --no-print-directory BUILD=$(BUILD)/asan test-programs LDFLAGS='$(LDFLAGS) $(STATIC_SANITIZERS)' \
+	@$(MAKE) --no-print-directory BUILD=$(BUILD)/asan PAGE_BUILDER=$(PAGE_BUILDER) test-programs \
+		LDFLAGS='$(LDFLAGS) $(STATIC_SANITIZERS)' \
 		CFLAGS='-Og -g1 -fsanitize=address,undefined -fno-sanitize-recover=all -fno-omit-frame-pointer'
 
 test: ## unit and command-line tests: as a user, as root, and under the sanitizers
@@ -158,12 +158,11 @@ lint: $(call objects,$(LIBRARY) $(COMMANDS) $(MAINS)) ## clang-format, clang-tid
 	@tests/module-order $^
 	clang-format --dry-run --Werror $(C_FILES)
 	shellcheck -x $(SCRIPTS)
-	for script in $(wildcard src/agent/*.mjs); do node --check $$script || exit; done
 	flake8 --extend-ignore=E203,E501 $(PYTHON_FILES)
 	@echo $(filter %.c,$(C_FILES)) | xargs -P$(shell nproc) -n8 sh -c \
 		'out=$$(clang-tidy --quiet "$$@" -- $(ANALYZER) $(WARNINGS) $(subst ',,$(subst ",\",$(LANGUAGE))) 2>&1) || { echo "$$out" | grep -A2 error:; exit 1; }' -
 
-format: ## rewrite the C files in the project's format
+format: ## rewrite the C files and the page in the project's format
 	clang-format -i $(C_FILES)
 
 test-compat: test-programs ## what the release stored, and its own tests, against this build
@@ -194,5 +193,6 @@ bench: test-programs ## speed and memory, as ratios to peers in the same run
 clean: ## remove what was built
 	rm -rf $(BUILD)
 
+include src/ui/page/page.mk
 -include src/package/package.mk
 -include $(patsubst %.o,%.d,$(call objects,$(LIBRARY) $(COMMANDS) $(MAINS) $(wildcard tests/unit/*.c)))

@@ -37,169 +37,169 @@ export type Time = string;
 type Nothing = Record<string, never>;
 
 export type Message<Result, Update = never> =
-  | { notice: Text } // a warning starts with "warning: "; a check's output comes so too
-  | { doing: Text } // progress
-  | { printed: Text } // what a hook wrote
-  | { question: Question }
-  | { update: Update }
-  | { result: Result }
-  | { error: Failure };
+	| { notice: Text } // a warning starts with "warning: "; a check's output comes so too
+	| { doing: Text } // progress
+	| { printed: Text } // what a hook wrote
+	| { question: Question }
+	| { update: Update }
+	| { result: Result }
+	| { error: Failure };
 
 export interface Failure {
-  message: Text;
-  /** What to do next, or "". */
-  hint: Text;
-  /**
-   * key: no valid key or token (401). request: a malformed or refused request (4xx, 503).
-   * closed: that review is no longer open, so open it again. stale: the box is not as it was shown.
-   * conflict: the work does not fit the project, so offer `sync`. failed: anything else.
-   */
-  kind: "key" | "request" | "closed" | "stale" | "conflict" | "failed";
+	message: Text;
+	/** What to do next, or "". */
+	hint: Text;
+	/**
+	 * key: no valid key or token (401). request: a malformed or refused request (4xx, 503).
+	 * closed: that review is no longer open, so open it again. stale: the box is not as it was shown.
+	 * conflict: the work does not fit the project, so offer `sync`. failed: anything else.
+	 */
+	kind: "key" | "request" | "closed" | "stale" | "conflict" | "failed";
 }
 
 /** The operation waits until `answer` names this id. The notices before it say why it is asked. */
 export interface Question {
-  id: string;
-  kind: "stop-box" | "lose-work" | "land-untracked" | "land-unseen" | "take-messages";
-  box: string;
-  text: Text;
+	id: string;
+	kind: "stop-box" | "lose-work" | "land-untracked" | "land-unseen" | "take-messages";
+	box: string;
+	text: Text;
 }
 
 /* Boxes */
 
 export interface Box {
-  name: string;
-  id: string;
-  project: Text;
-  state: "live" | "idle";
-  created: Time;
-  exit_status: number | null;
-  ports: Text[];
-  /** null until it is known, or if the box cannot be reviewed. */
-  unlanded: { commits: number; files: number; held: number } | null;
-  activity: "working" | "waiting" | "done" | "failed" | null;
-  task: Text | null;
-  answer: Text | null;
-  /** What the agent waits to be told in its interface. */
-  question: Text | null;
-  model: Text | null;
-  /** Those that have ended, numbered from 1. */
-  turns: number;
-  queued: number;
-  /** Its limits and their use, as in `box status --json`, if it has any. */
-  limits?: unknown;
+	name: string;
+	id: string;
+	project: Text;
+	state: "live" | "idle";
+	created: Time;
+	exit_status: number | null;
+	ports: Text[];
+	/** null until it is known, or if the box cannot be reviewed. */
+	unlanded: { commits: number; files: number; held: number } | null;
+	activity: "working" | "waiting" | "done" | "failed" | null;
+	task: Text | null;
+	answer: Text | null;
+	/** What the agent waits to be told in its interface. */
+	question: Text | null;
+	model: Text | null;
+	/** Those that have ended, numbered from 1. */
+	turns: number;
+	queued: number;
+	/** Its limits and their use, as in `box status --json`, if it has any. */
+	limits?: unknown;
 }
 
 export interface WatchedBox extends Box {
-  /** Changes whenever a review might. While it equals a review's `stamp`, that review is current. */
-  stamp: string;
-  /** Changes whenever a log has grown. */
-  log_stamp: string;
+	/** Changes whenever a review might. While it equals a review's `stamp`, that review is current. */
+	stamp: string;
+	/** Changes whenever a log has grown. */
+	log_stamp: string;
 }
 
 /** The other fields of `box status --json` are there too. */
 export interface Status extends Box {
-  agent: Text | null;
-  head: string | null;
-  branch: Text | null;
-  /** Commits that the project has gained since the snapshot. */
-  behind: number | null;
-  checkpoints: Text[];
-  disk_bytes: number;
-  unpublished_ports: number[];
+	agent: Text | null;
+	head: string | null;
+	branch: Text | null;
+	/** Commits that the project has gained since the snapshot. */
+	behind: number | null;
+	checkpoints: Text[];
+	disk_bytes: number;
+	unpublished_ports: number[];
 }
 
 /* Reviews */
 
 /** Which held paths are released. An apply must be given the same as the review that it names. */
 export interface Selection {
-  untracked?: boolean;
-  include?: PathKey[];
-  /** Another branch, tag or stash of the box: a `key` of `other_refs`. */
-  ref?: string;
+	untracked?: boolean;
+	include?: PathKey[];
+	/** Another branch, tag or stash of the box: a `key` of `other_refs`. */
+	ref?: string;
 }
 
 export type View =
-  | { kind: "all" }
-  | { kind: "since" } // since the last review
-  | { kind: "commits" } // `steps` has the files, and `files` is empty
-  | { kind: "turn"; turn: number }
-  | { kind: "against"; other: string }; // NAME, NAME@LABEL or @LABEL; the way from that to this box
+	| { kind: "all" }
+	| { kind: "since" } // since the last review
+	| { kind: "commits" } // `steps` has the files, and `files` is empty
+	| { kind: "turn"; turn: number }
+	| { kind: "against"; other: string }; // NAME, NAME@LABEL or @LABEL; the way from that to this box
 
 export interface FileChange {
-  id: FileId;
-  key: PathKey;
-  /** From the project, so "../lib/a.c" in another root. */
-  path: Text;
-  old_path: Text | null;
-  /** An index into `roots`. */
-  root: number;
-  status: "added" | "deleted" | "modified" | "renamed" | "typechange";
-  /** Octal, as "100644"; null where there is no file. */
-  old_mode: string | null;
-  new_mode: string | null;
-  /** Ids of the contents; null where there is no file. */
-  old_version: string | null;
-  new_version: string | null;
-  old_size: number;
-  new_size: number;
-  /** Lines in each version. */
-  old_lines: number;
-  new_lines: number;
-  added: number;
-  removed: number;
-  /** How many hunks `hunks` will give, and how many lines in all of them. */
-  hunks: number;
-  rows: number;
-  binary: boolean;
-  /** `image` can give it. An SVG has hunks too. */
-  image: boolean;
-  /** Its hunks are past 8 MB and are not given. */
-  too_large: boolean;
-  /** Whether a pick may name some of its hunks. */
-  divisible: boolean;
-  flags: { key: string; text: Text }[];
-  /** Why it would be held, had it not been released; or null. */
-  released: Text | null;
-  viewed: boolean;
+	id: FileId;
+	key: PathKey;
+	/** From the project, so "../lib/a.c" in another root. */
+	path: Text;
+	old_path: Text | null;
+	/** An index into `roots`. */
+	root: number;
+	status: "added" | "deleted" | "modified" | "renamed" | "typechange";
+	/** Octal, as "100644"; null where there is no file. */
+	old_mode: string | null;
+	new_mode: string | null;
+	/** Ids of the contents; null where there is no file. */
+	old_version: string | null;
+	new_version: string | null;
+	old_size: number;
+	new_size: number;
+	/** Lines in each version. */
+	old_lines: number;
+	new_lines: number;
+	added: number;
+	removed: number;
+	/** How many hunks `hunks` will give, and how many lines in all of them. */
+	hunks: number;
+	rows: number;
+	binary: boolean;
+	/** `image` can give it. An SVG has hunks too. */
+	image: boolean;
+	/** Its hunks are past 8 MB and are not given. */
+	too_large: boolean;
+	/** Whether a pick may name some of its hunks. */
+	divisible: boolean;
+	flags: { key: string; text: Text }[];
+	/** Why it would be held, had it not been released; or null. */
+	released: Text | null;
+	viewed: boolean;
 }
 
 export interface Held {
-  /** For `Selection.include`, and then it is among the files. */
-  key: PathKey;
-  /** One that ends in "/" stands for `files` files. */
-  path: Text;
-  root: number;
-  files: number;
-  status: FileChange["status"];
-  verdict: "held" | "never";
-  /** As in `box diff --json`, and in words. */
-  reason: string;
-  text: Text;
-  releasable: boolean;
+	/** For `Selection.include`, and then it is among the files. */
+	key: PathKey;
+	/** One that ends in "/" stands for `files` files. */
+	path: Text;
+	root: number;
+	files: number;
+	status: FileChange["status"];
+	verdict: "held" | "never";
+	/** As in `box diff --json`, and in words. */
+	reason: string;
+	text: Text;
+	releasable: boolean;
 }
 
 export interface Commit {
-  id: string;
-  root: number;
-  author: Text;
-  committer: Text;
-  time: Time;
-  /** All of it. It lands too, so the page shows it before an apply. */
-  message: Text;
-  parents: string[];
+	id: string;
+	root: number;
+	author: Text;
+	committer: Text;
+	time: Time;
+	/** All of it. It lands too, so the page shows it before an apply. */
+	message: Text;
+	parents: string[];
 }
 
 export interface Root {
-  path: Text;
-  /** The way from the project; null for the project. */
-  place: Text | null;
-  /** That it would land on. */
-  branch: Text | null;
-  upstream: { name: Text; commits: number } | null;
-  /** Why the commits cannot land one by one. */
-  trouble: Text | null;
-  other_refs: { key: string; name: Text; kind: string; commits: number; uncommitted: number }[];
+	path: Text;
+	/** The way from the project; null for the project. */
+	place: Text | null;
+	/** That it would land on. */
+	branch: Text | null;
+	upstream: { name: Text; commits: number } | null;
+	/** Why the commits cannot land one by one. */
+	trouble: Text | null;
+	other_refs: { key: string; name: Text; kind: string; commits: number; uncommitted: number }[];
 }
 
 /**
@@ -207,142 +207,142 @@ export interface Root {
  * The page never puts a newer one in its place unasked: it says that the box has changed.
  */
 export interface Review {
-  review: string;
-  box: string;
-  stamp: string;
-  /** The hash of all that would land, for `apply`. null if nothing would, and for turn and against. */
-  shown: string | null;
-  /** For since: whether there was a review to start from. */
-  was_reviewed: boolean;
-  roots: Root[];
-  /** Oldest first. */
-  commits: Commit[];
-  files: FileChange[];
-  /** For commits: each commit's files, then with a `commit` of null the uncommitted work. */
-  steps: { commit: string | null; root: number; files: FileChange[] }[];
-  held: Held[];
+	review: string;
+	box: string;
+	stamp: string;
+	/** The hash of all that would land, for `apply`. null if nothing would, and for turn and against. */
+	shown: string | null;
+	/** For since: whether there was a review to start from. */
+	was_reviewed: boolean;
+	roots: Root[];
+	/** Oldest first. */
+	commits: Commit[];
+	files: FileChange[];
+	/** For commits: each commit's files, then with a `commit` of null the uncommitted work. */
+	steps: { commit: string | null; root: number; files: FileChange[] }[];
+	held: Held[];
 }
 
 export interface Hunk {
-  /** As in a patch: from 1, and for no lines the line before. */
-  old_start: number;
-  old_lines: number;
-  new_start: number;
-  new_lines: number;
-  /** "@@ -1,7 +1,6 @@ function". */
-  header: Text;
-  /** Each starts with " ", "-" or "+", or with "\\" if the line before has no end. No newline. */
-  lines: Text[];
+	/** As in a patch: from 1, and for no lines the line before. */
+	old_start: number;
+	old_lines: number;
+	new_start: number;
+	new_lines: number;
+	/** "@@ -1,7 +1,6 @@ function". */
+	header: Text;
+	/** Each starts with " ", "-" or "+", or with "\\" if the line before has no end. No newline. */
+	lines: Text[];
 }
 
 export type Side = "old" | "new";
 
 export interface Comment {
-  id: string;
-  key: PathKey;
-  path: Text;
-  side: Side;
-  /** The `old_version` or `new_version` that it is about. If the file has another, it is outdated. */
-  version: string | null;
-  /** From 1, both included; 0 for the whole file. */
-  line: number;
-  end_line: number;
-  /** The start of those lines as they were. */
-  quote: Text[];
-  /** As it was typed. */
-  text: string;
-  created: Time;
-  sent: Time | null;
+	id: string;
+	key: PathKey;
+	path: Text;
+	side: Side;
+	/** The `old_version` or `new_version` that it is about. If the file has another, it is outdated. */
+	version: string | null;
+	/** From 1, both included; 0 for the whole file. */
+	line: number;
+	end_line: number;
+	/** The start of those lines as they were. */
+	quote: Text[];
+	/** As it was typed. */
+	text: string;
+	created: Time;
+	sent: Time | null;
 }
 
 /* Landing */
 
 export interface Pick {
-  file: FileId;
-  /** Indexes of its hunks. Left out: all of the change. */
-  hunks?: number[];
-  /** With `hunks`: whether its new name, and its new mode, land too. */
-  name?: boolean;
-  mode?: boolean;
+	file: FileId;
+	/** Indexes of its hunks. Left out: all of the change. */
+	hunks?: number[];
+	/** With `hunks`: whether its new name, and its new mode, land too. */
+	name?: boolean;
+	mode?: boolean;
 }
 
 export interface Wording {
-  /** From a dry run. */
-  key: string;
-  text: string;
+	/** From a dry run. */
+	key: string;
+	text: string;
 }
 
 export interface ApplyRequest {
-  box: string;
-  shown: string;
-  select?: Selection;
-  /** Files of the view "all". They land as one commit. Left out: everything, commit by commit. */
-  picks?: Pick[];
-  /** These are the options of `box apply`. */
-  message?: string;
-  branch?: string;
-  squash?: boolean;
-  no_commit?: boolean;
-  dry_run?: boolean;
-  check?: string;
-  no_check?: boolean;
-  verify?: boolean;
-  /** Only those that the user has changed. */
-  messages?: Wording[];
+	box: string;
+	shown: string;
+	select?: Selection;
+	/** Files of the view "all". They land as one commit. Left out: everything, commit by commit. */
+	picks?: Pick[];
+	/** These are the options of `box apply`. */
+	message?: string;
+	branch?: string;
+	squash?: boolean;
+	no_commit?: boolean;
+	dry_run?: boolean;
+	check?: string;
+	no_check?: boolean;
+	verify?: boolean;
+	/** Only those that the user has changed. */
+	messages?: Wording[];
 }
 
 export interface ApplyResult {
-  landed: boolean;
-  summary: Text;
-  /** Files that stay in the box. */
-  held: number;
-  checked: boolean;
-  verified: boolean;
-  /** Of a dry run: the commits that it would make. `commit` is the box's id, "rest" or "merge N". */
-  messages: (Wording & { commit: string; title: Text })[];
-  /** Of a dry run: the check that the user's config would run. */
-  check: Text | null;
+	landed: boolean;
+	summary: Text;
+	/** Files that stay in the box. */
+	held: number;
+	checked: boolean;
+	verified: boolean;
+	/** Of a dry run: the commits that it would make. `commit` is the box's id, "rest" or "merge N". */
+	messages: (Wording & { commit: string; title: Text })[];
+	/** Of a dry run: the check that the user's config would run. */
+	check: Text | null;
 }
 
 /* Activity and rules */
 
 /** The fields of `box log --json`, and `text`, the line that `box log` prints. */
 export interface LogEntry {
-  time: Time;
-  text: Text;
-  /** events */
-  event?: string;
-  summary?: Text;
-  status?: number;
-  /** connections. `rule` is what to give `allow`. */
-  host?: Text;
-  port?: number;
-  address?: Text;
-  via?: string;
-  verdict?: "allowed" | "open" | "resolved" | "blocked" | "failed";
-  sent?: number;
-  received?: number;
-  reason?: Text;
-  rule?: Text;
-  /** programs */
-  pid?: number;
-  program?: Text;
-  argv?: Text[];
+	time: Time;
+	text: Text;
+	/** events */
+	event?: string;
+	summary?: Text;
+	status?: number;
+	/** connections. `rule` is what to give `allow`. */
+	host?: Text;
+	port?: number;
+	address?: Text;
+	via?: string;
+	verdict?: "allowed" | "open" | "resolved" | "blocked" | "failed";
+	sent?: number;
+	received?: number;
+	reason?: Text;
+	rule?: Text;
+	/** programs */
+	pid?: number;
+	program?: Text;
+	argv?: Text[];
 }
 
 export type Moment = "now" | "next-command" | "next-start" | "next-reset";
 
 /** One option of `box set`, with what the box has of it. */
 export interface Rule {
-  name: string;
-  help: Text;
-  /** What the help calls its value, such as "HOST[:PORT]"; null for a flag. */
-  placeholder: string | null;
-  kind: "flag" | "choice" | "text" | "list";
-  choices: string[];
-  moment: Moment;
-  /** `unset` takes back one of a list. A flag's value is "true" or "false". A variable's is left out. */
-  values: { text: Text; unset: string }[];
+	name: string;
+	help: Text;
+	/** What the help calls its value, such as "HOST[:PORT]"; null for a flag. */
+	placeholder: string | null;
+	kind: "flag" | "choice" | "text" | "list";
+	choices: string[];
+	moment: Moment;
+	/** `unset` takes back one of a list. A flag's value is "true" or "false". A variable's is left out. */
+	values: { text: Text; unset: string }[];
 }
 
 /** A flag takes "true" or "false". A path is absolute, or starts at the project. */
@@ -351,89 +351,86 @@ export type RuleChange = { name: string; value: string } | { unset: string };
 export type Delivery = "started" | "sent" | "queued";
 
 interface Call<Request, Result, Update = never> {
-  request: Request;
-  result: Result;
-  update: Update;
+	request: Request;
+	result: Result;
+	update: Update;
 }
 interface OfBox {
-  box: string;
+	box: string;
 }
 interface OfReview {
-  review: string;
+	review: string;
 }
 
 export interface Api {
-  /** The one call that needs no key. */
-  key: Call<{ token: string }, { key: string }>;
-  answer: Call<{ question: string; yes: boolean }, Nothing>;
-  /** `project` is the one around the directory where `box ui` was started. `agent` is its usual one. */
-  about: Call<Nothing, { version: string; project: Text | null; agents: string[]; agent: string | null }>;
+	/** The one call that needs no key. */
+	key: Call<{ token: string }, { key: string }>;
+	answer: Call<{ question: string; yes: boolean }, Nothing>;
+	/** `project` is the one around the directory where `box ui` was started. `agent` is its usual one. */
+	about: Call<Nothing, { version: string; project: Text | null; agents: string[]; agent: string | null }>;
 
-  /** Never ends. All boxes, at once and whenever one changes. An empty line comes every 15 s. */
-  watch: Call<Nothing, never, { boxes: WatchedBox[] }>;
-  status: Call<OfBox, Status>;
-  /** In the project of `about`, or in that of the box `beside`. With a prompt, the agent starts. */
-  new: Call<
-    { box: string; beside?: string; prompt?: string; agent?: string; model?: string },
-    { box: string; started: boolean }
-  >;
-  /** `from` is NAME or NAME@LABEL. */
-  fork: Call<{ box: string; from: string; prompt?: string; model?: string }, { box: string; started: boolean }>;
-  tell: Call<OfBox & { message: string }, { delivery: Delivery }>;
-  stop: Call<OfBox, OfBox>;
-  /** It asks before it loses work. */
-  destroy: Call<OfBox, OfBox>;
+	/** Never ends. All boxes, at once and whenever one changes. An empty line comes every 15 s. */
+	watch: Call<Nothing, never, { boxes: WatchedBox[] }>;
+	status: Call<OfBox, Status>;
+	/** In the project of `about`, or in that of the box `beside`. With a prompt, the agent starts. */
+	new: Call<
+		{ box: string; beside?: string; prompt?: string; agent?: string; model?: string },
+		{ box: string; started: boolean }
+	>;
+	/** `from` is NAME or NAME@LABEL. */
+	fork: Call<{ box: string; from: string; prompt?: string; model?: string }, { box: string; started: boolean }>;
+	tell: Call<OfBox & { message: string }, { delivery: Delivery }>;
+	stop: Call<OfBox, OfBox>;
+	/** It asks before it loses work. */
+	destroy: Call<OfBox, OfBox>;
 
-  /** To open one counts as `box diff --stat` does. */
-  review: Call<OfBox & { view?: View; select?: Selection }, Review>;
-  /** In the order of `files`, of which there may be 200. */
-  hunks: Call<OfReview & { files: FileId[] }, { files: { id: FileId; hunks: Hunk[] }[] }>;
-  /** More context: `count` lines, 20,000 at most, from the line `from`, which counts from 1. */
-  lines: Call<OfReview & { file: FileId; side: Side; from: number; count: number }, { lines: Text[] }>;
-  /** A data: address for an <img>, and for nothing else. 10 MB at most. */
-  image: Call<OfReview & { file: FileId; side: Side }, { url: string }>;
-  viewed: Call<OfReview & { files: FileId[]; viewed: boolean }, Nothing>;
-  /**
-   * Counts `files`, and those that are viewed, as read, as `box diff` does: "since" starts from there,
-   * and an apply asks about what has changed since and is not read. The page calls it with the files
-   * that have been on the screen, before it sends comments and before an apply.
-   */
-  reviewed: Call<OfReview & { files: FileId[] }, Nothing>;
-  close: Call<OfReview, Nothing>;
+	/** To open one counts as `box diff --stat` does. */
+	review: Call<OfBox & { view?: View; select?: Selection }, Review>;
+	/** In the order of `files`, of which there may be 200. */
+	hunks: Call<OfReview & { files: FileId[] }, { files: { id: FileId; hunks: Hunk[] }[] }>;
+	/** More context: `count` lines, 20,000 at most, from the line `from`, which counts from 1. */
+	lines: Call<OfReview & { file: FileId; side: Side; from: number; count: number }, { lines: Text[] }>;
+	/** A data: address for an <img>, and for nothing else. 10 MB at most. */
+	image: Call<OfReview & { file: FileId; side: Side }, { url: string }>;
+	viewed: Call<OfReview & { files: FileId[]; viewed: boolean }, Nothing>;
+	/**
+	 * Counts `files`, and those that are viewed, as read, as `box diff` does: "since" starts from there,
+	 * and an apply asks about what has changed since and is not read. The page calls it with the files
+	 * that have been on the screen, before it sends comments and before an apply.
+	 */
+	reviewed: Call<OfReview & { files: FileId[] }, Nothing>;
+	close: Call<OfReview, Nothing>;
 
-  /** Each of these gives all of the box's comments, oldest first. */
-  comments: Call<OfBox, { comments: Comment[] }>;
-  comment: Call<
-    OfReview & { file: FileId; side: Side; line: number; end_line?: number; text: string },
-    { comments: Comment[] }
-  >;
-  edit_comment: Call<OfBox & { id: string; text: string }, { comments: Comment[] }>;
-  delete_comments: Call<OfBox & { ids: string[] }, { comments: Comment[] }>;
-  /** Those of `ids` that are unsent go to the agent as one message, after `message`. */
-  send_comments: Call<
-    OfBox & { ids: string[]; message?: string },
-    { comments: Comment[]; delivery: Delivery }
-  >;
+	/** Each of these gives all of the box's comments, oldest first. */
+	comments: Call<OfBox, { comments: Comment[] }>;
+	comment: Call<
+		OfReview & { file: FileId; side: Side; line: number; end_line?: number; text: string },
+		{ comments: Comment[] }
+	>;
+	edit_comment: Call<OfBox & { id: string; text: string }, { comments: Comment[] }>;
+	delete_comments: Call<OfBox & { ids: string[] }, { comments: Comment[] }>;
+	/** Those of `ids` that are unsent go to the agent as one message, after `message`. */
+	send_comments: Call<OfBox & { ids: string[]; message?: string }, { comments: Comment[]; delivery: Delivery }>;
 
-  /** It does not ask about untracked files: they land if the review has released them. */
-  apply: Call<ApplyRequest, ApplyResult>;
-  undo: Call<OfBox, { summary: Text }>;
-  sync: Call<OfBox & { resolve?: boolean }, { checkpoint: Text; conflicts: Text[]; handed_over: boolean }>;
+	/** It does not ask about untracked files: they land if the review has released them. */
+	apply: Call<ApplyRequest, ApplyResult>;
+	undo: Call<OfBox, { summary: Text }>;
+	sync: Call<OfBox & { resolve?: boolean }, { checkpoint: Text; conflicts: Text[]; handed_over: boolean }>;
 
-  /**
-   * From the oldest entry that is kept, and on until the box is idle. Call it afresh when `log_stamp`
-   * changes after that. The kind output gives `text`, to be appended; the others give `entries`.
-   */
-  log: Call<
-    OfBox & { kind: "output" | "programs" | "connections" | "events" },
-    Nothing,
-    { text?: Text; entries?: LogEntry[] }
-  >;
-  allow: Call<OfBox & { hosts: string[] }, Nothing>;
-  deny: Call<OfBox & { hosts: string[] }, Nothing>;
-  rules: Call<OfBox, { rules: Rule[] }>;
-  set: Call<
-    OfBox & { changes: RuleChange[] },
-    { rules: Rule[]; effects: { option: Text; moment: Moment }[]; live: boolean }
-  >;
+	/**
+	 * From the oldest entry that is kept, and on until the box is idle. Call it afresh when `log_stamp`
+	 * changes after that. The kind output gives `text`, to be appended; the others give `entries`.
+	 */
+	log: Call<
+		OfBox & { kind: "output" | "programs" | "connections" | "events" },
+		Nothing,
+		{ text?: Text; entries?: LogEntry[] }
+	>;
+	allow: Call<OfBox & { hosts: string[] }, Nothing>;
+	deny: Call<OfBox & { hosts: string[] }, Nothing>;
+	rules: Call<OfBox, { rules: Rule[] }>;
+	set: Call<
+		OfBox & { changes: RuleChange[] },
+		{ rules: Rule[]; effects: { option: Text; moment: Moment }[]; live: boolean }
+	>;
 }

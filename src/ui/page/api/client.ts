@@ -1,0 +1,133 @@
+// Calls to the server. types.ts has the protocol.
+import { signal } from "@preact/signals";
+import { toast } from "../parts";
+import { askUser } from "./question";
+import type { Api, Failure, Message } from "./types";
+
+export type Request<Name extends keyof Api> = Api[Name]["request"];
+export type Result<Name extends keyof Api> = Api[Name]["result"];
+export type Update<Name extends keyof Api> = Api[Name]["update"];
+
+/** Its message is the server's, with the hint on a second line. "gone" means that no answer came. */
+export class CallError extends Error {
+	constructor(
+		readonly kind: Failure["kind"] | "gone",
+		message: string,
+		/** The operation asked, and the user said no. */
+		readonly declined = false,
+	) {
+		super(message);
+	}
+}
+
+export interface CallOptions<Name extends keyof Api> {
+	/** Aborting rejects the call with the signal's reason. */
+	signal?: AbortSignal;
+	/** Notices, and what hooks print. Without this, warnings become toasts. */
+	onNotice?: (text: string) => void;
+	onProgress?: (text: string) => void;
+	onUpdate?: (update: Update<Name>) => void;
+	/** Any line, the empty ones too. */
+	onSignOfLife?: () => void;
+}
+
+/** Kept for the tab alone, and never in a cookie, which other ports of this host would be sent. */
+export const key = signal(sessionStorage.getItem("key"));
+key.subscribe((value) => (value === null ? sessionStorage.removeItem("key") : sessionStorage.setItem("key", value)));
+
+const largestRequest = 1 << 20;
+const gone = (): CallError => new CallError("gone", "The server did not answer.\nCheck that 'box ui' still runs.");
+
+async function* answerLines(name: string, body: Blob, signal?: AbortSignal): AsyncGenerator<string> {
+	const stop = new AbortController();
+	const abort = (): void => stop.abort();
+	signal?.throwIfAborted();
+	signal?.addEventListener("abort", abort);
+	try {
+		const response = await fetch(`/api/${name}`, {
+			method: "POST",
+			headers: { "Content-Type": "application/json", "X-Box-Key": key.peek() ?? "" },
+			body,
+			credentials: "omit",
+			redirect: "error",
+			// Under the page's own policy, Firefox would send "Origin: null".
+			referrerPolicy: "same-origin",
+			signal: stop.signal,
+		});
+		const reader = response.body?.pipeThrough(new TextDecoderStream()).getReader();
+		let unfinished = "";
+		for (let part = await reader?.read(); part && !part.done; part = await reader?.read()) {
+			const lines = part.value.split("\n");
+			lines[0] = unfinished + lines[0];
+			unfinished = lines.pop() ?? "";
+			yield* lines;
+		}
+	} catch {
+		signal?.throwIfAborted();
+		throw gone();
+	} finally {
+		signal?.removeEventListener("abort", abort);
+		abort();
+	}
+}
+
+function parse<Name extends keyof Api>(line: string): Message<Result<Name>, Update<Name>> {
+	try {
+		return JSON.parse(line) as Message<Result<Name>, Update<Name>>;
+	} catch {
+		throw gone();
+	}
+}
+
+/** Runs an operation. Its questions open a dialog, with the notices that came before them. */
+export async function call<Name extends keyof Api>(
+	name: Name,
+	request: Request<Name>,
+	options: CallOptions<Name> = {},
+): Promise<Result<Name>> {
+	const body = new Blob([JSON.stringify(request)]);
+	if (body.size > largestRequest)
+		throw new CallError("request", "That is more than the 1 MiB that the server takes.\nShorten it.");
+	const ended = new AbortController();
+	let notices: string[] = [];
+	let declined = false;
+	let last: { result: Result<Name> } | { error: Failure } | undefined;
+	try {
+		// Read to the end, so that the browser can use the connection again.
+		for await (const line of answerLines(name, body, options.signal)) {
+			options.signal?.throwIfAborted();
+			options.onSignOfLife?.();
+			if (!line) continue;
+			const message = parse<Name>(line);
+			if ("result" in message || "error" in message) last = message;
+			else if ("update" in message) options.onUpdate?.(message.update);
+			else if ("doing" in message) options.onProgress?.(message.doing);
+			else if ("question" in message) {
+				const { question } = message;
+				// Not awaited: the dialog closes if the operation ends first.
+				void askUser(question, notices, ended.signal).then(async (yes) => {
+					if (ended.signal.aborted) return;
+					declined = !yes;
+					// If the answer is lost, this call fails too, and says why.
+					await call("answer", { question: question.id, yes }).catch(() => undefined);
+				});
+				notices = [];
+			} else {
+				const text = "notice" in message ? message.notice : message.printed;
+				notices.push(text);
+				options.onNotice?.(text);
+			}
+		}
+	} catch (error) {
+		if (!last) throw error;
+	} finally {
+		ended.abort();
+	}
+	if (!options.onNotice) {
+		for (const text of notices)
+			if (text.startsWith("warning: ")) toast(text.slice("warning: ".length), { tone: "warn" });
+	}
+	if (!last) throw gone();
+	if ("result" in last) return last.result;
+	throw new CallError(last.error.kind, [last.error.message, last.error.hint].filter(Boolean).join("\n"), declined);
+}

@@ -1,0 +1,57 @@
+# The page of `box ui`: building, checking and formatting it. The top Makefile includes this.
+
+PAGE := src/ui/page
+PAGE_OUT := $(BUILD)/share/box/ui
+# Two sets of npm packages: the few that build the page, and all, for the linters and the tests.
+PAGE_BUILDER ?= $(BUILD)/npm/builder
+PAGE_TOOLS := $(BUILD)/npm/tools
+PAGE_SOURCES := $(shell find $(PAGE))
+PAGE_ENTRIES := main=$(PAGE)/main.tsx $(addprefix syntax-worker=,$(wildcard $(PAGE)/review/syntax/worker.ts))
+PAGE_CHECKED := $(PAGE) $(wildcard tests/ui src/agent/*.mjs)
+NPM ?= npm
+
+BUILD_PACKAGES += $(if $(shell command -v $(NPM)),,npm)
+TEST_PACKAGES += chromium
+
+.PHONY: page page-tools lint-page format-page
+
+npm_install = mkdir -p $(@D) && rm -f $@ && cp $^ $(@D) && echo "  NPM $(@D)" && \
+	(cd $(@D) && $(NPM) ci --ignore-scripts --prefer-offline --no-audit --no-fund --no-update-notifier \
+		--fetch-retries=0 --loglevel=error $(1) >/dev/null) && touch $@
+# Imports are looked for above the file that has them, so the tools work on a copy beside node_modules.
+copy_beside = rm -rf $(1)/src $(1)/tests && cp -r --parents $(2) $(1)
+page_missing = echo "The page of 'box ui' is not built: $(1). Every other command works. $(2), and run make again." >&2
+
+all asan: $(PAGE_OUT)/index.html
+
+$(PAGE_BUILDER)/installed: $(PAGE)/package.json $(PAGE)/package-lock.json
+	@if ! command -v $(NPM) >/dev/null; then $(call page_missing,npm is missing,Install npm ('make deps' does)); \
+	else $(call npm_install,--omit=dev) || $(call page_missing,npm could not fetch its packages,Check the network); fi
+
+$(PAGE_TOOLS)/installed: $(PAGE)/package.json $(PAGE)/package-lock.json
+	@$(call npm_install,--include=dev)
+
+$(PAGE_OUT)/index.html: $(PAGE_BUILDER)/installed $(PAGE_SOURCES)
+	@[ -e $< ] || exit 0; echo "  WEB $(@D)" && rm -rf $(@D) && $(call copy_beside,$(<D),$(PAGE)) && \
+	(cd $(<D) && node_modules/.bin/esbuild $(PAGE_ENTRIES) --bundle --splitting --format=esm --minify \
+		--legal-comments=eof --log-level=warning --outdir=$(abspath $(@D))) && \
+	cp $(PAGE)/*.svg $(PAGE)/index.html $(@D)
+
+page: $(PAGE_OUT)/index.html ## the page of box ui alone; fails if it cannot be built
+	@test -e $<
+
+page-tools: $(PAGE_TOOLS)/installed
+
+prettier = $(PAGE_TOOLS)/node_modules/.bin/prettier --log-level=warn --config $(PAGE)/prettier.config.mjs
+
+lint-page: page-tools ## prettier and eslint on all TypeScript and JavaScript, and tsc on the page
+	@$(call copy_beside,$(PAGE_TOOLS),$(PAGE_CHECKED))
+	cd $(PAGE_TOOLS) && node_modules/.bin/tsc -p $(PAGE)
+	cd $(PAGE_TOOLS) && node_modules/.bin/eslint --max-warnings 0 -c $(PAGE)/eslint.config.mjs $(PAGE_CHECKED)
+	$(prettier) --check $(PAGE) $(wildcard tests/ui)
+
+format-page: page-tools
+	$(prettier) --write $(PAGE) $(wildcard tests/ui)
+
+lint: lint-page
+format: format-page

@@ -1,0 +1,15 @@
+// What the screens are made of.
+import "./parts.css";
+
+export { Badge, type Tone } from "./Badge";
+export { Button, Segmented } from "./Button";
+export { confirm, Dialog, Dialogs, openDialog } from "./Dialog";
+export { Field } from "./Field";
+export { ago, bytes, count } from "./format";
+export { Icon, Spinner, type LucideIcon } from "./Icon";
+export { showShortcuts, useShortcuts, type Shortcut } from "./keys";
+export { Menu, type MenuItem } from "./Menu";
+export { Callout, EmptyState, ErrorState, Loading, messageOf } from "./States";
+export { Text } from "./Text";
+export { toast, toastError, Toasts } from "./toast";
+export { visible, visiblePieces, type Piece } from "./visible";

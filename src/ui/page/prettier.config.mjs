@@ -1,0 +1,1 @@
+export default { useTabs: true, tabWidth: 4, printWidth: 120 };

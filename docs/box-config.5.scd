@@ -93,6 +93,12 @@ root. A _BOOLEAN_ is true, yes, on or 1, or else false, no, off or 0.
 *host-port* = _PORT_
 	A port of the host to make appear at localhost in the box.
 
+*deny-exec* = _PROGRAM_
+	A program never to run: a name, or a path. Several may share a line.
+
+*allow-exec* = _PATH_
+	Run only the programs at or below these paths.
+
 *audit* = _BOOLEAN_
 	Log each program that is started.
 

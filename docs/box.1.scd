@@ -468,7 +468,8 @@ Shows a box's runs, applies and other changes of state.
 	Show the connections, allowed and blocked.
 
 *--exec*
-	Show the programs that were started, in a box that has *--audit*.
+	Show the programs that were refused and, in a box that has *--audit*,
+	those that were started.
 
 *-f*, *--follow*
 	Keep printing while the box is live.
@@ -637,6 +638,16 @@ may be repeated.
 *--host-port* _PORT_
 	Make the host's port appear at localhost in the box. What is written to
 	it bypasses review.
+
+*--deny-exec* _PROGRAM_
+	Never run this program, which is a name or a path. It cannot be read
+	either, unless it is in the project or a *--rw* path. A copy that the box
+	gets from elsewhere is another program.
+
+*--allow-exec* _PATH_
+	Run only the programs at or below these paths. An allowed interpreter
+	still runs any script. Nothing in the box can mount, so it excludes
+	*--root*. It needs Landlock, as of Linux 5.19.
 
 *--audit*
 	Log each program that is started.

@@ -29,6 +29,7 @@ struct options {
 	enum untracked_mode untracked;
 	bool strict, audit;
 	struct strv with, ro, rw, hide, show, skip;
+	struct strv deny_exec, allow_exec; /* the first holds names too */
 	struct strv env; /* NAME=VALUE, or a bare NAME to be read at each run */
 	struct strv allow, deny, publish, host_port;
 	struct strv settings; /* what was asked for, as KEY=VALUE: this is what is stored */
@@ -43,6 +44,7 @@ enum option_kind {
 	OPTION_WORDS, /* a list whose values hold no space or comma, so a line of the config may have several
 		       */
 	OPTION_PATHS, /* a list of absolute paths */
+	OPTION_PROGRAMS, /* a list of such paths, and of names, which have no slash and are words */
 	OPTION_VARIABLES, /* a list with one value for each NAME; what follows the name may be a secret */
 };
 
@@ -91,6 +93,7 @@ const struct option_key *options_find(const char *name);
 /* The same for KEY or KEY=VALUE. */
 const struct option_key *options_find_setting(const char *setting);
 void options_keys(struct strv *names);
+bool option_key_is_path(const struct option_key *key, const char *value);
 void option_key_choices(const struct option_key *key, struct strv *words);
 const char *options_net_name(enum net_mode mode);
 

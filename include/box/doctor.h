@@ -25,13 +25,14 @@ struct doctor_feature {
 struct doctor_report {
 	struct doctor_check *checks;
 	size_t count;
+	struct strv texts; /* the attempts that name a program */
 	struct doctor_feature *features;
 	size_t feature_count;
 };
 
-/* Fails, with the cause and the fix, if this host cannot run a box. */
-int doctor_examine(struct store *store, const struct options *options, struct doctor_report *report,
-		   struct error *err);
+/* Fails, with the cause and the fix, if this host cannot run a box. `roots` are those of the box, if any. */
+int doctor_examine(struct store *store, const struct options *options, const struct strv *roots,
+		   struct doctor_report *report, struct error *err);
 /* Adds what this machine can have besides the protections. */
 void doctor_find_features(struct doctor_report *report);
 size_t doctor_count(const struct doctor_report *report, enum doctor_verdict verdict);

@@ -32,3 +32,5 @@ void log_close(struct log_reader *log);
 /* Appends an entry as a line for people. It is not yet fit for a terminal: see escape_text. */
 typedef void log_describer(const json_t *entry, struct buf *line);
 log_describer log_describe_event, log_describe_connection, log_describe_program;
+/* A program, and in brackets the rule that forbids it, on one line. The caller frees it. */
+char *log_describe_refusal(const char *path, const char *rule);

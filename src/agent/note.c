@@ -64,6 +64,8 @@ static void tell_of_files(const struct agent_request *request, struct buf *note)
 			   : "Apart from /tmp, the rest of the machine is read-only.");
 	list(note, "Shared read-only:", &options->ro);
 	list(note, "Shared writable, so that changes reach the user at once and unreviewed:", &options->rw);
+	list(note, "The user forbids these programs; do not work around that:", &options->deny_exec);
+	list(note, "The user allows only the programs at or below:", &options->allow_exec);
 	buf_puts(note, "\n");
 }
 

@@ -376,11 +376,12 @@ const struct command commands[] = {
 		.usage = "[NAME] [OPTION...]",
 		.summary = "show a box's runs and applies, connections, programs or output",
 		.examples = "box log fix\nbox log fix --net -f",
-		.options = { OPTIONS({ "output", 0, NULL, "a detached run's output" },
-				     { "text", 0, NULL, "with --output: as plain text, also into a pipe" },
-				     { "net", 0, NULL, "connections" },
-				     { "exec", 0, NULL, "programs started (needs --audit on the box)" },
-				     { "follow", 'f', NULL, "keep printing while the box is live" }, JSON) },
+		.options = { OPTIONS(
+			{ "output", 0, NULL, "a detached run's output" },
+			{ "text", 0, NULL, "with --output: as plain text, also into a pipe" },
+			{ "net", 0, NULL, "connections" },
+			{ "exec", 0, NULL, "programs refused and, with --audit on the box, started" },
+			{ "follow", 'f', NULL, "keep printing while the box is live" }, JSON) },
 		.max_words = 1,
 	},
 	{

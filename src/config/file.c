@@ -59,7 +59,7 @@ static int apply_value(const struct option_key *key, const struct config_entry *
 	if (!words.count)
 		strv_add(&words, value);
 	/* Another project's patterns and variables need to make sense only where that one is worked on. */
-	if (!project && key->kind == OPTION_PATHS && strpbrk(value, "*$"))
+	if (!project && option_key_is_path(key, value) && strpbrk(value, "*$"))
 		return 0;
 	strv_each (word, &words)
 		if (options_set(options, entry->key, *word, project ? project : "/", err) < 0)

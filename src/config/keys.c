@@ -164,6 +164,23 @@ const struct option_key option_keys[] = {
 		.moment = MOMENT_NOW,
 	},
 	{
+		.name = "deny-exec",
+		.value = "PROGRAM",
+		.help = "never run this program: a name, or a path",
+		.kind = OPTION_PROGRAMS,
+		.offset = FIELD(deny_exec),
+		.moment = MOMENT_NEXT_START,
+		.narrows = true,
+	},
+	{
+		.name = "allow-exec",
+		.value = "PATH",
+		.help = "run only the programs at or below these paths",
+		.kind = OPTION_PATHS,
+		.offset = FIELD(allow_exec),
+		.moment = MOMENT_NEXT_START,
+	},
+	{
 		.name = "audit",
 		.help = "log each program that is started",
 		.kind = OPTION_FLAG,

@@ -17,7 +17,13 @@ static const struct implication {
 
 static bool is_list(const struct option_key *key)
 {
-	return key->kind == OPTION_WORDS || key->kind == OPTION_PATHS || key->kind == OPTION_VARIABLES;
+	return key->kind == OPTION_WORDS || key->kind == OPTION_PATHS || key->kind == OPTION_VARIABLES ||
+	       key->kind == OPTION_PROGRAMS;
+}
+
+bool option_key_is_path(const struct option_key *key, const char *value)
+{
+	return key->kind == OPTION_PATHS || (key->kind == OPTION_PROGRAMS && strpbrk(value, "/~$"));
 }
 
 static void *field_of(struct options *options, const struct option_key *key)
@@ -176,6 +182,25 @@ static int set_paths(struct options *options, const struct option_key *key, cons
 	return 0;
 }
 
+/* A line may have several programs. One that exists is a single path, whatever is in its name. */
+static int set_programs(struct options *options, const struct option_key *key, const char *value,
+			const char *base, struct error *err)
+{
+	cleanup_free char *whole = option_key_is_path(key, value) ? paths_resolve(value, base, err) : NULL;
+	cleanup_strv struct strv words = { 0 };
+
+	if (whole && fs_exists(whole))
+		return set_paths(options, key, value, base, err);
+	strv_split(&words, value, " \t\r\n,[]\"'");
+	if (!words.count)
+		return error_usage(err, "%s needs a value", key->name);
+	strv_each (word, &words)
+		if (option_key_is_path(key, *word) ? set_paths(options, key, *word, base, err) < 0
+						   : store_value(options, key, *word, err) < 0)
+			return -1;
+	return 0;
+}
+
 int options_set(struct options *options, const char *key, const char *value, const char *base,
 		struct error *err)
 {
@@ -191,6 +216,8 @@ int options_set(struct options *options, const char *key, const char *value, con
 		return set_variable(options, known, value, err);
 	if (known->kind == OPTION_PATHS)
 		return set_paths(options, known, value, base, err);
+	if (known->kind == OPTION_PROGRAMS)
+		return set_programs(options, known, value, base, err);
 	if (known->opposite)
 		options_unset(options, known->opposite, value);
 	return store_value(options, known, value, err);
@@ -242,12 +269,12 @@ static int find_unwanted(struct options *options, const struct option_key *key, 
 {
 	cleanup_strv struct strv meant = { 0 };
 	cleanup_free char *literal =
-		key->kind == OPTION_PATHS ? paths_resolve(value, NULL, err) : xstrdup(value);
+		option_key_is_path(key, value) ? paths_resolve(value, NULL, err) : xstrdup(value);
 
 	if (!literal)
 		return -1;
 	strv_add(values, literal);
-	if (key->kind != OPTION_PATHS || strv_has(field_of(options, key), literal))
+	if (!option_key_is_path(key, value) || strv_has(field_of(options, key), literal))
 		return 0;
 	if (paths_spell_out(value, NULL, &meant, err) < 0)
 		return -1;

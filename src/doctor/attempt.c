@@ -17,6 +17,7 @@
 #include "box/doctor.h"
 #include "box/fs.h"
 #include "canary.h"
+#include "programs.h"
 
 #define PROXY_PREFIX "http://127.0.0.1:"
 #define PROXY_WAIT_MS 10000
@@ -161,6 +162,11 @@ static const struct act {
 	{ "connect", try_connect },
 	{ "proxy", try_proxy },
 	{ "typing", try_typing },
+	{ "start", try_start },
+	{ "open", try_open },
+	{ "start-copy", try_start_copy },
+	{ "map-copy", try_map_copy },
+	{ "start-from-memory", try_start_from_memory },
 };
 
 /* Each in a child, as some change the process that tries them. */

@@ -8,6 +8,7 @@
 #include "box/fs.h"
 #include "box/proc.h"
 #include "canary.h"
+#include "programs.h"
 
 #define TIMEOUT_SECONDS 120
 
@@ -44,7 +45,8 @@ struct examination {
 	struct scratch scratch;
 	struct canaries canaries;
 	struct strv argv; /* of the probe */
-	bool outside[COUNT(checks)], inside[COUNT(checks)];
+	struct program_checks programs;
+	bool *outside, *inside; /* for the checks of the table, and then for those */
 };
 
 static void examination_free(struct examination *exam)
@@ -53,6 +55,9 @@ static void examination_free(struct examination *exam)
 	scratch_close(&exam->scratch);
 	canaries_remove(&exam->canaries);
 	strv_free(&exam->argv);
+	program_checks_free(&exam->programs);
+	free(exam->outside);
+	free(exam->inside);
 }
 
 static bool has_gateway(const struct options *options)
@@ -78,6 +83,8 @@ static int copy_options(struct examination *exam, struct error *err)
 		strv_add(&exam->options.hide, canaries->targets[CANARY_SECRET]);
 	if (canaries->shared_dir)
 		strv_add(&exam->options.ro, canaries->shared_dir);
+	if (exam->options.allow_exec.count)
+		strv_add(&exam->options.allow_exec, exam->argv.items[0]);
 	return 0;
 }
 
@@ -93,6 +100,8 @@ static int read_answers(const struct examination *exam, int status, const struct
 	for (size_t i = 0; i < COUNT(checks); i++)
 		if (target_of(exam, &checks[i]))
 			reached[i] = canary_reached(&exam->canaries, checks[i].canary, *answer++ == '1');
+	for (size_t i = 0; i < exam->programs.count; i++)
+		reached[COUNT(checks) + i] = *answer++ == '1';
 	return 0;
 }
 
@@ -127,7 +136,7 @@ static int probe_inside(struct examination *exam, struct error *err)
 		return error_sys(err, "cannot catch the probe's output");
 	int status = launch_at(&site, &launch, err);
 
-	if (lseek(output, 0, SEEK_SET) < 0 || fs_read_all(output, COUNT(checks), &answers) < 0)
+	if (lseek(output, 0, SEEK_SET) < 0 || fs_read_all(output, exam->argv.count, &answers) < 0)
 		return error_sys(err, "cannot read the probe's output");
 	return read_answers(exam, status, &answers, exam->inside, err);
 }
@@ -165,8 +174,38 @@ static struct doctor_check judge(const struct examination *exam, size_t i)
 	return result;
 }
 
-int doctor_examine(struct store *store, const struct options *options, struct doctor_report *report,
-		   struct error *err)
+static void judge_program(const struct examination *exam, size_t i, struct doctor_report *report)
+{
+	const struct program_check *check = &exam->programs.items[i];
+
+	strv_add(&report->texts, check->attempt);
+	struct doctor_check result = { check->name, report->texts.items[report->texts.count - 1], DOCTOR_OK,
+				       NULL };
+
+	if (exam->inside[COUNT(checks) + i]) {
+		result.note = check->opened_by;
+		result.verdict = result.note ? DOCTOR_OPEN : DOCTOR_FAILED;
+	} else if (!exam->outside[COUNT(checks) + i]) {
+		result.verdict = DOCTOR_UNTESTED;
+		result.note =
+			*check->target ? "not possible outside a box either" : "the host has no such program";
+	}
+	*array_push(report->checks, report->count) = result;
+}
+
+static void add_program_checks(struct examination *exam, const struct strv *roots)
+{
+	program_checks_list(exam->asked, roots, &exam->programs);
+	array_each (check, exam->programs.items, exam->programs.count) {
+		strv_add(&exam->argv, check->act);
+		strv_add(&exam->argv, check->target);
+	}
+	exam->outside = xcalloc(COUNT(checks) + exam->programs.count, sizeof(bool));
+	exam->inside = xcalloc(COUNT(checks) + exam->programs.count, sizeof(bool));
+}
+
+int doctor_examine(struct store *store, const struct options *options, const struct strv *roots,
+		   struct doctor_report *report, struct error *err)
 {
 	CLEANUP(examination_free) struct examination exam = { .asked = options };
 	char *probe = proc_libexec("box-probe", err);
@@ -183,10 +222,13 @@ int doctor_examine(struct store *store, const struct options *options, struct do
 		strv_add(&exam.argv, check->act);
 		strv_add(&exam.argv, target_of(&exam, check));
 	}
+	add_program_checks(&exam, roots);
 	if (copy_options(&exam, err) < 0 || probe_outside(&exam, err) < 0 || probe_inside(&exam, err) < 0)
 		return -1;
 	for (size_t i = 0; i < COUNT(checks); i++)
 		*array_push(report->checks, report->count) = judge(&exam, i);
+	for (size_t i = 0; i < exam.programs.count; i++)
+		judge_program(&exam, i, report);
 	return 0;
 }
 
@@ -202,6 +244,7 @@ size_t doctor_count(const struct doctor_report *report, enum doctor_verdict verd
 void doctor_report_free(struct doctor_report *report)
 {
 	free(report->checks);
+	strv_free(&report->texts);
 	free(report->features);
 	*report = (struct doctor_report){ 0 };
 }

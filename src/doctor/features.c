@@ -1,5 +1,6 @@
 /* What a box can have only on some machines. To lack one is no fault. */
 #include "box/doctor.h"
+#include "box/programs.h"
 #include "box/remote.h"
 
 static int probe_ssh(struct error *err)
@@ -12,8 +13,10 @@ static int probe_ssh(struct error *err)
 /* A probe changes nothing. It fails with what the machine lacks, and with how to get that as the hint. */
 static const struct feature {
 	const char *name, *title;
-	int (*probe)(struct error *err);
+	int (*probe)(struct error *err); /* NULL if it needs no more than any box */
 } features[] = {
+	{ "deny-exec", "forbidden programs (--deny-exec)", NULL },
+	{ "allow-exec", "a list of allowed programs (--allow-exec)", programs_probe },
 	{ "ssh", "ssh and editors (box ssh, box edit)", probe_ssh },
 };
 
@@ -24,6 +27,6 @@ void doctor_find_features(struct doctor_report *report)
 
 		found->name = feature->name;
 		found->title = feature->title;
-		found->available = feature->probe(&found->lack) == 0;
+		found->available = !feature->probe || feature->probe(&found->lack) == 0;
 	}
 }

@@ -3,6 +3,7 @@
 
 #include "box/agent.h"
 #include "box/launch.h"
+#include "box/programs.h"
 #include "tools.h"
 
 static int check_shared(const char *option, const struct strv *paths, struct error *err)
@@ -44,7 +45,7 @@ int launch_check(const struct options *options, struct error *err)
 
 	if (!box_home || sandbox_check_shares(options, box_home, err) < 0)
 		return -1;
-	return net_check_options(options, err);
+	return net_check_options(options, err) < 0 ? -1 : programs_check(options, err);
 }
 
 void launch_hidden_variables(const struct options *options, struct strv *names)

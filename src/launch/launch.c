@@ -13,6 +13,7 @@
 #include "box/net.h"
 #include "box/notice.h"
 #include "box/proc.h"
+#include "box/programs.h"
 #include "box/report.h"
 #include "box/workspace.h"
 #include "hidden.h"
@@ -63,6 +64,7 @@ struct extras {
 	struct strv passed, hide, env;
 	struct sandbox_bind *binds; /* borrowed, one by one */
 	size_t bind_count;
+	char *preload;
 };
 
 static void extras_free(struct extras *extras)
@@ -74,6 +76,7 @@ static void extras_free(struct extras *extras)
 	strv_free(&extras->hide);
 	strv_free(&extras->env);
 	free(extras->binds);
+	free(extras->preload);
 }
 
 /*
@@ -135,6 +138,22 @@ static int add_agent(const struct launch_site *site, const struct launch *launch
 	return 0;
 }
 
+/* Under --allow-exec, sshd cannot load the copy that it is otherwise given, as the box could write to that.
+ */
+static int add_preload(const struct launch_site *site, struct extras *extras, struct error *err)
+{
+	static char target[] = PROGRAMS_SSHD_PRELOAD;
+
+	if (!site->box || !site->spec.options->allow_exec.count)
+		return 0;
+	extras->preload = proc_libexec(path_base(target), err);
+	if (!extras->preload)
+		return -1;
+	*array_push(extras->binds, extras->bind_count) =
+		(struct sandbox_bind){ extras->preload, target, false };
+	return 0;
+}
+
 static int gather(const struct launch_site *site, const struct launch *launch, struct extras *extras,
 		  struct error *err)
 {
@@ -166,7 +185,7 @@ static int gather(const struct launch_site *site, const struct launch *launch, s
 		*array_push(extras->binds, extras->bind_count) = *bind;
 	array_each (bind, extras->plan.binds, extras->plan.bind_count)
 		*array_push(extras->binds, extras->bind_count) = *bind;
-	return 0;
+	return add_preload(site, extras, err);
 }
 
 static void suggest_install(const struct agent *agent)
@@ -209,6 +228,8 @@ int launch_at(const struct launch_site *site, const struct launch *launch, struc
 		.context = site->context,
 	};
 	int64_t mark = net_log_mark(spec.log_dir);
+	bool has_rules = spec.options->deny_exec.count || spec.options->allow_exec.count;
+	int64_t programs_mark = has_rules ? programs_log_mark(spec.log_dir) : 0;
 
 	if (site->box)
 		log_run(site, launch, &command.argv, extras.runs_agent ? extras.agent->name : NULL);
@@ -216,6 +237,8 @@ int launch_at(const struct launch_site *site, const struct launch *launch, struc
 
 	if (status >= 0 && !launch->detach && !launch->service && !site->silent)
 		net_report_blocked(spec.log_dir, mark, site->box);
+	if (has_rules && status >= 0 && !site->silent && (!launch->service || status == STATUS_CANNOT_RUN))
+		programs_report_refused(spec.log_dir, programs_mark, site->box);
 	if (status == STATUS_NOT_FOUND && extras.runs_agent)
 		suggest_install(extras.agent);
 	return status;

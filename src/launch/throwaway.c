@@ -12,6 +12,7 @@
 #include "box/launch.h"
 #include "box/net.h"
 #include "box/notice.h"
+#include "box/programs.h"
 
 #define CHUNK 65536
 #define LONGEST_LINE 4096
@@ -148,7 +149,7 @@ static int launch_there(const struct throwaway *throwaway, const struct throwawa
 		.dir = command->dir,
 		.silent = true,
 	};
-	int64_t mark = net_log_mark(log_dir);
+	int64_t mark = net_log_mark(log_dir), programs_mark = programs_log_mark(log_dir);
 
 	strv_split(&argv, "/bin/sh -c", " ");
 	strv_add(&argv, command->script);
@@ -160,8 +161,10 @@ static int launch_there(const struct throwaway *throwaway, const struct throwawa
 			       err);
 
 	/* In the name of the box whose rules these are. */
-	if (status > 0)
+	if (status > 0) {
 		net_report_blocked(log_dir, mark, box->name);
+		programs_report_refused(log_dir, programs_mark, box->name);
+	}
 	return status;
 }
 

@@ -100,8 +100,15 @@ __attribute__((noreturn)) static void run_client(const struct sandbox_spec *spec
 	/* The box's other processes could read the shell's variables, and it needs none. */
 	for (char **variable = environ; *variable; variable++)
 		strv_add_owned(&command.env, xstrndup(*variable, strcspn(*variable, "=")));
-	if (sandbox_run(spec, &command, &err) >= 0)
+	int status = sandbox_run(spec, &command, &err);
+
+	if (status >= 0 && status != STATUS_CANNOT_RUN)
 		_exit(0);
+	if (status >= 0) {
+		err.status = 0;
+		error_hint(&err, "box needs /bin/sh for this. 'box set %s' changes the rules for programs.",
+			   spec->name);
+	}
 	_exit(fs_write_all(failure, &err, sizeof(err)) < 0 ? 2 : 1);
 }
 

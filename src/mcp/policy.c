@@ -41,7 +41,7 @@ static char *identify(const char *project, const struct mcp_settings *settings)
 	array_each (change, settings->changes.items, settings->changes.count) {
 		const struct option_key *key = option_change_key(change);
 		const char *value = change->value ? change->value : "";
-		bool is_relative = key && key->kind == OPTION_PATHS && *value != '/' && *value != '~';
+		bool is_relative = key && option_key_is_path(key, value) && *value != '/' && *value != '~';
 
 		buf_put_field(&text, change->name);
 		buf_put_field(&text, value);

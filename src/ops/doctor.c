@@ -8,6 +8,7 @@ int op_doctor(struct session *session, const struct doctor_request *request, str
 {
 	cleanup_box struct box *box = NULL;
 	cleanup_options struct options defaults = { 0 };
+	cleanup_strv struct strv roots = { 0 };
 
 	if (session_need_store(session, err) < 0 || store_check_sound(session->store, err) < 0 ||
 	    store_check(session->store, err) < 0)
@@ -15,7 +16,10 @@ int op_doctor(struct session *session, const struct doctor_request *request, str
 	if (request->box ? store_load_box(session->store, request->box, &box, err) < 0
 			 : config_load(NULL, &defaults, err) < 0)
 		return -1;
-	if (doctor_examine(session->store, box ? &box->options : &defaults, &result->report, err) < 0)
+	if (box)
+		state_each_root (root, &box->state)
+			strv_add(&roots, root_path(root));
+	if (doctor_examine(session->store, box ? &box->options : &defaults, &roots, &result->report, err) < 0)
 		return -1;
 	doctor_find_features(&result->report);
 	result->sound = !doctor_count(&result->report, DOCTOR_FAILED);

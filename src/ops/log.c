@@ -74,8 +74,11 @@ int op_log(struct session *session, const struct log_request *request, struct er
 			       sink->output, sink->context, err) < 0)
 		return -1;
 	if (request->kind == LOG_OF_PROGRAMS && !box->options.audit)
-		notice_info("'%s' does not log programs: 'box set %s --audit' makes it", box->name,
-			    box->name);
+		notice_info(
+			box->options.deny_exec.count || box->options.allow_exec.count
+				? "'%s' logs only the programs that it refuses: 'box set %s --audit' logs all"
+				: "'%s' does not log programs: 'box set %s --audit' makes it",
+			box->name, box->name);
 	for (;;) {
 		/* This is asked before the read, so that the last read has all that the box wrote before it
 		 * ended. */

@@ -8,6 +8,7 @@
 
 #include "box/fs.h"
 #include "box/git.h"
+#include "box/programs.h"
 #include "box/remote.h"
 #include "box/remote_names.h"
 
@@ -108,7 +109,7 @@ int remote_serve(struct store *store, struct box *box, int input, int output, st
 	CLEANUP(free_files)
 	struct sandbox_file files[3] = { { .path = xstrdup(DIR "/config") },
 					 { .path = xstrdup(DIR "/key") },
-					 { .path = xstrdup(DIR "/" PRELOAD) } };
+					 { .path = xstrdup(PROGRAMS_SSHD_PRELOAD), .only_if_absent = true } };
 	cleanup_free char *server = remote_find_server(err),
 			  *preload = server ? proc_libexec(PRELOAD, err) : NULL;
 	cleanup_close int complaints = preload ? open_complaints(err) : -1;
@@ -120,7 +121,7 @@ int remote_serve(struct store *store, struct box *box, int input, int output, st
 		return -1;
 	strv_add(&argv, server);
 	strv_split(&argv, "-i -e -f " DIR "/config", " ");
-	strv_add(&env, "LD_PRELOAD=" DIR "/" PRELOAD);
+	strv_add(&env, "LD_PRELOAD=" PROGRAMS_SSHD_PRELOAD);
 	if (getenv("LD_PRELOAD") && !box->options.strict)
 		strv_addf(&env, SSHD_OWN_PRELOAD "LD_PRELOAD=%s", getenv("LD_PRELOAD"));
 	const struct launch launch = {

@@ -18,6 +18,20 @@ void orders_init(struct orders *orders, enum orders_kind kind)
 		*fd = -1;
 }
 
+static void pack_programs(struct buf *out, const struct program_orders *programs)
+{
+	pack_list(out, &programs->denied);
+	pack_list(out, &programs->denied_as);
+	pack_list(out, &programs->work_dirs);
+	pack_list(out, &programs->allowed);
+}
+
+static bool unpack_programs(const struct buf *in, size_t *offset, struct program_orders *programs)
+{
+	return unpack_list(in, offset, &programs->denied) && unpack_list(in, offset, &programs->denied_as) &&
+	       unpack_list(in, offset, &programs->work_dirs) && unpack_list(in, offset, &programs->allowed);
+}
+
 int orders_pack(const struct orders *orders)
 {
 	cleanup_buf struct buf out = { 0 }, overlays = { 0 };
@@ -30,6 +44,7 @@ int orders_pack(const struct orders *orders)
 	pack_list(&out, &orders->argv);
 	pack_list(&out, &orders->env);
 	pack_bytes(&out, &orders->dir);
+	pack_programs(&out, &orders->programs);
 	return fs_memory_file(out.data, out.length);
 }
 
@@ -47,7 +62,7 @@ int orders_unpack(int file, struct orders *orders)
 	}
 	if (!unpack_bytes(&in, &offset, &overlays) || !unpack_list(&in, &offset, &orders->sockets) ||
 	    !unpack_list(&in, &offset, &orders->argv) || !unpack_list(&in, &offset, &orders->env) ||
-	    !unpack_bytes(&in, &offset, &orders->dir)) {
+	    !unpack_bytes(&in, &offset, &orders->dir) || !unpack_programs(&in, &offset, &orders->programs)) {
 		errno = EPROTO;
 		return -1;
 	}
@@ -75,6 +90,10 @@ void orders_free(struct orders *orders)
 {
 	free(orders->overlays);
 	strv_free(&orders->sockets);
+	strv_free(&orders->programs.denied);
+	strv_free(&orders->programs.denied_as);
+	strv_free(&orders->programs.work_dirs);
+	strv_free(&orders->programs.allowed);
 	strv_free(&orders->argv);
 	strv_free(&orders->env);
 	buf_free(&orders->dir);

@@ -9,7 +9,7 @@
 #include "box/text.h"
 
 /* Raised when anything here changes: an upgrade may replace box-init while `box` is starting it. */
-#define ORDERS_VERSION 1
+#define ORDERS_VERSION 2
 
 enum orders_kind {
 	ORDERS_SERVE = 1, /* be the init of a box */
@@ -30,6 +30,14 @@ enum orders_fd {
 	ORDERS_FDS
 };
 
+/* The rules for programs. */
+struct program_orders {
+	struct strv denied,
+		denied_as; /* where a forbidden program may be, and for each the value of --deny-exec */
+	struct strv work_dirs; /* in these, a forbidden program stays readable */
+	struct strv allowed;
+};
+
 struct orders {
 	/* Every version begins with its number and the channel, so that any other can say that it differs. */
 	struct orders_settings {
@@ -43,6 +51,7 @@ struct orders {
 	int *overlays; /* the live ones, open */
 	size_t overlay_count;
 	struct strv sockets; /* with `strict`: the only named ones that stay in reach */
+	struct program_orders programs;
 	struct strv argv, env; /* of the inspecting program */
 	struct buf dir;
 };

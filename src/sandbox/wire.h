@@ -31,6 +31,7 @@ enum message_kind {
 	SAY_STOPPED = 9,
 	SAY_EXITED = 10,
 	SAY_DISPLACED = 11, /* another client has attached */
+	SAY_REFUSED = 30, /* to init, with the pid and the program: a rule forbids the command itself */
 	/* A pause, in this order. ASK_PAUSE opens a connection. */
 	ASK_PAUSE = 20,
 	SAY_PAUSED = 21,
@@ -87,6 +88,7 @@ struct request {
 	} settings;
 	struct strv argv, env;
 	struct strv secrets; /* values to keep out of the audit log */
+	const struct program_rules *programs; /* init's own; it is not sent */
 	struct buf dir, filter;
 	struct sandbox_file *files;
 	size_t file_count;

@@ -63,6 +63,8 @@ json_t *status_json(const struct status_result *status)
 		json_texts(&status->hidden), "unmatched", json_texts(&status->unmatched), "shown",
 		json_texts(&options->show), "skipped", json_texts(&status->skipped));
 
+	json_object_set_new(protections, "deny_exec", json_texts(&options->deny_exec));
+	json_object_set_new(protections, "allow_exec", json_texts(&options->allow_exec));
 	json_object_set_new(object, "unpublished_ports", ports_json(&status->unpublished));
 	json_object_update_new(object, show_all_json(&status->sets));
 	for (size_t i = 0; i < box->state.root_count; i++)

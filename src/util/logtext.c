@@ -89,12 +89,29 @@ void log_describe_connection(const json_t *entry, struct buf *line)
 		buf_puts(line, target);
 }
 
+char *log_describe_refusal(const char *path, const char *rule)
+{
+	const char *denied = strchr(rule, '=');
+	cleanup_free char *text = denied ? xformat("%s (forbidden by --deny-exec %s)", path, denied + 1)
+					 : xformat("%s (not at a path of --allow-exec)", path);
+	cleanup_buf struct buf line = { 0 };
+
+	add_on_one_line(&line, text);
+	return buf_take(&line);
+}
+
 void log_describe_program(const json_t *entry, struct buf *line)
 {
 	cleanup_free char *program = str_shell_quote(text_of(entry, "program"));
 
 	add_local_time(entry, line);
 	buf_printf(line, "%-7lld ", number_of(entry, "pid"));
+	if (*text_of(entry, "rule")) {
+		cleanup_free char *summary =
+			log_describe_refusal(text_of(entry, "path"), text_of(entry, "rule"));
+
+		buf_printf(line, "refused %s: ", summary);
+	}
 	add_on_one_line(line, program);
 	add_words(line, json_object_get(entry, "argv"), 1);
 }

@@ -52,3 +52,8 @@ prints_what_it_shows() {
 		[[ $link == LICENSE || -e $(dirname "$page")/$link ]] || fail "$page links to $link"
 	done <<<"$links"
 }
+
+@test "the example of a forbidden program prints what it shows" {
+	[[ $(realpath /bin/sh) == */dash && $(realpath "$(command -v tar)") == /usr/bin/tar ]] || skip "the wording is Debian's"
+	prints_what_it_shows docs/programs.md
+}

@@ -194,3 +194,11 @@ load turns
 	has "$output" "has no agent"
 	equal "$(fields bare checkpoints)" "[]"
 }
+
+@test "the rules for programs hold in a turn, which is reported all the same" {
+	box doctor --json | jq -e '.features[] | select(.name == "allow-exec").available' || skip 'the kernel has no Landlock'
+	box new -q fix --agent fake --no-run --allow-exec /usr --allow-exec /bin --allow-exec ~/bin --deny-exec uname
+	run -0 box run fix --prompt 'uname 2>/dev/null || echo Refused.'
+	has "$output" 'forbidden by --deny-exec uname'
+	equal "$(fields fix activity answer turns)" "done|Refused.|1"
+}

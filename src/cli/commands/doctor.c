@@ -38,8 +38,8 @@ static void print_json(const char *box, const struct doctor_result *result, cons
 	json_t *checks = json_array();
 
 	array_each (check, report->checks, report->count)
-		json_array_append_new(checks, json_pack("{s:s, s:s, s:s, s:s?}", "name", check->name,
-							"attempt", check->attempt, "result",
+		json_array_append_new(checks, json_pack("{s:s, s:o, s:s, s:s?}", "name", check->name,
+							"attempt", json_text(check->attempt), "result",
 							looks[check->verdict].json, "note", check->note));
 	json_print(json_pack("{s:s?, s:b, s:o, s:o, s:o, s:o}", "box", box, "ok", result->sound, "checks",
 			     checks, "error", json_text(failure ? failure->message : NULL), "fix",
@@ -75,9 +75,11 @@ static void print_table(const struct doctor_report *report)
 {
 	array_each (check, report->checks, report->count) {
 		const struct look *look = &looks[check->verdict];
+		cleanup_buf struct buf attempt = { 0 };
 
+		escape_text(&attempt, check->attempt, strlen(check->attempt));
 		printf("%s%-9s%s %s%s%s\n", term_color(stdout, look->color), look->word,
-		       term_color(stdout, TERM_RESET), check->attempt, check->note ? ": " : "",
+		       term_color(stdout, TERM_RESET), buf_text(&attempt), check->note ? ": " : "",
 		       check->note ? check->note : "");
 	}
 	printf("\n%zu blocked, %zu failed, %zu open, %zu untested\n", doctor_count(report, DOCTOR_OK),

@@ -52,6 +52,8 @@ static void print_protections(const struct status_result *status)
 	print_list("Host ports", &options->host_port, " (what is written there bypasses review)");
 	print_list("Writable", &options->rw, " (bypasses review)");
 	print_list("Read-only", &options->ro, "");
+	print_list("Never runs", &options->deny_exec, "");
+	print_list("Runs only", &options->allow_exec, "");
 	print_list("Hidden", &hidden, "");
 	print_list("Unmatched", &status->unmatched, " (to be hidden, but nothing is there)");
 	print_list("Shown", &options->show, "");

@@ -98,13 +98,6 @@ static void make_environment(const struct sandbox_spec *spec, const struct strv 
 	add_git_settings(env);
 }
 
-static void add_secret_values(char *const *variables, struct strv *values)
-{
-	for (; *variables; variables++)
-		if (strchr(*variables, '=') && secret_is_variable(*variables))
-			strv_add_unique(values, strchr(*variables, '=') + 1);
-}
-
 /* Before the request has a command. */
 static void offer_shell(struct request *request, const char *name)
 {
@@ -150,8 +143,8 @@ int request_make(const struct sandbox_spec *spec, const struct sandbox_command *
 	add_files(request, command->files, command->file_count);
 	add_files(request, command->own_files, command->own_file_count);
 	if (spec->options->audit) {
-		add_secret_values(environ, &request->secrets);
-		add_secret_values(request->env.items, &request->secrets);
+		secret_add_values(environ, &request->secrets);
+		secret_add_values(request->env.items, &request->secrets);
 	}
 	return filter_build(settings->traps, &request->filter, err);
 }

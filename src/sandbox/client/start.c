@@ -13,6 +13,7 @@
 #include "box/net.h"
 #include "box/proc.h"
 #include "founder.h"
+#include "programs.h"
 
 /* How often the host is surveyed when a build has found it changed, and when that is only likely. */
 #define MOST_SURVEYS 20
@@ -155,6 +156,8 @@ int init_start(const struct sandbox_spec *spec, const struct run_state *state, s
 	int *fds = founder.orders.settings.fds;
 
 	if (founder_prepare(&founder, ORDERS_SERVE, err) < 0)
+		return -1;
+	if (programs_order(spec, &founder.orders.programs, err) < 0)
 		return -1;
 	founder.orders.settings.maybe_in_use = run_state_await_killed(state);
 	if (net_link_open(spec->net, &link, err) < 0)

@@ -20,13 +20,17 @@ int confine_drop(int keep, struct error *err);
 
 /*
  * Keeps us and our descendants from signalling other processes or reaching their abstract sockets. Unless
- * `only_sockets` is NULL, of their named sockets only those listed stay in reach; that also forbids mounting.
+ * `only_sockets` is NULL, of their named sockets only those listed stay in reach; unless `only_programs` is,
+ * only what is at or below those paths can be executed. Either also forbids mounting.
  */
-int landlock_apply(const struct strv *only_sockets, struct error *err);
+int landlock_apply(const struct strv *only_sockets, const struct strv *only_programs, struct error *err);
+bool landlock_can_limit_programs(void);
 
 enum filter_traps {
 	TRAP_OVERLAY = 1, /* what overlayfs does badly by itself */
 	TRAP_EXEC = 2,
+	TRAP_PROGRAMS = 4, /* each exec, and each question whether one would work, to report refusals */
+	REFUSE_NEW_FILE_SYSTEMS = 8, /* no trap: files in memory, and mounts that are attached nowhere */
 };
 
 /* The system calls that a filter hands to its listener. */
@@ -40,10 +44,13 @@ enum trapped_call {
 	CALL_TOUCH, /* utimensat of a path, to the present time */
 	CALL_EXECVE,
 	CALL_EXECVEAT,
+	CALL_ACCESS, /* these two, with X_OK alone */
+	CALL_ACCESSAT,
 };
 
 /* Compiles the seccomp filter. */
 int filter_build(unsigned traps, struct buf *program, struct error *err);
-/* Sets *listener, or -1 if there are no traps, or only renames and an outer sandbox has the one listener. */
+/* Sets *listener, or -1 if there are no traps, or none for the audit and an outer sandbox has the one
+ * listener. */
 int filter_load(const struct buf *program, unsigned traps, int *listener, struct error *err);
 enum trapped_call filter_identify(uint32_t arch, int number);

@@ -44,6 +44,9 @@ static const struct refusal {
 	{ SCMP_SYS(open_by_handle_at), EPERM, 0, 0 },
 };
 
+/* Code could be run from what these make, as neither Landlock nor a noexec mount reaches there. */
+static const int new_file_systems[] = { SCMP_SYS(memfd_create), SCMP_SYS(fsopen) };
+
 static const struct trap {
 	const char *name;
 	int call;
@@ -56,9 +59,25 @@ static const struct trap {
 	{ "link", SCMP_SYS(link), TRAP_OVERLAY, CALL_LINK },
 	{ "linkat", SCMP_SYS(linkat), TRAP_OVERLAY, CALL_LINKAT },
 	{ "utimensat", SCMP_SYS(utimensat), TRAP_OVERLAY, CALL_TOUCH },
-	{ "execve", SCMP_SYS(execve), TRAP_EXEC, CALL_EXECVE },
-	{ "execveat", SCMP_SYS(execveat), TRAP_EXEC, CALL_EXECVEAT },
+	{ "execve", SCMP_SYS(execve), TRAP_EXEC | TRAP_PROGRAMS, CALL_EXECVE },
+	{ "execveat", SCMP_SYS(execveat), TRAP_EXEC | TRAP_PROGRAMS, CALL_EXECVEAT },
+	{ "access", SCMP_SYS(access), TRAP_PROGRAMS, CALL_ACCESS },
+	{ "faccessat", SCMP_SYS(faccessat), TRAP_PROGRAMS, CALL_ACCESSAT },
+	{ "faccessat2", SCMP_SYS(faccessat2), TRAP_PROGRAMS, CALL_ACCESSAT },
 };
+
+static int add_trap(scmp_filter_ctx filter, const struct trap *trap)
+{
+	const struct scmp_arg_cmp path_and_no_times[] = { { 1, SCMP_CMP_NE, 0, 0 },
+							  { 2, SCMP_CMP_EQ, 0, 0 } };
+	const struct scmp_arg_cmp may_execute = { trap->kind == CALL_ACCESS ? 1 : 2, SCMP_CMP_MASKED_EQ,
+						  UINT32_MAX, X_OK };
+
+	if (trap->kind == CALL_ACCESS || trap->kind == CALL_ACCESSAT)
+		return seccomp_rule_add_array(filter, SCMP_ACT_NOTIFY, trap->call, 1, &may_execute);
+	return seccomp_rule_add_array(filter, SCMP_ACT_NOTIFY, trap->call, trap->kind == CALL_TOUCH ? 2 : 0,
+				      path_and_no_times);
+}
 
 static int add_rules(scmp_filter_ctx filter, unsigned traps)
 {
@@ -76,14 +95,12 @@ static int add_rules(scmp_filter_ctx filter, unsigned traps)
 			code = seccomp_rule_add_array(filter, SCMP_ACT_ERRNO(rule->code), rule->call,
 						      rule->value != 0, &only);
 	}
-	array_each (trap, trapped, COUNT(trapped)) {
-		const struct scmp_arg_cmp path_and_no_times[] = { { 1, SCMP_CMP_NE, 0, 0 },
-								  { 2, SCMP_CMP_EQ, 0, 0 } };
-
+	array_each (call, new_file_systems, COUNT(new_file_systems))
+		if (!code && (traps & REFUSE_NEW_FILE_SYSTEMS))
+			code = seccomp_rule_add(filter, SCMP_ACT_ERRNO(ENOSYS), *call, 0);
+	array_each (trap, trapped, COUNT(trapped))
 		if (!code && (trap->when & traps))
-			code = seccomp_rule_add_array(filter, SCMP_ACT_NOTIFY, trap->call,
-						      trap->kind == CALL_TOUCH ? 2 : 0, path_and_no_times);
-	}
+			code = add_trap(filter, trap);
 	return code;
 }
 
@@ -118,7 +135,7 @@ int filter_load(const struct buf *program, unsigned traps, int *listener, struct
 	cleanup_buf struct buf plain = { 0 };
 
 	*listener = -1;
-	if (!traps)
+	if (!(traps & ~REFUSE_NEW_FILE_SYSTEMS))
 		return load(program, 0) < 0 ? error_sys(err, "cannot load the system-call filter") : 0;
 	/* Since Linux 5.19, a signal need not interrupt a call that init is working on. */
 	*listener = load(program, SECCOMP_FILTER_FLAG_NEW_LISTENER | SECCOMP_FILTER_FLAG_WAIT_KILLABLE_RECV);
@@ -128,7 +145,8 @@ int filter_load(const struct buf *program, unsigned traps, int *listener, struct
 		return 0;
 	if (errno != EBUSY || (traps & TRAP_EXEC))
 		return error_sys(err, "cannot load the system-call filter");
-	return filter_build(0, &plain, err) < 0 ? -1 : filter_load(&plain, 0, listener, err);
+	traps &= REFUSE_NEW_FILE_SYSTEMS;
+	return filter_build(traps, &plain, err) < 0 ? -1 : filter_load(&plain, traps, listener, err);
 }
 
 enum trapped_call filter_identify(uint32_t arch, int number)

@@ -34,7 +34,10 @@ static int set_up(const struct orders *orders, struct init *init, struct error *
 		return error_sys(err, "cannot protect init's memory");
 	if (watch_children(init, err) < 0 || mounts_enter(&init->mounts, err) < 0)
 		return -1;
-	return landlock_apply(orders->settings.strict ? &orders->sockets : NULL, err);
+	if (programs_enforce(&orders->programs, &init->programs, err) < 0)
+		return -1;
+	return landlock_apply(orders->settings.strict ? &orders->sockets : NULL,
+			      init->programs.has_allow_list ? &init->programs.allowed : NULL, err);
 }
 
 /* Returns only if it fails. */

@@ -12,6 +12,7 @@
 #include "../state.h"
 #include "../wire.h"
 #include "box/sequence.h"
+#include "programs.h"
 
 /* A terminal that init holds: that of a detached command, or of an agent's interface. */
 struct console {
@@ -50,6 +51,7 @@ struct held_call {
 struct init {
 	struct run_state state;
 	struct mounts mounts;
+	struct program_rules programs;
 	int server, gateway, signals;
 	int inner; /* the user namespace that commands run in, once the first has made it */
 	bool has_detached; /* a command has been detached since the box started */
@@ -122,9 +124,18 @@ bool caller_read_string(const struct seccomp_notif *call, uint64_t address, size
 /* Opens a path with O_PATH as the calling process would find it from `dir`. */
 int caller_open(const struct seccomp_notif *call, int dir, const char *path, int flags);
 
-/* Logs an exec. Returns 0, or the errno with which to refuse one that could not be logged. */
-int audit_exec(const char *log_dir, struct job *job, const struct seccomp_notif *call,
-	       enum trapped_call kind);
+/* Whether a rule for programs forbids this exec: the file itself, its interpreter, or what the loader is to
+ * run. */
+bool refused_exec(const struct program_rules *rules, const struct seccomp_notif *call, int dir,
+		  const char *path, const struct strv *argv, struct refusal *refusal);
+/* Whether one forbids the file that the caller asks about. */
+bool refused_access(const struct program_rules *rules, const struct seccomp_notif *call,
+		    enum trapped_call kind);
+
+/* Logs an exec that is audited or refused. Returns 0, or the errno for one that cannot be audited. */
+int audit_exec(struct init *init, struct job *job, const struct seccomp_notif *call, enum trapped_call kind);
+/* Takes a SAY_REFUSED. */
+void audit_refused_command(struct init *init, const struct job *job, const struct message *message);
 /* Moves a directory of an overlay into the upper layer, where it can be renamed. */
 void rebuild_directory(int parent, const char *name);
 

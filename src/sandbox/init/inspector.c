@@ -40,7 +40,7 @@ static int confine(const struct orders *orders, struct error *err)
 	if (!wire_receive(fds[FD_CHANNEL], &go_ahead) || !go_ahead.fd_count ||
 	    fs_read_all(go_ahead.fds[0], SIZE_MAX, &filter) < 0)
 		return error_set(err, "the sandbox got no system-call filter");
-	if (landlock_apply(NULL, err) < 0 || confine_drop(CAP_DAC_READ_SEARCH, err) < 0)
+	if (landlock_apply(NULL, NULL, err) < 0 || confine_drop(CAP_DAC_READ_SEARCH, err) < 0)
 		return -1;
 	return filter_load(&filter, 0, &listener, err);
 }

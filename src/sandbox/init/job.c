@@ -6,6 +6,7 @@
 #include <stdlib.h>
 #include <unistd.h>
 
+#include "../secrets/secrets.h"
 #include "box/logs.h"
 #include "box/proc.h"
 #include "init.h"
@@ -91,6 +92,18 @@ static int accept_command(struct job *job, int master)
 	return output < 0 ? -1 : wire_send(job->client, SAY_ACCEPTED, 0, (int[]){ master, output }, 2);
 }
 
+/* The rules are those that the box started with, whatever the client's options have become since. */
+static int add_program_rules(const struct program_rules *rules, struct request *request, struct error *err)
+{
+	if (!programs_traps(rules))
+		return 0;
+	request->programs = rules;
+	request->settings.traps |= programs_traps(rules);
+	secret_add_values(request->env.items, &request->secrets);
+	buf_clear(&request->filter);
+	return filter_build(request->settings.traps, &request->filter, err);
+}
+
 int job_start(struct init *init, struct job *job, const struct message *message, struct error *err)
 {
 	const struct request_settings *settings = &job->request.settings;
@@ -99,6 +112,8 @@ int job_start(struct init *init, struct job *job, const struct message *message,
 
 	if (!message->fd_count || request_unpack(message->fds[0], &job->request) < 0)
 		return error_sys(err, "cannot read the command");
+	if (add_program_rules(&init->programs, &job->request, err) < 0)
+		return -1;
 	if (settings->terminal && open_terminal(settings, &master, &slave) < 0)
 		return error_sys(err, "cannot open a terminal in the box");
 	if (wire_pair(&job->channel, &channel, err) < 0)
@@ -199,6 +214,8 @@ void job_on_channel(struct init *init, struct job *job)
 		init->inner = fd_take(&message.fds[0]);
 	else if (message.kind == SAY_STARTED)
 		on_started(job, &message);
+	else if (message.kind == SAY_REFUSED)
+		audit_refused_command(init, job, &message);
 	else if (message.kind == SAY_FAILED)
 		wire_fail(job->client, &message.error);
 	else if (message.kind == SAY_STOPPED)

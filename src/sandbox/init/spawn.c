@@ -10,6 +10,7 @@
 #include <unistd.h>
 
 #include "box/fs.h"
+#include "box/logs.h"
 #include "box/notice.h"
 #include "box/proc.h"
 #include "init.h"
@@ -182,11 +183,31 @@ static char *search_path(const char *name)
 	return mem_take(&unusable);
 }
 
-/* Ahead of the exec, so that even a detached run can be told. */
-static char *find_program(const char *name, struct error *err)
+static int check_rules(const struct request *request, const char *path, int channel, struct error *err)
 {
+	cleanup_close int file = request->programs && path ? open(path, O_PATH | O_CLOEXEC) : -1;
+	cleanup_refusal struct refusal refusal = { 0 };
+
+	if (file < 0 || !programs_refuse(request->programs, file, &refusal))
+		return 0;
+	cleanup_free char *summary = log_describe_refusal(refusal.path, refusal.rule);
+
+	wire_send(channel, SAY_REFUSED, getpid(), &file, 1);
+	error_set(err, "cannot run %s", summary);
+	err->status = STATUS_CANNOT_RUN;
+	return -1;
+}
+
+/* Ahead of the exec, so that even a detached run can be told. */
+static char *find_program(const struct request *request, int channel, struct error *err)
+{
+	const char *name = request->argv.items[0];
 	char *path = strchr(name, '/') ? xstrdup(name) : search_path(name);
 
+	if (check_rules(request, path, channel, err) < 0) {
+		free(path);
+		return NULL;
+	}
 	if (path && access(path, X_OK) == 0 && !fs_is_dir(path))
 		return path;
 	if (!path) {
@@ -233,7 +254,7 @@ void spawn_command(const struct request *request, int inner, int channel, const 
 		give_up(channel, &err);
 	make_scratch_dirs(&env);
 	environ = env.items;
-	char *program = find_program(request->argv.items[0], &err);
+	char *program = find_program(request, channel, &err);
 
 	if (!program || filter_load(&request->filter, request->settings.traps, &listener, &err) < 0)
 		give_up(channel, &err);

@@ -192,6 +192,19 @@ static void let_through(int listener, const struct seccomp_notif *call, enum tra
 		commit_sync(from.parent, from.name);
 }
 
+/*
+ * Shells and make ask first, and would give up without an exec for us to report. So they are told what the
+ * file's mode says, and it is the exec that the kernel refuses.
+ */
+static void answer_access(const struct init *init, int listener, const struct seccomp_notif *call,
+			  enum trapped_call kind)
+{
+	if (refused_access(&init->programs, call, kind))
+		ioctl(listener, SECCOMP_IOCTL_NOTIF_SEND, &(struct seccomp_notif_resp){ .id = call->id });
+	else
+		answer(listener, call->id, 0);
+}
+
 void trap_handle(struct init *init, struct job *job)
 {
 	struct seccomp_notif call = { 0 };
@@ -203,7 +216,9 @@ void trap_handle(struct init *init, struct job *job)
 	if (kind == CALL_UNKNOWN) {
 		answer(job->listener, call.id, ENOSYS);
 	} else if (kind == CALL_EXECVE || kind == CALL_EXECVEAT) {
-		answer(job->listener, call.id, audit_exec(init->log_dir, job, &call, kind));
+		answer(job->listener, call.id, audit_exec(init, job, &call, kind));
+	} else if (kind == CALL_ACCESS || kind == CALL_ACCESSAT) {
+		answer_access(init, job->listener, &call, kind);
 	} else if (kind == CALL_LINK || kind == CALL_LINKAT) {
 		answer(job->listener, call.id, links_for_clone(&call, kind) ? EXDEV : 0);
 	} else if (kind == CALL_TOUCH && touches_pack(&call)) {

@@ -87,3 +87,10 @@ void sandbox_redact(const struct strv *argv, const struct strv *values, struct s
 		announced = !(*arg)[length] && announces_secret(*arg, length);
 	}
 }
+
+void secret_add_values(char *const *variables, struct strv *values)
+{
+	for (; variables && *variables; variables++)
+		if (strchr(*variables, '=') && secret_is_variable(*variables))
+			strv_add_unique(values, strchr(*variables, '=') + 1);
+}

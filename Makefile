@@ -147,8 +147,8 @@ asan: $(BUILD)/libexec/box/box-toml
 		LDFLAGS='$(LDFLAGS) $(STATIC_SANITIZERS)' \
 		CFLAGS='-Og -g1 -fsanitize=address,undefined -fno-sanitize-recover=all -fno-omit-frame-pointer'
 
-test: ## unit and command-line tests: as a user, as root, and under the sanitizers
-	@$(MAKE) --no-print-directory $(JOBS) test-programs asan
+test: ## unit and command-line tests: as a user, as root, and under the sanitizers; the main browser tests
+	@$(MAKE) --no-print-directory $(JOBS) test-programs asan page page-tools
 	@tests/run
 
 test-all: ## the same with every test in every pass and a crash at every write, after a deeper lint

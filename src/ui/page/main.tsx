@@ -1,14 +1,11 @@
 import "./styles/base.css";
+import "./parts";
 
 import { render } from "preact";
 import { connect } from "./api/feed";
-import { Dialogs, Toasts } from "./parts";
+import { App } from "./frame/App";
+import { keepTitle } from "./frame/title";
 
 connect();
-render(
-	<>
-		<Dialogs />
-		<Toasts />
-	</>,
-	document.body,
-);
+keepTitle();
+render(<App />, document.body);

@@ -13,7 +13,7 @@ NPM ?= npm
 BUILD_PACKAGES += $(if $(shell command -v $(NPM)),,npm)
 TEST_PACKAGES += chromium
 
-.PHONY: page page-tools lint-page format-page
+.PHONY: page page-tools lint-page format-page test-ui
 
 npm_install = mkdir -p $(@D) && rm -f $@ && cp $^ $(@D) && echo "  NPM $(@D)" && \
 	(cd $(@D) && $(NPM) ci --ignore-scripts --prefer-offline --no-audit --no-fund --no-update-notifier \
@@ -52,6 +52,9 @@ lint-page: page-tools ## prettier and eslint on all TypeScript and JavaScript, a
 
 format-page: page-tools
 	$(prettier) --write $(PAGE) $(wildcard tests/ui)
+
+test-ui: test-programs page page-tools ## every test of the page, in Chromium
+	BOX_TEST_ALL=1 tests/run ui
 
 lint: lint-page
 format: format-page

@@ -86,8 +86,15 @@ export interface Box {
 	/** Those that have ended, numbered from 1. */
 	turns: number;
 	queued: number;
-	/** Its limits and their use, as in `box status --json`, if it has any. */
-	limits?: unknown;
+	limits?: Limits | null;
+}
+
+/** As in `box status --json`. Each is null if it is not set, and `used` is null while it is not known. */
+export interface Limits extends Record<
+	"memory" | "cpus" | "pids" | "disk",
+	{ limit: number; used: number | null } | null
+> {
+	reached: { limit: string; time: Time; summary: Text } | null;
 }
 
 export interface WatchedBox extends Box {
@@ -319,12 +326,12 @@ export interface LogEntry {
 	port?: number;
 	address?: Text;
 	via?: string;
-	verdict?: "allowed" | "open" | "resolved" | "blocked" | "failed";
+	verdict?: "allowed" | "open" | "resolved" | "blocked" | "failed" | "refused";
 	sent?: number;
 	received?: number;
 	reason?: Text;
 	rule?: Text;
-	/** programs */
+	/** programs. One that did not run has the verdict "refused", and the `rule` that forbids it. */
 	pid?: number;
 	program?: Text;
 	argv?: Text[];

@@ -5,6 +5,7 @@ export { Badge, type Tone } from "./Badge";
 export { Button, Segmented } from "./Button";
 export { confirm, Dialog, Dialogs, openDialog } from "./Dialog";
 export { Field } from "./Field";
+export { Filter, matcher } from "./Filter";
 export { ago, bytes, count } from "./format";
 export { Icon, Spinner, type LucideIcon } from "./Icon";
 export { showShortcuts, useShortcuts, type Shortcut } from "./keys";

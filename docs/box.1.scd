@@ -505,6 +505,22 @@ in its home are saved as git bundles in *$BOX_HOME/rescued*.
 It also takes the *SANDBOX OPTIONS*, of which *--with*, *--skip* and *--audit* do not
 apply.
 
+## box ui [NAME] [--port N] [--no-open]
+
+Serves a web page on 127.0.0.1 until Ctrl-C, and opens it with *BROWSER* or
+*xdg-open*, at _NAME_ if that is given. There you watch, review, comment on and
+land the work of every box, with the same refusals and questions as here.
+
+An address works once, for ten minutes, and Enter prints another. It is a secret,
+so it is not printed into a file. No box's gateway connects to the port.
+
+*--port* _N_
+	Listen on this port, from 1024, and not on any free one. From another machine,
+	forward the same number: *ssh -L* _N_:127.0.0.1:_N_.
+
+*--no-open*
+	Print the address, and start no browser. With no display, that is the default.
+
 ## box mcp [DIR] [OPTION...]
 
 Serves the Model Context Protocol on standard input and output, so that another

@@ -26,6 +26,7 @@ typedef int command_function(const struct args *args, struct error *err);
 struct command {
 	const char *name;
 	command_function *function; /* NULL where the command is not linked into this program */
+	const char *program; /* in libexec/box, if it has one of its own */
 	const char *usage, *summary, *details, *examples;
 	const struct option_spec *options[3]; /* each list ends with a NULL name */
 	int min_words, max_words; /* arguments before "--"; -1 for any number */

@@ -15,4 +15,4 @@ int cmd_main(int argc, char **argv, const char *fallback_program);
 __attribute__((weak)) command_function cmd_allow, cmd_apply, cmd_attach, cmd_checkpoint, cmd_cp, cmd_deny,
 	cmd_destroy, cmd_diff, cmd_doctor, cmd_edit, cmd_export, cmd_gc, cmd_help, cmd_import, cmd_jail,
 	cmd_log, cmd_login, cmd_ls, cmd_mcp, cmd_new, cmd_reset, cmd_restore, cmd_revert, cmd_run, cmd_set,
-	cmd_shell, cmd_ssh, cmd_status, cmd_stop, cmd_sync, cmd_tell, cmd_undo, cmd_wait;
+	cmd_shell, cmd_ssh, cmd_status, cmd_stop, cmd_sync, cmd_tell, cmd_ui, cmd_undo, cmd_wait;

@@ -95,6 +95,9 @@ const struct option_key *options_find_setting(const char *setting);
 void options_keys(struct strv *names);
 bool option_key_is_path(const struct option_key *key, const char *value);
 void option_key_choices(const struct option_key *key, struct strv *words);
+bool option_key_is_list(const struct option_key *key);
+/* What is in force, implied or not, as the words that would set it. */
+void options_values(const struct options *options, const struct option_key *key, struct strv *values);
 const char *options_net_name(enum net_mode mode);
 
 /* One option as a user gives it. */

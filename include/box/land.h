@@ -5,6 +5,9 @@
 #include "box/wording.h"
 #include "box/workspace.h"
 
+/* An error's code: the work does not fit the project, and a sync would merge the two. */
+#define ERROR_CONFLICT (-2)
+
 /* A change set, and the records of where it is from. */
 struct land_source {
 	struct store *store;

@@ -83,3 +83,11 @@ void net_await_end(const char *run_dir);
 int net_add_rules(struct options *options, const char *kind, const struct strv *rules, struct error *err);
 /* Lists the hosts that the box has reached, less those denied since, and makes them its allow list. */
 int net_allow_seen(struct options *options, const char *log_dir, struct strv *hosts, struct error *err);
+
+/*
+ * Keeps every gateway on this machine from connecting a box to this port of the host, for as long as the
+ * returned descriptor is open. -1 with errno, which is EADDRINUSE if another process has done so.
+ */
+int net_reserve_port(uint16_t port);
+/* Whether the kernel says that the other end of this IPv4 connection is neither this user's nor root's. */
+bool net_peer_is_stranger(int connection);

@@ -3,6 +3,9 @@
 
 #include "box/change_set.h"
 
+/* An error's code: the box is not as it was shown. No errno is negative. */
+#define ERROR_STALE (-1)
+
 /* Lines count from 0. An empty range stands for the place before the line `start`. */
 struct line_range {
 	size_t start, count;

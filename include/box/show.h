@@ -21,6 +21,19 @@ void show_hunk_line(const struct output *out, char origin, const char *text, siz
 /* Counts the lines as show_patch would, and prints nothing. */
 int show_count(const struct output *out, struct objects *objects, const struct file_diff *diff,
 	       struct line_counts *counts, struct error *err);
+
+/* What a patch compares of one file. Starts as { 0 }. */
+struct file_texts {
+	struct buf before, after;
+	bool differs, binary;
+	bool revealed; /* text has taken a binary's place, and counts as all new */
+};
+#define cleanup_file_texts CLEANUP(file_texts_free)
+
+/* Only a `screen` has anything revealed. */
+int file_texts_read(struct objects *objects, const struct file_diff *diff, bool screen,
+		    struct file_texts *texts, struct error *err);
+void file_texts_free(struct file_texts *texts);
 /* Whether it changes nothing but the content. */
 bool file_diff_is_edit(const struct file_diff *diff);
 
@@ -39,8 +52,20 @@ enum diff_format {
  */
 int show_changes(const struct change_set *set, enum diff_format format, const struct output *out,
 		 struct line_counts *total, struct error *err);
+
+/* The work as FORMAT_LOG has it: each commit that shows anything, then for NULL the uncommitted rest. */
+struct step_visitor {
+	void (*begin)(void *context, const struct commit *commit);
+	int (*file)(void *context, struct change *change, const struct file_diff *diff, struct error *err);
+	void (*end_commit)(void *context); /* may be NULL */
+	void *context;
+};
+int show_steps(const struct change_set *set, const struct step_visitor *visitor, struct error *err);
+
 /* The totals, then the flagged and held paths. */
 void show_summary(const struct change_set *set, const struct line_counts *total, const struct output *out);
+/* As the JSON calls it. */
+const char *other_kind_name(enum other_kind kind);
 json_t *show_json(const struct change_set *set);
 /* The same as show_changes, as plain text in memory. `text` must be empty. */
 int show_into(const struct change_set *set, enum diff_format format, struct buf *text, struct error *err);

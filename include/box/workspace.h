@@ -33,6 +33,8 @@ int workspace_state_trees(struct store *store, const struct box *box, const stru
 			  struct sandbox_trees *trees, struct error *err);
 int workspace_trees(struct store *store, const struct box *box, struct sandbox_trees *trees,
 		    struct error *err);
+/* Only the upper directories of the box's present, for which nothing has to be built. */
+void workspace_uppers(const struct box *box, struct strv *dirs);
 /* What `trees` has for a root's tree of this kind; NULL if the root has none. */
 const struct sandbox_tree *workspace_find_tree(const struct sandbox_trees *trees, const struct root *root,
 					       enum tree_kind kind);

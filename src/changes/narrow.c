@@ -11,6 +11,7 @@ static int refuse(const struct change_set *set, const char *path, const char *wh
 	cleanup_free char *whole = change_set_name(set, path), *name = escape_name(whole);
 
 	error_set(err, "%s %s", name, why);
+	err->code = ERROR_STALE;
 	return error_hint(err, "Nothing was changed. Look at it again, and choose anew.");
 }
 

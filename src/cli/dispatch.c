@@ -61,7 +61,9 @@ static int dispatch(char **argv, const char *fallback_program, struct args *args
 		help_print_command(stdout, command);
 		return 0;
 	}
-	return command->function ? command->function(args, err) : hand_over(fallback_program, argv, err);
+	if (command->function)
+		return command->function(args, err);
+	return hand_over(command->program ? command->program : fallback_program, argv, err);
 }
 
 static int ask(void *context, const struct question *question, struct error *err)

@@ -421,6 +421,21 @@ const struct command commands[] = {
 		.runs_command = true,
 	},
 	{
+		.name = "ui",
+		.function = cmd_ui,
+		.program = "box-ui",
+		.usage = "[NAME] [--port N] [--no-open]",
+		.summary = "watch, review and answer in the browser",
+		.details =
+			"It serves a page on 127.0.0.1 until you press Ctrl-C, and opens it, at NAME if you give one.\n"
+			"Each address works once; Enter prints another. From another machine, forward the same port.",
+		.examples =
+			"box ui\nbox ui fix\nssh -t -L 7070:127.0.0.1:7070 devbox box ui --port 7070 --no-open",
+		.options = { OPTIONS({ "port", 0, "N", "listen on this port, and not on any free one" },
+				     { "no-open", 0, NULL, "print the address, and start no browser" }) },
+		.max_words = 1,
+	},
+	{
 		.name = "mcp",
 		.function = cmd_mcp,
 		.usage = "[DIR] [OPTION...]",

@@ -15,7 +15,7 @@ static const struct implication {
 	{ "allow=", "net=public" },	   { "allow=", "net=host" },	    { "allow=", "net=off" },
 };
 
-static bool is_list(const struct option_key *key)
+bool option_key_is_list(const struct option_key *key)
 {
 	return key->kind == OPTION_WORDS || key->kind == OPTION_PATHS || key->kind == OPTION_VARIABLES ||
 	       key->kind == OPTION_PROGRAMS;
@@ -29,6 +29,24 @@ bool option_key_is_path(const struct option_key *key, const char *value)
 static void *field_of(struct options *options, const struct option_key *key)
 {
 	return (char *)options + key->offset;
+}
+
+void options_values(const struct options *options, const struct option_key *key, struct strv *values)
+{
+	const void *field = (const char *)options + key->offset;
+	unsigned chosen = 0;
+
+	if (option_key_is_list(key))
+		strv_extend(values, field);
+	else if (key->kind == OPTION_FLAG)
+		chosen = *(const bool *)field;
+	else if (key->kind == OPTION_CHOICE)
+		memcpy(&chosen, field, sizeof(chosen));
+	else if (*(char *const *)field)
+		strv_add(values, *(char *const *)field);
+	for (const struct option_choice *choice = key->choices; choice && choice->word; choice++)
+		if (choice->value == chosen)
+			strv_add(values, choice->word);
 }
 
 /* The setting that starts with `prefix`, or NULL. */
@@ -74,7 +92,7 @@ static int store_value(struct options *options, const struct option_key *key, co
 	cleanup_free char *prefix = xformat("%s=", key->name);
 	cleanup_free char *setting = xformat("%s%s", prefix, value);
 
-	if (is_list(key)) {
+	if (option_key_is_list(key)) {
 		strv_add_unique(field_of(options, key), value);
 	} else {
 		const char *earlier = find_setting(options, prefix);
@@ -234,7 +252,7 @@ void options_unset(struct options *options, const char *key, const char *value)
 	const struct option_key *known = options_find(key);
 	cleanup_free char *setting = xformat("%s=%s", key, value);
 
-	if (!known || !is_list(known))
+	if (!known || !option_key_is_list(known))
 		return;
 	strv_remove(field_of(options, known), value);
 	strv_remove(&options->settings, setting);
@@ -375,7 +393,7 @@ int options_copy_sharable(struct options *copy, const struct options *options, s
 void options_free(struct options *options)
 {
 	option_keys_each (key)
-		if (is_list(key))
+		if (option_key_is_list(key))
 			strv_free(field_of(options, key));
 		else if (key->kind == OPTION_TEXT)
 			mem_free_pointer(field_of(options, key));

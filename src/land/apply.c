@@ -29,6 +29,7 @@ static int refuse_conflicts(const struct land_plan *apply, const struct strv *ot
 	if (count > MOST_CONFLICTS_NAMED)
 		buf_printf(&text, "\n     and %zu more", count - MOST_CONFLICTS_NAMED);
 	error_set(err, "%s", text.data);
+	err->code = ERROR_CONFLICT;
 	const char *name = apply->plan.set->box;
 
 	if (!apply->source->root->git_dir || apply->request->branch)

@@ -39,6 +39,9 @@ void link_log_failure(const char *log_dir, const struct error *err);
 /* A rule for each host that the log shows the box to have reached, sorted. */
 void link_log_reached(const char *log_dir, struct strv *hosts);
 
+/* By net_reserve_port. True if that cannot be told. */
+bool port_is_reserved(uint16_t port);
+
 /* Binds the socket, and listens unless it is UDP. Returns it, or closes it and returns -1 with errno. */
 int socket_listen(int fd, const struct address *address, uint16_t port);
 /* A new socket that does not block. */

@@ -82,7 +82,8 @@ char *rules_remedy(enum net_verdict verdict, const struct target *target, const 
 {
 	struct target rule = *target;
 
-	if (verdict == NET_VERDICT_ALLOWED || verdict == NET_VERDICT_OFF || verdict == NET_VERDICT_DENIED)
+	if (verdict == NET_VERDICT_ALLOWED || verdict == NET_VERDICT_OFF || verdict == NET_VERDICT_DENIED ||
+	    verdict == NET_VERDICT_PAGE)
 		return NULL;
 	if (verdict == NET_VERDICT_UNLISTED && !target->numeric)
 		rule.port = 0;
@@ -101,6 +102,7 @@ const char *net_verdict_reason(enum net_verdict verdict)
 		[NET_VERDICT_PRIVATE] = "a private address",
 		[NET_VERDICT_RESERVED] = "a link-local or reserved address",
 		[NET_VERDICT_HOST] = "an address of the host",
+		[NET_VERDICT_PAGE] = "the port of 'box ui', which no rule opens",
 	};
 
 	return reasons[verdict];

@@ -50,6 +50,7 @@ enum net_verdict {
 	NET_VERDICT_PRIVATE,
 	NET_VERDICT_RESERVED,
 	NET_VERDICT_HOST,
+	NET_VERDICT_PAGE,
 };
 
 /* Before any lookup, so that the resolver never hears of a refused name. */

@@ -18,6 +18,12 @@ static void list_untracked(const struct change_set *set, struct strv *paths)
 			strv_add(paths, change->path);
 }
 
+/* What was shown is all that may land, so nothing is offered on top of it. */
+static bool offers_untracked(const struct apply_job *job)
+{
+	return apply_may_ask(job) && !job->request->shown;
+}
+
 /* The names of untracked files. Deletions come apart, as they are of the user's own files. */
 struct untracked {
 	struct strv written, deleted;
@@ -54,7 +60,7 @@ char *apply_name_unoffered(const struct apply_job *job)
 	cleanup_untracked struct untracked names = { 0 };
 
 	scans_each (one, &job->scans)
-		if (one->may_offer && !apply_may_ask(job))
+		if (one->may_offer && !offers_untracked(job))
 			untracked_add(&names, &one->scan.set);
 	return untracked_text(&names);
 }
@@ -86,7 +92,7 @@ static int offer_untracked(const struct apply_job *job, struct root_scan *one, s
 int apply_offer_untracked(struct apply_job *job, struct error *err)
 {
 	scans_each (one, &job->scans)
-		if (one->may_offer && apply_may_ask(job) && offer_untracked(job, one, err) < 0)
+		if (one->may_offer && offers_untracked(job) && offer_untracked(job, one, err) < 0)
 			return -1;
 	return 0;
 }
@@ -201,8 +207,10 @@ int apply_guard(const struct apply_job *job, struct error *err)
 {
 	CLEANUP(objections_free) struct objections objections = { 0 };
 
-	if (job->request->shown)
-		return apply_check_shown(job, err);
+	if (job->request->shown && apply_check_shown(job, err) < 0)
+		return -1;
+	if (job->request->shown && !job->request->shown_in_part && !job->request->land.branch)
+		return 0;
 	/* A dry run fails where the apply would, unless that could ask. */
 	if (job->request->yes || (job->request->land.dry_run && session_can_ask(job->session)))
 		return 0;

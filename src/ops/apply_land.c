@@ -42,11 +42,11 @@ int apply_plan(const struct apply_job *job, struct apply_part *part, struct erro
 	if (land_plan(&part->source, &job->request->land, &part->plan, part->result, err) == 0)
 		return check_unmoved(part, err);
 	/* A sync does not merge in a submodule. */
-	if (part->source.root->inside && strstr(err->hint, "box sync"))
-		error_hint(
-			err,
-			"Nothing was changed. Add --branch NAME to land beside your work, and merge there.");
-	return -1;
+	if (!part->source.root->inside || !strstr(err->hint, "box sync"))
+		return -1;
+	err->code = 0;
+	return error_hint(
+		err, "Nothing was changed. Add --branch NAME to land beside your work, and merge there.");
 }
 
 static int prepare(const struct apply_job *job, struct apply_part *part, struct landings *landings,

@@ -52,16 +52,62 @@ char *review_digest(const struct review_result *review)
 	return digests.count ? combine(&digests) : NULL;
 }
 
+static int refuse(struct error *err)
+{
+	error_set(err, "what would land, or the branch that it would land on, is not what was shown; "
+		       "nothing was changed, so read the diff again");
+	err->code = ERROR_STALE;
+	return -1;
+}
+
+int review_check_shown(const struct review_result *review, const char *shown, struct error *err)
+{
+	cleanup_free char *digest = review_digest(review);
+
+	return digest && str_equal(digest, shown) ? 0 : refuse(err);
+}
+
+static bool agrees(const struct change_set *landing, const struct change_set *shown)
+{
+	array_each (change, landing->changes, landing->count) {
+		const struct change *seen = change_set_find(shown, change->path);
+
+		if (change_lands(change) && seen && !seen->gone &&
+		    (!change_lands(seen) || !version_equal(&seen->after, &change->after)))
+			return false;
+	}
+	return str_equal(landing->history.head, shown->history.head);
+}
+
+/*
+ * A branch may have some of the work already, or lack some that has landed, so its changes are not those of a
+ * review. They must be of the same files and commits as one that still has that digest.
+ */
+static int check_for_branch(const struct apply_job *job, struct error *err)
+{
+	const struct review_request request = { .box = job->box->name, .select = job->request->select };
+	cleanup_review_result struct review_result review = { 0 };
+
+	if (op_review(job->session, &request, &review, err) < 0 ||
+	    review_check_shown(&review, job->request->shown, err) < 0)
+		return -1;
+	array_each (part, job->parts, job->part_count)
+		array_each (shown, review.sets.items, review.sets.count)
+			if (str_equal(shown->project, part->source.set->project) &&
+			    !agrees(part->source.set, shown))
+				return refuse(err);
+	return 0;
+}
+
 int apply_check_shown(const struct apply_job *job, struct error *err)
 {
 	cleanup_strv struct strv digests = { 0 };
 
+	if (job->request->land.branch)
+		return check_for_branch(job, err);
 	array_each (part, job->parts, job->part_count)
 		add_set(&digests, part->source.set, part->branch);
 	cleanup_free char *digest = combine(&digests);
 
-	if (str_equal(digest, job->request->shown))
-		return 0;
-	return error_set(err, "what would land, or the branch that it would land on, is not what was shown; "
-			      "nothing was changed, so read the diff again");
+	return str_equal(digest, job->request->shown) ? 0 : refuse(err);
 }

@@ -69,19 +69,25 @@ int serve_new(const struct call *call, struct error *err)
 	return call_answer(call, "{s:s, s:b}", "box", call->box, "started", starts);
 }
 
-int serve_tell(const struct call *call, struct error *err)
+const char *delivery_name(enum tell_delivery delivery)
 {
 	static const char *const deliveries[] = {
 		[TELL_STARTED] = "started",
 		[TELL_SENT] = "sent",
 		[TELL_QUEUED] = "queued",
 	};
+
+	return deliveries[delivery];
+}
+
+int serve_tell(const struct call *call, struct error *err)
+{
 	const struct tell_request request = { .box = call->box, .text = call_text(call, "message") };
 	cleanup_tell_result struct tell_result result = { 0 };
 
 	if (op_tell(call->session, &request, &result, err) < 0)
 		return -1;
-	return call_answer(call, "{s:s, s:s}", "box", result.box, "delivery", deliveries[result.delivery]);
+	return call_answer(call, "{s:s, s:s}", "box", result.box, "delivery", delivery_name(result.delivery));
 }
 
 int serve_run(const struct call *call, struct error *err)

@@ -1,6 +1,7 @@
 /* Each operation from a JSON request to a JSON result. A field in brackets may be left out. */
 #pragma once
 
+#include "box/ops/tell.h"
 #include "box/service.h"
 
 struct call {
@@ -16,6 +17,7 @@ typedef int service_function(const struct call *call, struct error *err);
 service_function serve_new;
 /* box, message -> box, delivery */
 service_function serve_tell;
+const char *delivery_name(enum tell_delivery delivery);
 /* box, command, [timeout, detach] -> box, exit_status. What it prints is the worker's output. */
 service_function serve_run;
 /* box, [label] -> box, label */

@@ -26,8 +26,7 @@ enum {
 	POLL_OUTPUT
 };
 
-/* Drops the reference. If the server has gone, the operation goes on all the same. */
-static void report(json_t *message)
+void worker_report(json_t *message)
 {
 	cleanup_free char *text = json_dumps(message, JSON_COMPACT);
 	cleanup_free char *line = xformat("%s\n", text ? text : "");
@@ -42,6 +41,25 @@ static void report(json_t *message)
 	}
 }
 
+json_t *worker_hear(void)
+{
+	static struct buf heard;
+	const char *end;
+
+	while (!(end = memchr(buf_text(&heard), '\n', heard.length))) {
+		ssize_t got = TEMP_FAILURE_RETRY(read(REPORTS_FD, buf_reserve(&heard, CHUNK), CHUNK));
+
+		if (got <= 0)
+			return NULL;
+		buf_grew(&heard, (size_t)got);
+	}
+	size_t length = (size_t)(end - heard.data) + 1;
+	json_t *message = json_loadb(heard.data, length, 0, NULL);
+
+	buf_drop(&heard, length);
+	return message;
+}
+
 static void on_notice(void *context, const struct notice *notice)
 {
 	cleanup_free char *text =
@@ -49,7 +67,7 @@ static void on_notice(void *context, const struct notice *notice)
 			notice->hint ? "\n" : "", notice->hint ? notice->hint : "");
 
 	(void)context;
-	report(json_pack("{s:o}", "notice", json_text(text)));
+	worker_report(json_pack("{s:o}", "notice", json_text(text)));
 }
 
 static void on_progress(void *context, const struct progress *progress)
@@ -64,7 +82,7 @@ static void on_progress(void *context, const struct progress *progress)
 					  : xstrdup(progress->label);
 
 	*last = now;
-	report(json_pack("{s:o}", "doing", json_text(text)));
+	worker_report(json_pack("{s:o}", "doing", json_text(text)));
 }
 
 /* A session of its own keeps the client's terminal from hooks, and signals for its group from the child. */
@@ -96,9 +114,10 @@ __attribute__((noreturn)) static void run_child(worker_function *function, void 
 
 	session_close(&session);
 	if (status < 0)
-		report(json_pack("{s:o, s:o}", "error", json_text(err.message), "hint", json_text(err.hint)));
-	else
-		report(json_pack("{s:O}", "result", result));
+		worker_report(json_pack("{s:o, s:o}", "error", json_text(err.message), "hint",
+					json_text(err.hint)));
+	else if (status != WORKER_REPORTED)
+		worker_report(json_pack("{s:O}", "result", result));
 	_exit(0);
 }
 
@@ -138,7 +157,8 @@ int worker_start(struct worker **worker, enum worker_manner manner, worker_funct
 void worker_watch(const struct worker *worker, struct pollfd polls[WORKER_POLLS])
 {
 	polls[POLL_PROCESS] = (struct pollfd){ worker->process, POLLIN, 0 };
-	polls[POLL_REPORTS] = (struct pollfd){ worker->reports, POLLIN, 0 };
+	polls[POLL_REPORTS] =
+		(struct pollfd){ worker->reports, POLLIN | (worker->unsaid.length ? POLLOUT : 0), 0 };
 	polls[POLL_OUTPUT] = (struct pollfd){ worker->output, POLLIN, 0 };
 }
 
@@ -185,7 +205,10 @@ static bool read_reports(struct worker *worker)
 	for (size_t at = pending->length - got; at < pending->length; at++) {
 		if (pending->data[at] != '\n')
 			continue;
-		take_report(worker, pending->data + start, at - start);
+		if (worker->relay)
+			worker->relay(worker->relay_context, pending->data + start, at + 1 - start);
+		else
+			take_report(worker, pending->data + start, at - start);
 		start = at + 1;
 	}
 	buf_drop(pending, start);
@@ -204,10 +227,13 @@ static bool read_output(struct worker *worker)
 
 bool worker_serve(struct worker *worker, const struct pollfd polls[WORKER_POLLS])
 {
-	if (polls[POLL_REPORTS].revents)
-		read_reports(worker);
+	/* First, so that what was printed before a report is there when the report is relayed. */
 	if (polls[POLL_OUTPUT].revents)
 		read_output(worker);
+	if (polls[POLL_REPORTS].revents & POLLOUT)
+		channel_write_some(worker->reports, &worker->unsaid);
+	if (polls[POLL_REPORTS].revents)
+		read_reports(worker);
 	if (!polls[POLL_PROCESS].revents)
 		return false;
 	int status = proc_wait(worker->pid);
@@ -221,6 +247,18 @@ bool worker_serve(struct worker *worker, const struct pollfd polls[WORKER_POLLS]
 		error_set(&worker->error, "the operation's process ended with status %d, and gave no result",
 			  status);
 	return true;
+}
+
+void worker_say(struct worker *worker, const json_t *message)
+{
+	cleanup_free char *text = json_dumps(message, JSON_COMPACT);
+
+	buf_printf(&worker->unsaid, "%s\n", text ? text : "");
+}
+
+void worker_hang_up(const struct worker *worker)
+{
+	shutdown(worker->reports, SHUT_WR);
 }
 
 void worker_cancel(const struct worker *worker)
@@ -237,6 +275,7 @@ void worker_free(struct worker **worker)
 	strv_free(&(*worker)->notices);
 	buf_free(&(*worker)->printed);
 	buf_free(&(*worker)->pending);
+	buf_free(&(*worker)->unsaid);
 	free((*worker)->doing);
 	fd_close(&(*worker)->process);
 	fd_close(&(*worker)->reports);

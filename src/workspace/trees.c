@@ -60,6 +60,13 @@ int workspace_trees(struct store *store, const struct box *box, struct sandbox_t
 	return workspace_state_trees(store, box, &box->state, trees, err);
 }
 
+void workspace_uppers(const struct box *box, struct strv *dirs)
+{
+	state_each_root (root, &box->state)
+		root_each_tree (tree, root)
+			strv_add_owned(dirs, tree_dir(box, root, tree, "upper"));
+}
+
 const struct sandbox_tree *workspace_find_tree(const struct sandbox_trees *trees, const struct root *root,
 					       enum tree_kind kind)
 {

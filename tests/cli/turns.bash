@@ -3,7 +3,9 @@
 # box, and $SHARED, a directory that the host and every box can write to.
 load common
 
-setup() {
+setup() { turns_setup; }
+
+turns_setup() {
 	common_setup
 	export SHARED=$T/shared JOURNAL=$T/shared/journal
 	mkdir -p "$SHARED" ~/bin ~/.config/box/hooks

@@ -33,6 +33,8 @@ int op_review(struct session *session, const struct review_request *request, str
 void review_result_free(struct review_result *result);
 /* Names what would land and where, for apply_request.shown. NULL if nothing would. The caller frees it. */
 char *review_digest(const struct review_result *review);
+/* Fails, with the code ERROR_STALE, unless that is `shown`. */
+int review_check_shown(const struct review_result *review, const char *shown, struct error *err);
 
 struct review_home_request {
 	const char *box;

@@ -1,7 +1,7 @@
 #include "box/ops/export.h"
 
 #include "box/cmd.h"
-#include "leaving.h"
+#include "box/leaving.h"
 
 int cmd_export(const struct args *args, struct error *err)
 {

@@ -1,7 +1,7 @@
 #include "box/ops/reset.h"
 
 #include "box/cmd.h"
-#include "leaving.h"
+#include "box/leaving.h"
 
 int cmd_reset(const struct args *args, struct error *err)
 {

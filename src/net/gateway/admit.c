@@ -2,7 +2,6 @@
 #include <netdb.h>
 #include <string.h>
 
-#include "../netlink.h"
 #include "connection.h"
 
 #define LOOKUP_SECONDS 60
@@ -47,8 +46,7 @@ static enum net_verdict keep_permitted(struct connection *connection, const stru
 	enum net_verdict refusal = NET_VERDICT_ALLOWED;
 
 	array_each (address, found->items, found->count) {
-		enum net_verdict verdict = rules_judge_address(
-			&connection->gateway->rules, &connection->target, address, route_scope(address));
+		enum net_verdict verdict = connection_judge_address(connection, address);
 
 		if (verdict == NET_VERDICT_ALLOWED) {
 			permitted->items[permitted->count++] = *address;
@@ -73,6 +71,9 @@ static void on_addresses(void *context, const struct addresses *found, int error
 	if (refusal != NET_VERDICT_ALLOWED && (proxy || !permitted.count)) {
 		connection->has_address = true;
 		connection_refuse(connection, refusal);
+	} else if (proxy && !connection->target.numeric && port_is_reserved(connection->target.port)) {
+		/* A proxy on the host looks the name up again, and might then be told of the host itself. */
+		connection_refuse(connection, NET_VERDICT_PAGE);
 	} else if (proxy && (!error || strchr(connection->target.host, '.'))) {
 		/* Often only the proxy can resolve outside names, and those always have a dot. */
 		go_upstream(connection, proxy);

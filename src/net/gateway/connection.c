@@ -132,6 +132,15 @@ static enum net_verdict judge_port(const struct connection *connection)
 	return NET_VERDICT_DENIED;
 }
 
+enum net_verdict connection_judge_address(const struct connection *connection, const struct address *address)
+{
+	enum scope scope = route_scope(address);
+
+	if (scope == SCOPE_HOST && port_is_reserved(connection->target.port))
+		return NET_VERDICT_PAGE;
+	return rules_judge_address(&connection->gateway->rules, &connection->target, address, scope);
+}
+
 enum net_verdict connection_judge(const struct connection *connection)
 {
 	const struct gateway *gateway = connection->gateway;
@@ -139,6 +148,10 @@ enum net_verdict connection_judge(const struct connection *connection)
 
 	if (!target->host[0] || connection->inward)
 		return NET_VERDICT_ALLOWED;
+	/* A provider's address is libcurl's to find, so its port alone decides. */
+	if ((connection->via == VIA_HOST_PORT || connection->via == VIA_BROKER) &&
+	    port_is_reserved(target->port))
+		return NET_VERDICT_PAGE;
 	if (connection->via == VIA_HOST_PORT || connection->via == VIA_PUBLISH)
 		return judge_port(connection);
 	if (connection->via == VIA_BROKER)
@@ -147,8 +160,7 @@ enum net_verdict connection_judge(const struct connection *connection)
 
 	if (verdict != NET_VERDICT_ALLOWED || !connection->has_address)
 		return verdict;
-	return rules_judge_address(&gateway->rules, target, &connection->address,
-				   route_scope(&connection->address));
+	return connection_judge_address(connection, &connection->address);
 }
 
 void connection_close(struct connection *connection)

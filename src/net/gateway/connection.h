@@ -45,6 +45,8 @@ void connection_enter_reading(struct connection *connection, event_callback_fn o
 void connection_set_deadline(struct connection *connection, int seconds);
 /* Once data flows. One that lasts is logged as open, before its end is. */
 void connection_announce(struct connection *connection);
+/* What the rules would say of it at this address. */
+enum net_verdict connection_judge_address(const struct connection *connection, const struct address *address);
 /* What the rules say of it now. */
 enum net_verdict connection_judge(const struct connection *connection);
 

@@ -72,7 +72,10 @@ static void start_port(struct connection *connection, uint16_t port)
 	struct addresses loopback = { { address_of("127.0.0.1"), address_of("::1") }, 2 };
 
 	connection->target = (struct target){ .host = "localhost", .port = port };
-	dial_start(connection, &loopback, relay_start, NULL);
+	if (connection_judge(connection) == NET_VERDICT_PAGE)
+		connection_refuse(connection, NET_VERDICT_PAGE);
+	else
+		dial_start(connection, &loopback, relay_start, NULL);
 }
 
 static void start(const struct listener *listener, int client)

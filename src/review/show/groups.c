@@ -1,4 +1,4 @@
-#include "groups.h"
+#include "box/held_groups.h"
 
 #include <stdlib.h>
 #include <string.h>

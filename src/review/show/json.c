@@ -1,7 +1,7 @@
 /* A change set as JSON. */
 #include <string.h>
 
-#include "groups.h"
+#include "box/held_groups.h"
 #include "others.h"
 
 static json_t *change_json(const struct change *change, const char *path, const char *status)

@@ -1,14 +1,12 @@
 #include "log.h"
 
 #include <string.h>
-#include <sys/stat.h>
 
 #include "box/escape.h"
 
-struct log {
-	const struct change_set *set;
+struct printer {
 	const struct output *out;
-	struct version *shown; /* for each change */
+	struct objects *objects;
 };
 
 static void add_indented(struct buf *text, const char *indent, const char *lines)
@@ -40,101 +38,35 @@ static void print_header(const struct commit *commit, const struct output *out)
 		output_color(out, TERM_RESET), buf_text(&safe));
 }
 
-/* Git stores a file that has an encoding as UTF-8, so a version from a disk is brought into that form too. */
-static int decode(const struct log *log, const struct change *change, struct version *version,
-		  struct error *err)
+static void begin(void *context, const struct commit *commit)
 {
-	cleanup_buf struct buf text = { 0 };
+	const struct output *out = ((const struct printer *)context)->out;
 
-	if (!change->encoding || !change->loaded || !S_ISREG(version->mode))
-		return 0;
-	if (version_read_text(log->set->objects, version, change->encoding, &text, err) < 0)
-		return -1;
-	return objects_put(log->set->objects, GIT_OBJECT_BLOB, text.data, text.length, &version->id, err);
+	if (commit)
+		print_header(commit, out);
+	else
+		fprintf(out->stream, "%suncommitted work%s\n\n", output_paint(out, PAINT_COMMIT),
+			output_color(out, TERM_RESET));
 }
 
-static int print_step(const struct log *log, const struct change *change, const struct version *from,
-		      const struct version *to, struct error *err)
+static int print_file(void *context, struct change *change, const struct file_diff *diff, struct error *err)
 {
-	struct file_diff diff = { change->path, change->path, NULL, *from, *to, 0 };
+	const struct printer *printer = context;
 	struct line_counts counts = { 0 };
-	int result = show_patch(log->out, log->set->objects, &diff, &counts, err);
+	int result = show_patch(printer->out, printer->objects, diff, &counts, err);
 
-	log->set->changes[change - log->set->changes].partly_shown |= counts.partly_shown;
+	change->partly_shown |= counts.partly_shown;
 	return result;
 }
 
-/* In a line, each version follows the last that was shown, and so the first follows the baseline. */
-static const struct version *version_before(const struct log *log, const struct commit_entry *entry,
-					    const struct version *shown)
+static void end_commit(void *context)
 {
-	bool at_hand = !version_has_blob(&entry->before) ||
-		       objects_has(log->set->objects, &entry->before.id, GIT_OBJECT_BLOB);
-
-	return !log->set->history.linear && at_hand && !entry->filtered ? &entry->before : shown;
-}
-
-/* Of a merge, only what it has from none of its parents. */
-static int print_commit(const struct log *log, const struct commit *commit, struct error *err)
-{
-	const struct change_set *set = log->set;
-	bool started = !set->history.trouble && (!commit->entry_count || commit->parents.count > 1);
-
-	if (started)
-		print_header(commit, log->out);
-	array_each (entry, commit->entries, commit->entry_count) {
-		const struct change *change = entry->viewable ? change_set_find(set, entry->path) : NULL;
-
-		if (!change || (!change->loaded && change->before.mode))
-			continue;
-		struct version *shown = &log->shown[change - set->changes];
-		const struct version from = *version_before(log, entry, shown);
-
-		*shown = commit_entry_shown(entry);
-		if (!oid_is_none(&entry->content) && decode(log, change, shown, err) < 0)
-			return -1;
-		if (entry->inherited || version_equal(&from, shown))
-			continue;
-		if (!started)
-			print_header(commit, log->out);
-		started = true;
-		if (print_step(log, change, &from, shown, err) < 0)
-			return -1;
-	}
-	fputs(started ? "\n" : "", log->out->stream);
-	return 0;
+	fputs("\n", ((const struct printer *)context)->out->stream);
 }
 
 int log_print(const struct change_set *set, const struct output *out, struct error *err)
 {
-	cleanup_free struct version *shown = xcalloc(set->count, sizeof(*shown));
-	const struct log log = { set, out, shown };
-	bool started = false;
+	struct printer printer = { out, set->objects };
 
-	for (size_t i = 0; i < set->count; i++) {
-		shown[i] = set->changes[i].before;
-		if (decode(&log, &set->changes[i], &shown[i], err) < 0)
-			return -1;
-	}
-	array_each (commit, set->history.commits, set->history.count)
-		if (print_commit(&log, commit, err) < 0)
-			return -1;
-	for (size_t i = 0; i < set->count; i++) {
-		const struct change *change = &set->changes[i];
-		struct version last = change->after;
-
-		if (!change_lands(change) && !(change->gone && change->loaded))
-			continue;
-		if (decode(&log, change, &last, err) < 0)
-			return -1;
-		if (version_equal(&shown[i], &last))
-			continue;
-		if (!started)
-			fprintf(out->stream, "%suncommitted work%s\n\n", output_paint(out, PAINT_COMMIT),
-				output_color(out, TERM_RESET));
-		started = true;
-		if (print_step(&log, change, &shown[i], &last, err) < 0)
-			return -1;
-	}
-	return 0;
+	return show_steps(set, &(struct step_visitor){ begin, print_file, end_commit, &printer }, err);
 }

@@ -13,6 +13,11 @@ static const struct {
 	[OTHER_WORKTREE] = { "worktree", "worktree" },
 };
 
+const char *other_kind_name(enum other_kind kind)
+{
+	return kinds[kind].key;
+}
+
 char *other_text(const struct other_ref *other)
 {
 	const char *kind = kinds[other->kind].text;

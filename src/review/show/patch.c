@@ -161,33 +161,50 @@ bool file_diff_is_edit(const struct file_diff *diff)
 	return diff->before.mode == diff->after.mode && str_equal(diff->old_path, diff->new_path);
 }
 
+int file_texts_read(struct objects *objects, const struct file_diff *diff, bool screen,
+		    struct file_texts *texts, struct error *err)
+{
+	if (read_side(objects, &diff->before, diff->encoding, &texts->before, err) < 0 ||
+	    read_side(objects, &diff->after, diff->encoding, &texts->after, err) < 0)
+		return -1;
+	bool binary = content_is_binary(&texts->before) || content_is_binary(&texts->after);
+
+	texts->differs = !buf_equal(&texts->before, &texts->after);
+	/* Text that takes a binary's place is what has to be read. */
+	texts->revealed = binary && screen && texts->after.length && !content_is_binary(&texts->after);
+	texts->binary = binary && !texts->revealed;
+	if (texts->revealed)
+		buf_clear(&texts->before);
+	return 0;
+}
+
+void file_texts_free(struct file_texts *texts)
+{
+	buf_free(&texts->before);
+	buf_free(&texts->after);
+}
+
 static int print_one(struct printer *printer, struct objects *objects, const struct file_diff *diff,
 		     struct error *err)
 {
-	cleanup_buf struct buf before = { 0 }, after = { 0 };
+	cleanup_file_texts struct file_texts texts = { 0 };
 	cleanup_hunks struct hunks hunks = { 0 };
 	bool screen = !printer->counts_only && printer->out->screen;
 
-	if (read_side(objects, &diff->before, diff->encoding, &before, err) < 0 ||
-	    read_side(objects, &diff->after, diff->encoding, &after, err) < 0)
+	if (file_texts_read(objects, diff, screen, &texts, err) < 0)
 		return -1;
-	bool differs = !buf_equal(&before, &after),
-	     binary = content_is_binary(&before) || content_is_binary(&after);
-	/* Text that takes a binary's place is what has to be read, so a screen gets it as all new. */
-	bool reveal = binary && screen && after.length && !content_is_binary(&after);
+	const struct buf *before = &texts.before, *after = &texts.after;
+	bool differs = texts.differs, binary = texts.binary;
 
-	if (reveal)
-		buf_clear(&before);
-	binary &= !reveal;
 	printer->counts->binary |= binary && differs;
-	if (differs && !binary && find_hunks(printer, &before, &after, &hunks, err) < 0)
+	if (differs && !binary && find_hunks(printer, before, after, &hunks, err) < 0)
 		return -1;
 	if (printer->counts_only || (differs && !binary && !hunks.count && file_diff_is_edit(diff)))
 		return 0;
 	show_patch_header(printer->out, diff, differs, binary);
 	if (differs && binary && !screen)
-		return print_binary(printer, &before, &after, err);
-	return hunks.count ? print_hunks(printer->out, &hunks, &before, &after, err) : 0;
+		return print_binary(printer, before, after, err);
+	return hunks.count ? print_hunks(printer->out, &hunks, before, after, err) : 0;
 }
 
 static int print_file(struct printer printer, struct objects *objects, const struct file_diff *diff,

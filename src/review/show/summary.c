@@ -2,7 +2,7 @@
 #include <string.h>
 
 #include "box/escape.h"
-#include "groups.h"
+#include "box/held_groups.h"
 #include "others.h"
 
 #define CACHES_NAMED 4

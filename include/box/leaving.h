@@ -1,4 +1,4 @@
-/* What the commands that leave work behind share. */
+/* The notices of a front end whose command has left work behind. */
 #pragma once
 
 #include "box/loss.h"

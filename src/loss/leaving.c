@@ -1,7 +1,8 @@
 /* Tells the user what a command leaves behind. */
-#include "leaving.h"
+#include "box/leaving.h"
 
-#include "box/term.h"
+#include "box/escape.h"
+#include "box/notice.h"
 
 void warn_left_behind(const struct loss *loss, const char *fate)
 {

@@ -1,0 +1,153 @@
+#include "box/ops/overview.h"
+
+#include <fcntl.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "apply_job.h"
+#include "box/fs.h"
+#include "box/proc.h"
+#include "box/walk.h"
+#include "shared.h"
+#include "summary.h"
+
+/* However much a box has written, to watch it takes no more than one part in so many of the time. */
+#define WALK_SHARE 20
+
+static void mix(uint64_t *stamp, uint64_t value)
+{
+	*stamp = (*stamp ^ value) * 0x9e3779b97f4a7c15ULL;
+	*stamp ^= *stamp >> 32;
+}
+
+/* A directory's times move when it is only mounted, and its names tell all that they would. */
+static void mix_file(uint64_t *stamp, const char *path, const struct stat *st)
+{
+	mix(stamp, str_hash(path));
+	mix(stamp, st->st_mode);
+	mix(stamp, st->st_ino);
+	if (S_ISDIR(st->st_mode))
+		return;
+	mix(stamp, (uint64_t)st->st_size);
+	mix(stamp, (uint64_t)st->st_ctim.tv_sec);
+	mix(stamp, (uint64_t)st->st_ctim.tv_nsec);
+}
+
+/* What cannot be read counts as unchanged. */
+static void mix_tree(uint64_t *stamp, const char *dir, const char *name, unsigned deepest)
+{
+	cleanup_free char *top = path_join(dir, name);
+	cleanup_walk struct walk walk = walk_start(AT_FDCWD, top, "", deepest, 0);
+
+	while (walk_next(&walk)) {
+		if (walk_stat(&walk) < 0)
+			continue;
+		mix_file(stamp, walk.path, &walk.st);
+		if (S_ISDIR(walk.st.st_mode))
+			walk_enter(&walk);
+	}
+}
+
+static uint64_t stamp_files(const struct box *box)
+{
+	cleanup_strv struct strv uppers = { 0 };
+	uint64_t stamp = str_hash(box->state.id);
+
+	workspace_uppers(box, &uppers);
+	strv_each (upper, &uppers)
+		mix_tree(&stamp, *upper, "", LIMIT_DEPTH);
+	return stamp;
+}
+
+/* Where a project's HEAD is, by the files in which git might keep that. */
+static void mix_head(uint64_t *stamp, const struct root *root)
+{
+	cleanup_free char *path = path_join(root->git_dir, "HEAD");
+	cleanup_buf struct buf head = { 0 };
+
+	fs_read_file(AT_FDCWD, path, &head, &(struct error){ 0 });
+	buf_chomp(&head);
+	mix(stamp, str_hash(buf_text(&head)));
+	if (str_starts(buf_text(&head), "ref: refs/"))
+		mix_tree(stamp, root->common_dir, head.data + strlen("ref: "), 0);
+	mix_tree(stamp, root->common_dir, "packed-refs", 0);
+	mix_tree(stamp, root->common_dir, "reftable/tables.list", 0);
+}
+
+static uint64_t stamp_all(struct store *store, const struct box *box, uint64_t files)
+{
+	cleanup_free char *landed = apply_stamp(store, &box->state, &(struct error){ 0 });
+	uint64_t stamp = files;
+
+	mix(&stamp, str_hash(landed ? landed : ""));
+	strv_each (path, &box->options.hide)
+		mix(&stamp, str_hash(*path));
+	state_each_root (root, &box->state)
+		if (root->git_dir)
+			mix_head(&stamp, root);
+	return stamp;
+}
+
+/* Whatever writes to an idle box starts it, adds to its log or gives it another state. */
+static void refresh(struct store *store, struct overview_box *one)
+{
+	const struct box *box = one->summary.box;
+	int64_t start = proc_now_ms();
+
+	one->log_stamp = 0;
+	mix_tree(&one->log_stamp, box->dir, "log", 0);
+	uint64_t signs = one->log_stamp ^ str_hash(box->state.id) ^ box->state.root_count;
+
+	mix_tree(&signs, box->dir, "run", 0);
+	mix(&signs, one->summary.live);
+	if (one->summary.live ? start >= one->next_walk : signs != one->signs) {
+		one->files = stamp_files(box);
+		one->signs = signs;
+		one->next_walk = start + WALK_SHARE * (proc_now_ms() - start);
+	}
+	one->stamp = stamp_all(store, box, one->files);
+}
+
+int op_overview(struct session *session, struct overview *overview, struct error *err)
+{
+	cleanup_overview struct overview earlier = *overview;
+	cleanup_strv struct strv names = { 0 };
+
+	*overview = (struct overview){ 0 };
+	if (session_need_store(session, err) < 0 || store_box_names(session->store, NULL, &names, err) < 0)
+		return -1;
+	strv_each (name, &names) {
+		cleanup_box struct box *box = NULL;
+
+		if (session_load_box(session, *name, &box, err) < 0) {
+			if (err->code == ENOENT || err->code == ESTALE)
+				continue;
+			return -1;
+		}
+		struct overview_box *one = array_push(overview->boxes, overview->count);
+
+		array_each (known, earlier.boxes, earlier.count)
+			if (str_equal(known->summary.box->id, box->id))
+				*one = *known;
+		one->summary = box_summarize(&box, NULL);
+		refresh(session->store, one);
+	}
+	return 0;
+}
+
+void overview_free(struct overview *overview)
+{
+	array_each (one, overview->boxes, overview->count)
+		box_summary_free(&one->summary);
+	free(overview->boxes);
+}
+
+int op_look_up(struct session *session, const char *name, struct box **box, uint64_t *stamp,
+	       struct error *err)
+{
+	if (session_load_box(session, name, box, err) < 0)
+		return -1;
+	if (stamp)
+		*stamp = stamp_all(session->store, *box, stamp_files(*box));
+	return 0;
+}

@@ -516,7 +516,8 @@ so it is not printed into a file. No box's gateway connects to the port.
 
 *--port* _N_
 	Listen on this port, from 1024, and not on any free one. From another machine,
-	forward the same number: *ssh -L* _N_:127.0.0.1:_N_.
+	forward the same number: *ssh -L* _N_:127.0.0.1:_N_. A port that a box
+	publishes is refused.
 
 *--no-open*
 	Print the address, and start no browser. With no display, that is the default.
@@ -751,6 +752,9 @@ _N_ ended it. These are added:
 
 *NO_COLOR*
 	Turns colour off.
+
+*BROWSER*
+	The browser that *box ui* starts, in place of *xdg-open*.
 
 *GIT_PAGER*, *PAGER*
 	Choose the pager, as for git.

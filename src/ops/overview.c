@@ -151,3 +151,30 @@ int op_look_up(struct session *session, const char *name, struct box **box, uint
 		*stamp = stamp_all(session->store, *box, stamp_files(*box));
 	return 0;
 }
+
+int op_check_unpublished(struct session *session, uint16_t port, struct error *err)
+{
+	cleanup_strv struct strv names = { 0 };
+
+	if (session_need_store(session, err) < 0 || store_box_names(session->store, NULL, &names, err) < 0)
+		return -1;
+	strv_each (name, &names) {
+		cleanup_box struct box *box = NULL;
+
+		if (session_load_box(session, *name, &box, &(struct error){ 0 }) < 0)
+			continue;
+		/* Both forms start with the host's port. */
+		strv_each (map, &box->options.publish) {
+			if (strtol(*map, NULL, 10) != port)
+				continue;
+			error_set(
+				err,
+				"'%s' publishes port %u, and a page of its own may have left code there in your browser",
+				box->name, port);
+			return error_hint(
+				err,
+				"Choose a port that no box has used, or leave out --port for any free one.");
+		}
+	}
+	return 0;
+}

@@ -26,6 +26,8 @@ INSTALLED = $(call into,755,$(HELPERS),libexec/box) \
 	$(call into,644,$(wildcard hooks/*.md),share/box/hooks) \
 	$(call into,644,README.md LICENSE,share/doc/box) \
 	$(call into,644,$(wildcard docs/*.md),share/doc/box/docs)
+# The page's files have names that change with their contents, so its directory is replaced whole.
+PAGE_DIR := share/box/ui
 OWN_DIRECTORIES := libexec/box share/box/hooks share/box/apparmor share/box share/doc/box/docs share/doc/box
 each_installed = printf '%s\n' $(INSTALLED) | while IFS=: read -r mode source destination; do $(1) || exit; done
 
@@ -48,10 +50,14 @@ $(BUILD)/man/%: docs/%.scd
 install: all man ## install below PREFIX (/usr/local; ~/.local needs no root) and DESTDIR
 	@$(call each_installed,install -D -m $$mode $$source "$(root)/$$destination")
 	@real=$$(realpath -m "$(prefix)" | sed 's/[&|\\]/\\&/g') && sed -i "s|@PREFIX@|$${real#/}|" "$(root)/$(PROFILE)"
+	@rm -rf "$(root)/$(PAGE_DIR)"
+	@if [ -e $(BUILD)/$(PAGE_DIR)/index.html ]; then install -D -m 644 -t "$(root)/$(PAGE_DIR)" $(BUILD)/$(PAGE_DIR)/*; \
+		else echo "The page of 'box ui' was not built, and so is left out." >&2; fi
 	@echo "Installed $(root)/bin/box"
 
 uninstall: ## remove what install put there; boxes and config stay
 	@$(call each_installed,rm -f "$(root)/$$destination")
+	@rm -rf "$(root)/$(PAGE_DIR)"
 	@for dir in $(OWN_DIRECTORIES); do \
 		[ ! -d "$(root)/$$dir" ] || rmdir --ignore-fail-on-non-empty "$(root)/$$dir"; done
 

@@ -99,3 +99,18 @@ as_agent() { box run -q b --agent "$1" -- "$2"; }
 	equal "$(https_proxy=http://user:sesame@10.9.0.10:3128 as_agent one 'curl "$ONE_URL/"')" 'hello from the outside'
 	equal "$(heard proxy)" 'CONNECT hidden.test:443'
 }
+
+@test "neither the broker nor the host's proxy leads to the port of box ui, and other machines keep that port" {
+	define_agent one http://localhost:8080
+	new_box b
+	through_proxy() { http_proxy=http://user:sesame@10.9.0.10:3128 in_box b 'curl http://site.test:8080/'; }
+	equal "$(through_proxy)" 'hello from the outside'
+	coproc UI { exec timeout 120 box ui --no-open --port 8080 3>&-; }
+	read -r -u "${UI[0]}" || skip 'the page is not built'
+	equal "$(in_box b 'curl http://site.test:8080/')" 'hello from the outside'
+	has "$(through_proxy)" "the port of 'box ui'"
+	has "$(as_agent one 'curl "$ONE_URL/"')" "the port of 'box ui'"
+	kill "$UI_PID"
+	wait "$UI_PID"
+	has "$(as_agent one 'curl "$ONE_URL/"')" 'box: failed'
+}

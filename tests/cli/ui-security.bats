@@ -78,6 +78,16 @@ sys.stdin.read()' 2>/dev/null 3>&-
 	equal "$(status_of /api/about -H "Origin: $ORIGIN" -H "X-Box-Key: $KEY")" 405
 }
 
+@test "it does not take a port on which a box's page may have left a service worker" {
+	ui_start
+	ui_stop
+	box new -q fix --no-run --publish "$PORT:3000"
+	run -1 timeout 60 box ui --no-open --port "$PORT"
+	has "$output" "'fix' publishes port $PORT"
+	box set -q fix --unset publish
+	ui_start --port "$PORT"
+}
+
 @test "the page comes with a strict policy, and nothing else is served as a file" {
 	ui_open
 	run -0 fetch -i "$ORIGIN/"
@@ -219,6 +229,10 @@ sys.stdin.read()' 2>/dev/null 3>&-
 		printf 'POST /api/key HTTP/1.1\r\nContent-Length: 100\r\n\r\n{' >&"$fd"
 		held+=("$fd")
 	done
+	# One more asks for tens of megabytes, and reads none of it.
+	exec {fd}<>"/dev/tcp/127.0.0.1/$PORT"
+	held+=("$fd")
+	for _ in {1..400}; do printf 'GET /main.js HTTP/1.1\r\nHost: 127.0.0.1:%s\r\n\r\n' "$PORT"; done >&"$fd"
 	result about '{}'
 	(($(find "/proc/$UI_PID/fd" -lname 'socket:*' | wc -l) < 140))
 	echo >"$T/go"

@@ -43,6 +43,8 @@ teardown() {
 	common_teardown
 }
 
+thorough() { [[ ${BOX_TEST_ALL:-} ]] || skip "runs in make test-all"; }
+
 fetch() { curl -q -s --noproxy '*' --max-time 120 "$@"; }
 
 # call NAME [JSON]: its lines.

@@ -109,6 +109,7 @@ setup() {
 }
 
 @test "a review goes commit by commit, turn by turn, against another attempt and over several roots" {
+	thorough
 	git init -q ~/lib
 	git -C ~/lib commit -q --allow-empty -m Start
 	box new -q fix --agent fake --with ~/lib --prompt 'echo x >>a.txt; git commit -qam First'
@@ -127,7 +128,17 @@ setup() {
 	equal "$(<~/lib/l.c) $(subjects)" 'l First commit'
 }
 
+@test "a file that is too large to show is named, and does not count as read" {
+	thorough
+	try fix 'seq 250001 >big.txt; git add big.txt; echo x >>a.txt'
+	review fix
+	equal "$(of_review '[.files[].too_large]') $(ask hunks '{files: [.files[].id]}' '[.files[].hunks | length]')" '[false,true] [1,0]'
+	ask reviewed '{files: [.files[].id]}'
+	equal "$(box diff -q fix --since-review --name-only)" big.txt
+}
+
 @test "only a few reviews stay open" {
+	thorough
 	try fix 'echo x >>a.txt'
 	review fix
 	oldest=$(about_review '{review, files: []}')
@@ -164,6 +175,7 @@ setup() {
 }
 
 @test "comments that cannot be sent are kept" {
+	thorough
 	try fix 'echo x >>a.txt'
 	review fix
 	ids=$(ask comment '{file: id("a.txt"), side: "new", line: 21, text: "Why?"}' '[.comments[].id]')
@@ -207,6 +219,7 @@ setup() {
 }
 
 @test "work lands on a branch, also after some has landed" {
+	thorough
 	try fix 'echo x >>a.txt; git commit -qam One'
 	review fix
 	result apply "$(landing '{branch: "topic"}')"
@@ -223,6 +236,7 @@ setup() {
 }
 
 @test "a conflict is told apart, and a sync hands it to the agent" {
+	thorough
 	try fix 'sed -i 1cbox a.txt; git commit -qam Box'
 	box set -q fix --agent plain
 	sed -i 1cuser a.txt
@@ -248,6 +262,7 @@ setup() {
 }
 
 @test "output, programs and connections come live, and a refused host is allowed at once" {
+	thorough
 	box new -q fix --no-run --net allow --audit
 	box run -q -d fix -- sh -c "printf 'one \033[31m<b>\033[m\n'; curl -s http://refused.invalid; $(until_go fix); echo two"
 	begin net log '{"box": "fix", "kind": "connections"}'
@@ -264,6 +279,7 @@ setup() {
 }
 
 @test "rules are listed from the table of options, set and taken back, with no variable's value" {
+	thorough
 	try fix true --env API=hunter2
 	changes='[{"name": "hide", "value": "src"}, {"name": "deny", "value": "a.example"}, {"name": "audit", "value": "true"}]'
 	rules=$(result set "{\"box\": \"fix\", \"changes\": $changes}")

@@ -25,3 +25,9 @@ void overview_free(struct overview *overview);
 /* One box as it is recorded, with no lock; and its stamp as of now, unless that is NULL. */
 int op_look_up(struct session *session, const char *name, struct box **box, uint64_t *stamp,
 	       struct error *err);
+
+/*
+ * Fails if a box is set to publish on this port of the host. A page that it has served there may have left a
+ * service worker in the browser, which would see all that a later page on that port does.
+ */
+int op_check_unpublished(struct session *session, uint16_t port, struct error *err);

@@ -175,6 +175,8 @@ int cmd_ui(const struct args *args, struct error *err)
 				   UINT16_MAX, given);
 	if (args_word(args, 0) && op_look_up(args->session, args_word(args, 0), &box, NULL, err) < 0)
 		return -1;
+	if (port && op_check_unpublished(args->session, (uint16_t)port, err) < 0)
+		return -1;
 	store_close(&args->session->store);
 	cleanup_close int signals = block_signals();
 	CLEANUP(console_free) struct console console = { .box = box ? box->name : NULL };

@@ -85,7 +85,8 @@ static int add_file(void *context, struct change *change, const struct file_diff
 
 	(void)change, (void)err;
 	json_object_set_new(review->places, id, json_integer((json_int_t)review->count));
-	*array_push(review->files, review->count) = (struct shown_file){ id, lister->set, *diff, false };
+	*array_push(review->files, review->count) =
+		(struct shown_file){ .id = id, .set = lister->set, .diff = *diff };
 	return 0;
 }
 

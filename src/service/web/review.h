@@ -5,14 +5,16 @@
 #include "box/show.h"
 #include "calls.h"
 
-/* The page gets no hunks of more text than this, nor more in one answer than four times as much. */
+/* The page gets no file's hunks that are past either of these, and in one answer four times as much. */
 #define LARGEST_HUNKS (8 << 20)
+#define MOST_ROWS 250000
 
 struct shown_file {
 	char *id;
 	const struct change_set *set;
 	struct file_diff diff;
-	bool too_large; /* by review_describe */
+	size_t rows, bytes; /* of its hunks, by review_describe */
+	bool too_large;
 };
 
 /* The files from `first` on are those of one commit, or for NULL of a root's uncommitted work. */

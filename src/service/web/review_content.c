@@ -77,7 +77,7 @@ static json_t *hunk_json(const struct hunks *hunks, const struct hunk *hunk, con
 			 "header", web_bytes(hunk->header, strcspn(hunk->header, "\n")), "lines", lines);
 }
 
-static int add_hunks(const struct shown_file *file, json_t *files, size_t *total, struct error *err)
+static int add_hunks(const struct shown_file *file, json_t *files, struct error *err)
 {
 	cleanup_file_texts struct file_texts texts = { 0 };
 	cleanup_hunks struct hunks hunks = { 0 };
@@ -89,9 +89,6 @@ static int add_hunks(const struct shown_file *file, json_t *files, size_t *total
 	if (file_texts_read(file->set->objects, &file->diff, true, &texts, err) < 0 ||
 	    (!texts.binary && hunks_find(&texts.before, &texts.after, &hunks, err) < 0))
 		return -1;
-	*total += hunks.text.length;
-	if (*total > (size_t)4 * LARGEST_HUNKS)
-		return error_usage(err, "those files' hunks are too much for one answer; ask for fewer");
 	const char *end = line_end(&texts);
 
 	array_each (hunk, hunks.items, hunks.count)
@@ -103,7 +100,7 @@ int review_hunks(const struct call *call, struct held_review *review, struct err
 {
 	cleanup_json json_t *files = json_array();
 	cleanup_strv struct strv ids = { 0 };
-	size_t total = 0;
+	size_t rows = 0, bytes = 0;
 
 	call_texts(call, "files", &ids);
 	if (ids.count > MOST_FILES)
@@ -111,7 +108,14 @@ int review_hunks(const struct call *call, struct held_review *review, struct err
 	strv_each (id, &ids) {
 		const struct shown_file *file = review_file(review, *id, err);
 
-		if (!file || add_hunks(file, files, &total, err) < 0)
+		if (!file)
+			return -1;
+		rows += file->too_large ? 0 : file->rows;
+		bytes += file->too_large ? 0 : file->bytes;
+		if (rows / 4 > MOST_ROWS || bytes / 4 > LARGEST_HUNKS)
+			return error_usage(err,
+					   "those files' hunks are too much for one answer; ask for fewer");
+		if (add_hunks(file, files, err) < 0)
 			return -1;
 	}
 	return call_answer(call, "{s:O}", "files", files);

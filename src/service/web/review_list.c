@@ -55,25 +55,25 @@ static int put_contents(json_t *object, struct shown_file *file, struct error *e
 	const struct file_diff *diff = &file->diff;
 	cleanup_file_texts struct file_texts texts = { 0 };
 	cleanup_hunks struct hunks hunks = { 0 };
-	size_t rows = 0;
 
 	if (file_texts_read(file->set->objects, diff, true, &texts, err) < 0 ||
 	    (texts.differs && !texts.binary && hunks_find(&texts.before, &texts.after, &hunks, err) < 0))
 		return -1;
 	array_each (hunk, hunks.items, hunks.count)
-		rows += hunk->count;
+		file->rows += hunk->count;
 	bool is_file = S_ISREG(diff->after.mode) && (!diff->before.mode || S_ISREG(diff->before.mode));
 	bool has_image = (S_ISREG(diff->before.mode) && image_type(diff->old_path) && !texts.revealed) ||
 			 (S_ISREG(diff->after.mode) && image_type(diff->new_path));
 
-	file->too_large = hunks.text.length > LARGEST_HUNKS;
+	file->bytes = hunks.text.length;
+	file->too_large = file->bytes > LARGEST_HUNKS || file->rows > MOST_ROWS;
 	put_side(object, true, &diff->before, &texts.before, texts.binary);
 	put_side(object, false, &diff->after, &texts.after, texts.binary);
 	return json_object_update_new(
 		object,
 		json_pack("{s:o, s:o, s:o, s:o, s:b, s:b, s:b, s:b}", "added", count_json(hunks.added),
 			  "removed", count_json(hunks.removed), "hunks", count_json(hunks.count), "rows",
-			  count_json(rows), "binary", texts.binary, "image", has_image, "too_large",
+			  count_json(file->rows), "binary", texts.binary, "image", has_image, "too_large",
 			  file->too_large, "divisible",
 			  is_file && hunks.count && !diff->encoding && !texts.revealed && !file->too_large));
 }

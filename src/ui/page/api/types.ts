@@ -161,7 +161,7 @@ export interface FileChange {
 	binary: boolean;
 	/** `image` can give it. An SVG has hunks too. */
 	image: boolean;
-	/** Its hunks are past 8 MB and are not given. */
+	/** Its hunks are past 8 MiB or 250,000 lines, and are not given. */
 	too_large: boolean;
 	/** Whether a pick may name some of its hunks. */
 	divisible: boolean;

@@ -178,9 +178,10 @@ test-agents: test-programs ## the real agents, from npm, against a stand-in API
 test-editors: test-programs ## code-server, from conda-forge, over box ssh
 	tests/editors/run
 
-test-kernels: all $(BUILD)/tools/fault ## power cuts on Debian's kernels, in QEMU (KERNELS, FILE_SYSTEMS, CASES)
+test-kernels: all $(TEST_TOOLS) ## power cuts and limits on Debian's kernels, in QEMU (KERNELS, FILE_SYSTEMS, CASES)
 	@$(call apt_install,$(KERNEL_PACKAGES))
 	BUILD=$(BUILD) tests/kernels/run
+	$(if $(CASES),,BUILD=$(BUILD) tests/kernels/session)
 
 test-linux: all ## the whole cycle, and ten forks, on the Linux source
 	tests/linux/run

@@ -99,6 +99,20 @@ root. A _BOOLEAN_ is true, yes, on or 1, or else false, no, off or 0.
 *allow-exec* = _PATH_
 	Run only the programs at or below these paths.
 
+*memory* = _SIZE_
+	The most memory that a box may use, as in 512M or 4G. For this key and
+	the next three, *none* is no limit.
+
+*cpus* = _N_
+	How many processors' time a box may use, as in 1.5.
+
+*pids* = _N_
+	The most processes and threads that a box may have.
+
+*disk* = _SIZE_
+	How much a box may write before its programs are ended. A jail goes
+	without it.
+
 *audit* = _BOOLEAN_
 	Log each program that is started.
 

@@ -502,8 +502,8 @@ in its home are saved as git bundles in *$BOX_HOME/rescued*.
 *--timeout* _SECONDS_
 	End the command after this long, with status 124.
 
-It also takes the *SANDBOX OPTIONS*, of which *--with*, *--skip* and *--audit* do not
-apply.
+It also takes the *SANDBOX OPTIONS*, of which *--with*, *--skip*, *--disk* and *--audit*
+do not apply.
 
 ## box ui [NAME] [--port N] [--no-open]
 
@@ -665,6 +665,24 @@ may be repeated.
 	Run only the programs at or below these paths. An allowed interpreter
 	still runs any script. Nothing in the box can mount, so it excludes
 	*--root*. It needs Landlock, as of Linux 5.19.
+
+*--memory* _SIZE_
+	Limit the box's memory, its /tmp included, as in 512M or 4G. Past that,
+	the kernel ends its largest program. This limit and the next two need
+	cgroup v2, and a box that cannot have them does not start. For each of
+	the four, *none* is no limit.
+
+*--cpus* _N_
+	Give the box the time of at most _N_ processors, as in 1.5.
+
+*--pids* _N_
+	Let the box have at most _N_ processes and threads. Further ones fail to
+	start.
+
+*--disk* _SIZE_
+	End all of the box's programs, with status 137, once it has written more
+	than this to the project, its home and /tmp. The files are kept. It works
+	by watching, so a box can overshoot.
 
 *--audit*
 	Log each program that is started.

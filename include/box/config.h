@@ -20,6 +20,30 @@ enum untracked_mode {
 	UNTRACKED_HOLD
 };
 
+enum limit {
+	LIMIT_MEMORY, /* in bytes */
+	LIMIT_CPUS, /* in parts of ONE_CPU */
+	LIMIT_PIDS, /* processes and threads */
+	LIMIT_DISK, /* in bytes */
+	LIMITS
+};
+#define ONE_CPU 1000
+#define limits_each(which) for (enum limit which = 0; which < LIMITS; which++)
+
+/* 0 is no limit. A live box's init, which may be of an older version, is sent these. */
+struct limits {
+	uint64_t of[LIMITS];
+};
+
+/* Its option's. */
+const char *limit_name(enum limit which);
+/* LIMITS if there is none of that name. */
+enum limit limit_find(const char *name);
+bool limits_any(const struct limits *limits);
+int limit_parse(enum limit which, const char *text, uint64_t *value, struct error *err);
+/* An amount as the option would take it, rounded. The caller frees it. */
+char *limit_format(enum limit which, uint64_t value);
+
 /* Starts as { 0 }, the defaults. Paths are absolute. What one option implies for another is filled in. */
 struct options {
 	char *agent;
@@ -28,6 +52,7 @@ struct options {
 	enum net_mode net;
 	enum untracked_mode untracked;
 	bool strict, audit;
+	struct limits limits;
 	struct strv with, ro, rw, hide, show, skip;
 	struct strv deny_exec, allow_exec; /* the first holds names too */
 	struct strv env; /* NAME=VALUE, or a bare NAME to be read at each run */
@@ -41,6 +66,7 @@ enum option_kind {
 	OPTION_FLAG, /* a bool */
 	OPTION_CHOICE, /* an enum */
 	OPTION_TEXT, /* a string */
+	OPTION_LIMIT, /* one of struct limits, with the same name */
 	OPTION_WORDS, /* a list whose values hold no space or comma, so a line of the config may have several
 		       */
 	OPTION_PATHS, /* a list of absolute paths */

@@ -49,6 +49,16 @@ bool fs_exists(const char *path);
 bool fs_exists_in(const char *dir, const char *name);
 bool fs_is_dir(const char *path);
 
+struct tree_size {
+	uint64_t bytes; /* on the disk; a file with several links counts in part */
+	uint64_t empty_files; /* which take an inode and no more */
+	bool too_deep; /* some of it could not be reached */
+};
+/* Of what can be read, on one file system. */
+struct tree_size fs_tree_size(int dir, const char *path);
+/* Those bytes. */
+uint64_t disk_use(const char *path);
+
 /* These take trusted paths, and follow links. */
 int fs_read_file(int dir, const char *path, struct buf *out, struct error *err);
 /* Replaces the file in one step. */

@@ -47,6 +47,7 @@ struct net_config;
 /* How to build a box. A command that joins a live one uses only `name`, `run_dir`, `options` and `net`. */
 struct sandbox_spec {
 	const char *name;
+	bool is_box; /* `box set NAME` changes its options */
 	const char *box_home; /* hidden */
 	const char *run_dir; /* the sandbox's own: sockets, locks, the last status */
 	const char *log_dir;

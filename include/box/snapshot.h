@@ -54,8 +54,6 @@ char *layer_files(const struct store *store, const char *id);
 int sweep_now(struct store *store, uint64_t *freed, struct error *err);
 /* Sweeps in the background. */
 void sweep_later(struct store *store);
-/* The bytes that a directory takes up; a file with several links counts in part. */
-uint64_t disk_use(const char *path);
 /* The bytes of the files in a snapshot, by its manifests. */
 uint64_t snapshot_size(const struct store *store, const struct tree *tree);
 

@@ -100,6 +100,9 @@ static int store_value(struct options *options, const struct option_key *key, co
 		if (key->kind == OPTION_TEXT) {
 			mem_free_pointer(field_of(options, key));
 			*(char **)field_of(options, key) = xstrdup(value);
+		} else if (key->kind == OPTION_LIMIT) {
+			if (limit_parse(limit_find(key->name), value, field_of(options, key), err) < 0)
+				return -1;
 		} else if (set_choice(options, key, value, err) < 0) {
 			return -1;
 		}

@@ -79,6 +79,7 @@ static int copy_options(struct examination *exam, struct error *err)
 
 	if (options_copy_sharable(&exam->options, exam->asked, err) < 0)
 		return -1;
+	exam->options.limits = (struct limits){ 0 }; /* each is a feature, with a line of its own */
 	if (canaries->targets[CANARY_SECRET])
 		strv_add(&exam->options.hide, canaries->targets[CANARY_SECRET]);
 	if (canaries->shared_dir)

@@ -1,5 +1,6 @@
 /* What a box can have only on some machines. To lack one is no fault. */
 #include "box/doctor.h"
+#include "box/limits.h"
 #include "box/programs.h"
 #include "box/remote.h"
 
@@ -10,6 +11,21 @@ static int probe_ssh(struct error *err)
 	return server ? 0 : -1;
 }
 
+static int probe_memory(struct error *err)
+{
+	return limits_probe(LIMIT_MEMORY, err);
+}
+
+static int probe_cpus(struct error *err)
+{
+	return limits_probe(LIMIT_CPUS, err);
+}
+
+static int probe_pids(struct error *err)
+{
+	return limits_probe(LIMIT_PIDS, err);
+}
+
 /* A probe changes nothing. It fails with what the machine lacks, and with how to get that as the hint. */
 static const struct feature {
 	const char *name, *title;
@@ -18,6 +34,10 @@ static const struct feature {
 	{ "deny-exec", "forbidden programs (--deny-exec)", NULL },
 	{ "allow-exec", "a list of allowed programs (--allow-exec)", programs_probe },
 	{ "ssh", "ssh and editors (box ssh, box edit)", probe_ssh },
+	{ "memory", "a limit on memory (--memory)", probe_memory },
+	{ "cpus", "a limit on processor time (--cpus)", probe_cpus },
+	{ "pids", "a limit on processes (--pids)", probe_pids },
+	{ "disk", "a limit on disk space (--disk)", NULL },
 };
 
 void doctor_find_features(struct doctor_report *report)

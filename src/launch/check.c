@@ -3,6 +3,7 @@
 
 #include "box/agent.h"
 #include "box/launch.h"
+#include "box/limits.h"
 #include "box/programs.h"
 #include "tools.h"
 
@@ -45,7 +46,9 @@ int launch_check(const struct options *options, struct error *err)
 
 	if (!box_home || sandbox_check_shares(options, box_home, err) < 0)
 		return -1;
-	return net_check_options(options, err) < 0 ? -1 : programs_check(options, err);
+	if (net_check_options(options, err) < 0 || programs_check(options, err) < 0)
+		return -1;
+	return limits_check(&options->limits, err);
 }
 
 void launch_hidden_variables(const struct options *options, struct strv *names)

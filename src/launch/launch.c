@@ -297,6 +297,7 @@ int launch_run(struct store *store, struct box *box, const struct launch *launch
 	const struct launch_site site = {
 		.spec = {
 			.name = box->name,
+			.is_box = true,
 			.box_home = store_home(store),
 			.run_dir = run_dir,
 			.log_dir = log_dir,

@@ -139,6 +139,7 @@ static int launch_there(const struct throwaway *throwaway, const struct throwawa
 	cleanup_strv struct strv argv = { 0 };
 	const struct launch_site site = {
 		.spec = { .name = box->name,
+			  .is_box = true,
 			  .box_home = store_home(throwaway->store),
 			  .run_dir = run_dir,
 			  .log_dir = log_dir,

@@ -54,6 +54,8 @@ static int setting_make(struct setting *setting, struct store *store, const stru
 	setting->options.net = NET_OFF;
 	setting->options.publish = setting->options.host_port = (struct strv){ 0 };
 	setting->options.audit = false;
+	/* Work can be fetched from a box that is full, or whose limits this machine cannot enforce. */
+	setting->options.limits = (struct limits){ 0 };
 	setting->net = (struct net_config){ .run_dir = setting->run_dir,
 					    .log_dir = setting->log_dir,
 					    .options = &setting->options };

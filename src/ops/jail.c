@@ -16,6 +16,11 @@ static int check_request(const struct jail_request *request, struct error *err)
 			error_usage(err, "a jail has no review, and so takes no --with");
 			return error_hint(err, "--rw DIR lets a jail write there. 'box new' has --with.");
 		}
+		if (str_equal(key->name, "disk")) {
+			error_usage(err, "a jail writes to the real directory, which --disk cannot limit");
+			return error_hint(err,
+					  "'box new' has --disk. A jail takes --memory, --cpus and --pids.");
+		}
 		error_usage(err, "a jail has no snapshot to --skip a path in, and keeps no log to --audit");
 		return error_hint(err, "--hide PATH keeps a path out of a jail. 'box new' has both options.");
 	}
@@ -38,6 +43,7 @@ int op_jail(struct session *session, const struct jail_request *request, struct 
 	if (config_load(project, &options, err) < 0 || options_apply(&options, &request->changes, err) < 0 ||
 	    launch_check(&options, err) < 0 || session_need_store(session, err) < 0)
 		return -1;
+	options.limits.of[LIMIT_DISK] = 0; /* the config's is for boxes */
 	loss_rescue_abandoned(session->store);
 	result->status = launch_jail(session->store, project, dir, &options, &request->launch, &scratch, err);
 	/* The home goes with the scratch directory, so its work is saved first, even after a failure. */

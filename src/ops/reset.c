@@ -3,6 +3,7 @@
 #include <stdlib.h>
 
 #include "agent_run.h"
+#include "box/limits.h"
 #include "shared.h"
 
 int op_reset(struct session *session, const struct reset_request *request, struct reset_result *result,
@@ -15,7 +16,7 @@ int op_reset(struct session *session, const struct reset_request *request, struc
 	if (session_work_in(session, request->box, LOCK_EXCLUSIVE, &box, err) < 0 ||
 	    session_need_idle(session, box, "reset", request->force, err) < 0)
 		return -1;
-	cleanup_free char *left = box_state_dir(box, &box->state);
+	cleanup_free char *run_dir = box_run_dir(box), *left = box_state_dir(box, &box->state);
 
 	loss_find(session->store, box, &box->state, LOST_BY_RESET, &result->left);
 	if (draft_start_over(&draft, session->store, box, err) < 0 ||
@@ -24,6 +25,7 @@ int op_reset(struct session *session, const struct reset_request *request, struc
 	    handover_record(&handover, &draft, err) < 0)
 		return error_wrap(err, "cannot reset '%s'", box->name);
 	workspace_log(box, "reset", "the attempt is kept as %s", handover.label);
+	limits_forget_use(run_dir);
 	agent_run_change_attempt(box, left, NULL);
 	sweep_later(session->store);
 	result->box = xstrdup(box->name);

@@ -4,6 +4,7 @@
 #include <string.h>
 
 #include "box/launch.h"
+#include "box/limits.h"
 #include "box/net.h"
 #include "box/workspace.h"
 #include "rules.h"
@@ -19,35 +20,40 @@ static char *describe(const struct option_change *change)
 	return xformat("--%s %.*s", change->name, (int)strcspn(change->value, end), change->value);
 }
 
-/* Only a gateway can change a live box's network: without one, `network_waits`. */
-static void add_effect(struct set_result *result, const struct option_change *change, bool network_waits)
+/* What a live box can take up only at its next start: it has no gateway, or no cgroup. */
+struct waits {
+	bool network, limits[LIMITS];
+};
+
+static void add_effect(struct set_result *result, const struct option_change *change,
+		       const struct waits *waits)
 {
 	const struct option_key *key = option_change_key(change);
 	enum option_moment moment = key->moment;
+	bool has_to_wait = key->kind == OPTION_LIMIT ? waits->limits[limit_find(key->name)] : waits->network;
 
 	/* A root may hold work, so it goes only when that is put aside. */
 	if (str_equal(key->name, "with") && str_equal(change->name, "unset"))
 		moment = MOMENT_NEXT_RESET;
 	*array_push(result->effects, result->count) = (struct set_effect){
 		.option = describe(change),
-		.moment = moment == MOMENT_NOW && network_waits ? MOMENT_NEXT_START : moment,
+		.moment = moment == MOMENT_NOW && has_to_wait ? MOMENT_NEXT_START : moment,
 	};
 }
 
 static void report(const struct box *box, const struct option_changes *changes, enum net_mode earlier,
-		   struct set_result *result)
+		   struct waits *waits, struct set_result *result)
 {
 	cleanup_free char *run_dir = box_run_dir(box);
 	enum net_mode mode = box->options.net;
 
 	result->box = xstrdup(box->name);
 	result->live = sandbox_is_live(run_dir);
-	bool network_waits = result->live && (mode == NET_HOST || !net_has_gateway(run_dir));
-
+	waits->network = result->live && (mode == NET_HOST || !net_has_gateway(run_dir));
 	array_each (change, changes->items, changes->count)
-		add_effect(result, change, network_waits);
+		add_effect(result, change, waits);
 	if (mode != earlier && !option_changes_have(changes, "net"))
-		add_effect(result, &(struct option_change){ "net", options_net_name(mode) }, network_waits);
+		add_effect(result, &(struct option_change){ "net", options_net_name(mode) }, waits);
 }
 
 /* The options are saved with the new roots, so that a failure changes neither. */
@@ -70,6 +76,21 @@ static int add_roots(struct session *session, struct box *box, struct error *err
 	return 0;
 }
 
+/* A live box may refuse its limits or its rules, and then it keeps the old ones of both. */
+static int save(struct store *store, const struct box *box, const struct limits *earlier, struct waits *waits,
+		struct error *err)
+{
+	cleanup_free char *run_dir = box_run_dir(box);
+	const struct limits *limits = &box->options.limits;
+
+	if (!limits_any(limits) && !limits_any(earlier))
+		return rules_save(store, box, err);
+	if (limits_update(run_dir, limits, waits->limits, err) == 0 && rules_save(store, box, err) == 0)
+		return 0;
+	limits_update(run_dir, earlier, waits->limits, &(struct error){ 0 });
+	return -1;
+}
+
 int op_set(struct session *session, const struct set_request *request, struct set_result *result,
 	   struct error *err)
 {
@@ -83,15 +104,17 @@ int op_set(struct session *session, const struct set_request *request, struct se
 	if (session_lock_box(session, request->box, LOCK_EXCLUSIVE, &box, err) < 0)
 		return -1;
 	enum net_mode earlier = box->options.net;
+	const struct limits earlier_limits = box->options.limits;
+	struct waits waits = { 0 };
 
 	if (option_changes_have(changes, "strict"))
 		options_inherit(&box->options);
 	if (options_apply(&box->options, changes, err) < 0 || workspace_settle_with(box, err) < 0 ||
 	    launch_check(&box->options, err) < 0 ||
 	    (option_changes_have(changes, "skip") && workspace_check_skips(box, err) < 0) ||
-	    add_roots(session, box, err) < 0 || rules_save(session->store, box, err) < 0)
+	    add_roots(session, box, err) < 0 || save(session->store, box, &earlier_limits, &waits, err) < 0)
 		return -1;
-	report(box, changes, earlier, result);
+	report(box, changes, earlier, &waits, result);
 	return 0;
 }
 

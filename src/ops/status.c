@@ -81,6 +81,7 @@ int op_status(struct session *session, const struct status_request *request, str
 	cleanup_free char *run_dir = box_run_dir(box);
 
 	sandbox_unpublished_ports(run_dir, &result->unpublished);
+	result->use = limits_read_use(run_dir);
 	list_paths(session->store, box, result);
 	result->behind = xcalloc(box->state.root_count, sizeof(*result->behind));
 	state_each_root (root, &box->state)

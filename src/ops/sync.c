@@ -4,6 +4,7 @@
 
 #include "agent_run.h"
 #include "box/land.h"
+#include "box/limits.h"
 #include "box/ops/tell.h"
 #include "scans.h"
 #include "shared.h"
@@ -87,6 +88,9 @@ int op_sync(struct session *session, const struct sync_request *request, struct 
 		return error_wrap(err, "cannot sync '%s'", box->name);
 	workspace_log(box, "sync", "%zu to resolve; what was there is kept as %s", result->conflicts.count,
 		      handover.label);
+	cleanup_free char *run_dir = box_run_dir(box);
+
+	limits_forget_use(run_dir);
 	sweep_later(session->store);
 	result->box = xstrdup(box->name);
 	result->checkpoint = mem_take(&handover.label);

@@ -2,6 +2,7 @@
 
 #include <stdlib.h>
 
+#include "box/limits.h"
 #include "box/sandbox.h"
 #include "box/turns.h"
 #include "patience.h"
@@ -60,6 +61,14 @@ static int look_for_turn(const struct box *box)
 	return view.activity == ACTIVITY_FAILED ? view.status : 0;
 }
 
+static void explain_failure(const struct awaited *one)
+{
+	cleanup_free char *run_dir = box_run_dir(one->box);
+
+	if (one->status > 0)
+		limits_report(run_dir, one->box->name);
+}
+
 /* Returns how many are still waited for. */
 static int look(const struct wait_request *request, struct awaited_boxes *boxes, struct wait_result *result,
 		struct error *err)
@@ -99,6 +108,8 @@ int op_wait(struct session *session, const struct wait_request *request, struct 
 			return -1;
 	while ((left = look(request, &boxes, result, err)) > 0 && patience_pause(&patience))
 		continue;
+	array_each (one, boxes.items, boxes.count)
+		explain_failure(one);
 	result->timed_out = left > 0;
 	if (result->timed_out)
 		result->status = STATUS_TIMEOUT;

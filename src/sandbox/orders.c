@@ -41,6 +41,7 @@ int orders_pack(const struct orders *orders)
 	buf_add(&out, &orders->settings, sizeof(orders->settings));
 	pack_bytes(&out, &overlays);
 	pack_list(&out, &orders->sockets);
+	pack_list(&out, &orders->kept_dirs);
 	pack_list(&out, &orders->argv);
 	pack_list(&out, &orders->env);
 	pack_bytes(&out, &orders->dir);
@@ -61,8 +62,9 @@ int orders_unpack(int file, struct orders *orders)
 		return -1;
 	}
 	if (!unpack_bytes(&in, &offset, &overlays) || !unpack_list(&in, &offset, &orders->sockets) ||
-	    !unpack_list(&in, &offset, &orders->argv) || !unpack_list(&in, &offset, &orders->env) ||
-	    !unpack_bytes(&in, &offset, &orders->dir) || !unpack_programs(&in, &offset, &orders->programs)) {
+	    !unpack_list(&in, &offset, &orders->kept_dirs) || !unpack_list(&in, &offset, &orders->argv) ||
+	    !unpack_list(&in, &offset, &orders->env) || !unpack_bytes(&in, &offset, &orders->dir) ||
+	    !unpack_programs(&in, &offset, &orders->programs)) {
 		errno = EPROTO;
 		return -1;
 	}
@@ -94,6 +96,7 @@ void orders_free(struct orders *orders)
 	strv_free(&orders->programs.denied_as);
 	strv_free(&orders->programs.work_dirs);
 	strv_free(&orders->programs.allowed);
+	strv_free(&orders->kept_dirs);
 	strv_free(&orders->argv);
 	strv_free(&orders->env);
 	buf_free(&orders->dir);

@@ -6,7 +6,7 @@
 
 #include <sys/types.h>
 
-#include "box/text.h"
+#include "box/config.h"
 
 /* Raised when anything here changes: an upgrade may replace box-init while `box` is starting it. */
 #define ORDERS_VERSION 2
@@ -27,6 +27,9 @@ enum orders_fd {
 	FD_GATEWAY,
 	FD_INPUT,
 	FD_OUTPUT,
+	FD_CGROUP,
+	FD_CGROUP_ENTRANCE,
+	FD_CGROUP_EXIT, /* for the founder alone */
 	ORDERS_FDS
 };
 
@@ -47,11 +50,13 @@ struct orders {
 		bool maybe_in_use, strict;
 		time_t built_at;
 		size_t memory; /* the inspecting program's limit, or 0 */
+		struct limits limits;
 	} settings;
 	int *overlays; /* the live ones, open */
 	size_t overlay_count;
 	struct strv sockets; /* with `strict`: the only named ones that stay in reach */
 	struct program_orders programs;
+	struct strv kept_dirs; /* on the host: where the box's writes go */
 	struct strv argv, env; /* of the inspecting program */
 	struct buf dir;
 };

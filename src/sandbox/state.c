@@ -63,6 +63,11 @@ static int read_number(int fd)
 	return pread(fd, text, sizeof(text) - 1, 0) > 0 ? (int)strtol(text, NULL, 10) : -1;
 }
 
+int run_state_signer(const struct run_state *state)
+{
+	return read_number(state->live);
+}
+
 int run_state_init_pid(const char *run_dir)
 {
 	cleanup_run_state struct run_state state = RUN_STATE_INIT;

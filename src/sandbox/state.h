@@ -5,6 +5,8 @@
  *   socket   where init listens
  *   status   of the last command that ended, or -1. On a second line, 1 while a command runs: in an idle box
  *            that says that it was killed. Without that line, the pid in `live` says so
+ *
+ * limits/usage.h has the files of a box with limits.
  */
 #pragma once
 
@@ -36,6 +38,8 @@ int run_state_connect(const struct run_state *state);
 
 /* For init. This needs the host's /proc. */
 int run_state_sign(const struct run_state *state);
+/* The pid that was signed. */
+int run_state_signer(const struct run_state *state);
 /* Notes whether a command runs and, unless `status` is negative, how one has ended. */
 int run_state_record(const struct run_state *state, int status, bool running);
 /* Gets that note onto the disk. */

@@ -18,6 +18,7 @@ enum message_kind {
 	ASK_RUN = 1, /* with the request as a file, then the streams that are passed, then any witness */
 	ASK_ATTACH = 2,
 	ASK_SIGNAL = 3,
+	ASK_LIMITS = 30, /* to take up those that are in the run directory */
 	/* From init, or through it. */
 	/*
 	 * With the terminal's master side, if any; its output, if init holds it; and after ASK_ATTACH its

@@ -1,6 +1,7 @@
 #include "box/box_json.h"
 
 #include "box/git.h"
+#include "box/limits.h"
 #include "box/show.h"
 
 static json_t *turns_json(const struct turns_view *turns)
@@ -15,6 +16,7 @@ static json_t *turns_json(const struct turns_view *turns)
 json_t *box_json(const struct box_summary *summary)
 {
 	const struct box *box = summary->box;
+	cleanup_free char *run_dir = box_run_dir(box);
 	const struct tally *tally = &summary->tally;
 	json_t *unlanded = !summary->reviewed
 				   ? json_null()
@@ -30,6 +32,7 @@ json_t *box_json(const struct box_summary *summary)
 			  "ports", json_texts(&summary->ports), "unlanded", unlanded);
 
 	json_object_update_new(object, turns_json(&summary->turns));
+	json_object_set_new(object, "limits", limits_json(&box->options, run_dir));
 	return object;
 }
 

@@ -1,6 +1,7 @@
 /* All that there is to say of one box. */
 #pragma once
 
+#include "box/limits.h"
 #include "box/ops/list.h"
 #include "box/ports.h"
 
@@ -16,6 +17,7 @@ struct status_result {
 	struct strv unmatched; /* those of `hidden` where nothing is */
 	struct port_set unpublished; /* that the box listens on now */
 	long long *behind; /* commits, for each root; -1 if that cannot be told */
+	struct limits_use use;
 	uint64_t own_bytes, shared_bytes;
 };
 #define cleanup_status_result CLEANUP(status_result_free)

@@ -101,6 +101,37 @@ static void print_unpublished(const struct status_result *status)
 			   status->summary.box->name);
 }
 
+static void print_limits(const struct status_result *status)
+{
+	const struct limits *limits = &status->summary.box->options.limits;
+	const char *label = "Limits";
+
+	limits_each(which)
+	{
+		if (!limits->of[which])
+			continue;
+		uint64_t used = status->use.used[which];
+		cleanup_free char *most = limit_format(which, limits->of[which]),
+				  *now = limit_format(which, used);
+
+		if (used != USE_UNKNOWN)
+			print_line(label, "%s: %s of %s", limit_name(which), now, most);
+		else
+			print_line(label, "%s: %s%s", limit_name(which), most,
+				   status->summary.live ? ", from the next start" : "");
+		label = "";
+	}
+	limits_each(which)
+	{
+		const struct limit_hit *hit = &status->use.hits[which];
+		cleanup_free char *text = limit_describe_hit(which, hit),
+				  *age = str_duration(time(NULL) - hit->time_ms / 1000);
+
+		if (hit->time_ms)
+			print_line("Reached", "%s, %s ago", text, age);
+	}
+}
+
 static void print_root(const struct box *box, const struct root *root, long long behind)
 {
 	cleanup_free char *path = fs_abbreviate(root_path(root)),
@@ -157,6 +188,7 @@ static int print_text(const struct status_result *status, struct error *err)
 		print_root(box, root, status->behind[root - box->state.roots]);
 	print_turns(&status->summary.turns);
 	print_protections(status);
+	print_limits(status);
 	print_unpublished(status);
 	print_checkpoints(status);
 	print_line("Disk", "%s, over a shared snapshot of %s", own, shared);

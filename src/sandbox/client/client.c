@@ -44,6 +44,9 @@ static int start(const struct sandbox_spec *spec, const struct run_state *state,
 {
 	if (run_state_take_over(state, for_errand) < 0)
 		return error_sys(err, "cannot write %s/status", spec->run_dir);
+	/* With no meter, nothing else would replace what an earlier start has hit. */
+	if (!for_errand && !limits_any(&spec->options->limits))
+		limits_forget_use(spec->run_dir);
 	int init = init_start(spec, state, err);
 
 	if (init < 0)
@@ -135,8 +138,12 @@ static int await_start(int init, struct error *err)
 int sandbox_run(const struct sandbox_spec *spec, const struct sandbox_command *command, struct error *err)
 {
 	cleanup_relay struct relay relay;
+	const struct tidings tidings = { .run_dir = command->unrecorded ? NULL : spec->run_dir,
+					 .box = spec->is_box ? spec->name : NULL,
+					 .since_ms = usage_now_ms() };
 
 	relay_init(&relay, command->io);
+	tidings_forewarn(spec->run_dir, &spec->options->limits, command->detach);
 	if (submit(spec, command, &relay, err) < 0)
 		return -1;
 	if (command->on_live)
@@ -144,6 +151,7 @@ int sandbox_run(const struct sandbox_spec *spec, const struct sandbox_command *c
 	relay.link.interface = relay.link.held;
 	relay.lookout =
 		(struct lookout){ .box = command->outcome ? spec->name : NULL, .run_dir = spec->run_dir };
+	relay.lookout.tidings = tidings;
 	int status = command->detach ? await_start(relay.link.init, err) : relay_run(&relay, err);
 
 	if (command->outcome) {
@@ -181,6 +189,8 @@ int sandbox_attach(const char *run_dir, const struct sandbox_io *io, struct sand
 	relay.link.attached = true;
 	relay.link.interface = answer.value & ATTACHED_TO_INTERFACE;
 	relay.lookout = (struct lookout){ .box = *outcome->box ? outcome->box : NULL, .run_dir = run_dir };
+	relay.lookout.tidings =
+		(struct tidings){ .run_dir = run_dir, .box = relay.lookout.box, .since_ms = usage_now_ms() };
 	int status = relay_run(&relay, err);
 
 	outcome->interface = relay.link.interface;

@@ -5,6 +5,7 @@
 #include <unistd.h>
 
 #include "../confine/confine.h"
+#include "../limits/cgroup.h"
 #include "box/proc.h"
 
 /* All of the caller's environment that init gets: what a build may need to load, and to report its faults. */
@@ -45,6 +46,14 @@ int founder_leave_caller(struct founder *founder, struct error *err)
 	if (null > STDERR_FILENO)
 		fd_close(&null);
 	return 0;
+}
+
+int founder_enter_cgroup(struct founder *founder, struct error *err)
+{
+	int *fds = founder->orders.settings.fds;
+	cleanup_close int exit = fd_take(&fds[FD_CGROUP_EXIT]);
+
+	return exit < 0 ? 0 : cgroup_make_namespace(fds[FD_CGROUP_ENTRANCE], exit, err);
 }
 
 /*

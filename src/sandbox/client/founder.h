@@ -22,6 +22,8 @@ int founder_prepare(struct founder *founder, enum orders_kind kind, struct error
 /* First in the child: drops the caller's session and all descriptors but the orders', which may get new
  * numbers. */
 int founder_leave_caller(struct founder *founder, struct error *err);
+/* Next, if the box has a cgroup: makes that the root of its cgroup namespace. */
+int founder_enter_cgroup(struct founder *founder, struct error *err);
 /* Last in the child, right after mounts_build. Returns only if it fails. */
 int founder_become_init(struct founder *founder, const struct mounts *mounts, struct error *err);
 void founder_free(struct founder *founder);

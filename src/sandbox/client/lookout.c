@@ -63,14 +63,17 @@ static void look(struct lookout *lookout, const struct sandbox_terminal *termina
 
 int lookout_serve(struct lookout *lookout, const struct sandbox_terminal *terminal)
 {
-	if (!lookout->box || !terminal)
+	if (!terminal || !terminal->may_interject || !(lookout->box || lookout->tidings.run_dir))
 		return -1;
 	int64_t now = proc_now_ms();
 
 	if (lookout->due > now)
 		return (int)(lookout->due - now);
-	if (lookout->due && terminal->may_interject(terminal->context))
-		look(lookout, terminal);
+	if (lookout->due && terminal->may_interject(terminal->context)) {
+		tidings_tell(&lookout->tidings, terminal);
+		if (lookout->box)
+			look(lookout, terminal);
+	}
 	lookout->due = now + INTERVAL_MS;
 	return INTERVAL_MS;
 }

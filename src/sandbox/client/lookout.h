@@ -1,11 +1,14 @@
-/* Tells the user, once for each, of the ports that a box listens on and does not publish. */
+/* Tells the user of the limits that a box hits and, once each, of the ports that it listens on unpublished.
+ */
 #pragma once
 
+#include "../limits/usage.h"
 #include "box/ports.h"
 #include "box/sandbox_io.h"
 
 struct lookout {
-	const char *box, *run_dir; /* with no `box` it does nothing */
+	const char *box, *run_dir; /* with no `box` it looks for no ports */
+	struct tidings tidings;
 	int64_t due;
 	struct lookout_ports *ports; /* made at the first look, which a short command never comes to */
 };

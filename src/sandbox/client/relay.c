@@ -161,6 +161,7 @@ int relay_run(struct relay *relay, struct error *err)
 		status = relay_once(relay, err);
 	if (terminal)
 		terminal->leave(terminal->context, status == RELAY_DETACHED);
+	tidings_tell(&relay->lookout.tidings, NULL);
 	if (status == RELAY_DETACHED)
 		lookout_conclude(&relay->lookout);
 	lookout_free(&relay->lookout);

@@ -7,6 +7,7 @@
 #include <unistd.h>
 
 #include "../confine/confine.h"
+#include "../limits/cgroup.h"
 #include "../mount/task.h"
 #include "../wire.h"
 #include "box/fs.h"
@@ -120,7 +121,7 @@ static int found_box(const struct sandbox_spec *spec, struct founder *founder, s
 
 	if (run_state_sign(&state) < 0)
 		return error_sys(err, "cannot write %s/live", spec->run_dir);
-	if (proc_map_self(founder->uid, founder->gid, err) < 0 ||
+	if (founder_enter_cgroup(founder, err) < 0 || proc_map_self(founder->uid, founder->gid, err) < 0 ||
 	    (founder->uid == 0 && forbid_cgroup_mounts(err) < 0) ||
 	    build(spec, settings->fds[FD_GATEWAY], &mounts, err) < 0)
 		return -1;
@@ -148,7 +149,22 @@ static void order_landlock(const struct options *options, struct orders *orders)
 	strv_extend(&orders->sockets, &options->show);
 }
 
-int init_start(const struct sandbox_spec *spec, const struct run_state *state, struct error *err)
+static void order_limits(const struct sandbox_spec *spec, const struct cgroup *cgroup, struct orders *orders)
+{
+	orders->settings.limits = spec->options->limits;
+	orders->settings.fds[FD_CGROUP] = cgroup->dir;
+	orders->settings.fds[FD_CGROUP_ENTRANCE] = cgroup->entrance;
+	orders->settings.fds[FD_CGROUP_EXIT] = cgroup->exit;
+	/* Also without a limit, as `box set` may bring one. */
+	array_each (tree, spec->trees->items, spec->trees->count)
+		if (tree->work)
+			strv_add(&orders->kept_dirs, tree->upper);
+	if (spec->home_dir)
+		strv_add(&orders->kept_dirs, spec->home_dir);
+}
+
+static int start_in(const struct sandbox_spec *spec, const struct run_state *state,
+		    const struct cgroup *cgroup, struct error *err)
 {
 	cleanup_close int server = -1, logs = -1, ours = -1, theirs = -1;
 	cleanup_net_link struct net_link link = { -1, -1, -1 };
@@ -177,6 +193,7 @@ int init_start(const struct sandbox_spec *spec, const struct run_state *state, s
 	fds[FD_LOGS] = logs;
 	fds[FD_GATEWAY] = link.inside;
 	order_landlock(spec->options, &founder.orders);
+	order_limits(spec, cgroup, &founder.orders);
 	pid_t pid = confine_fork(false, err);
 
 	if (pid == 0) {
@@ -184,4 +201,24 @@ int init_start(const struct sandbox_spec *spec, const struct run_state *state, s
 		give_up(&founder.orders, err);
 	}
 	return pid < 0 || net_start(spec->net, &link, err) < 0 ? -1 : fd_take(&ours);
+}
+
+int init_start(const struct sandbox_spec *spec, const struct run_state *state, struct error *err)
+{
+	cleanup_cgroup struct cgroup cgroup = CGROUP_INIT;
+	cleanup_free struct sandbox_bind *binds = NULL;
+	struct sandbox_spec limited = *spec;
+	char target[] = CGROUP_ROOT;
+
+	if (!cgroup_is_needed(&spec->options->limits))
+		return start_in(spec, state, &cgroup, err);
+	if (cgroup_make(&cgroup, spec->name, spec->run_dir, &spec->options->limits, err) < 0)
+		return -1;
+	/* Java, Node, Go and cargo look there, and fit their heaps and threads to the limits. */
+	limited.bind_count = 0;
+	array_each (bind, spec->binds, spec->bind_count)
+		*array_push(binds, limited.bind_count) = *bind;
+	*array_push(binds, limited.bind_count) = (struct sandbox_bind){ cgroup.path, target, false };
+	limited.binds = binds;
+	return start_in(&limited, state, &cgroup, err);
 }

@@ -32,9 +32,13 @@ static int set_up(const struct orders *orders, struct init *init, struct error *
 {
 	if (prctl(PR_SET_DUMPABLE, 0, 0, 0, 0) < 0)
 		return error_sys(err, "cannot protect init's memory");
+	if (meter_open(&init->meter, orders, init->log_dir, err) < 0)
+		return -1;
 	if (watch_children(init, err) < 0 || mounts_enter(&init->mounts, err) < 0)
 		return -1;
 	if (programs_enforce(&orders->programs, &init->programs, err) < 0)
+		return -1;
+	if (meter_set(&init->meter, &orders->settings.limits, err) < 0)
 		return -1;
 	return landlock_apply(orders->settings.strict ? &orders->sockets : NULL,
 			      init->programs.has_allow_list ? &init->programs.allowed : NULL, err);
@@ -59,6 +63,7 @@ static void serve(const struct orders *orders, struct error *err)
 
 	if (set_up(orders, &init, err) == 0)
 		init_serve(&init, fds[FD_CHANNEL]);
+	meter_stop(&init.meter);
 	run_state_abandon(&init.state, orders->settings.maybe_in_use);
 }
 

@@ -44,6 +44,7 @@ __attribute__((noreturn)) static void shut_down(struct init *init)
 	kill(-1, SIGKILL);
 	while (waitpid(-1, NULL, __WALL) > 0 || errno == EINTR)
 		continue;
+	meter_stop(&init->meter);
 	fd_close(&init->gateway);
 	run_state_record(&init->state, -1, false);
 	run_state_release(&init->state);
@@ -98,6 +99,15 @@ static int attach(struct init *init, struct job *asking, struct error *err)
 	return 0;
 }
 
+static int take_limits(struct init *init, struct job *asking, struct error *err)
+{
+	if (meter_reload(&init->meter, err) < 0)
+		return -1;
+	wire_say(asking->client, SAY_ACCEPTED, 0);
+	fd_close(&asking->client);
+	return 0;
+}
+
 static int obey(struct init *init, struct job *job, const struct message *message, struct error *err)
 {
 	if (message->kind == ASK_SIGNAL) {
@@ -116,6 +126,8 @@ static int obey(struct init *init, struct job *job, const struct message *messag
 		job->wants_pause = true;
 		return 0;
 	}
+	if (message->kind == ASK_LIMITS)
+		return take_limits(init, job, err);
 	if (message->kind == ASK_ATTACH)
 		return attach(init, job, err);
 	if (has_commands(init))

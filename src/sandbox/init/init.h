@@ -12,6 +12,7 @@
 #include "../state.h"
 #include "../wire.h"
 #include "box/sequence.h"
+#include "meter.h"
 #include "programs.h"
 
 /* A terminal that init holds: that of a detached command, or of an agent's interface. */
@@ -33,6 +34,7 @@ struct job {
 	pid_t leader; /* our child: the command, or the process that watches it on a terminal; 0 once ended */
 	pid_t group; /* the command's */
 	int64_t deadline; /* when it is asked to end or, if it has been, killed; or 0 */
+	int64_t began_ms; /* as the meter tells the time */
 	bool started, ending, timed_out;
 	bool wants_pause; /* no command: the client waits for that */
 	bool has_execed; /* the exec of the command itself has been logged */
@@ -51,6 +53,7 @@ struct held_call {
 struct init {
 	struct run_state state;
 	struct mounts mounts;
+	struct meter meter;
 	struct program_rules programs;
 	int server, gateway, signals;
 	int inner; /* the user namespace that commands run in, once the first has made it */

@@ -124,10 +124,17 @@ int job_start(struct init *init, struct job *job, const struct message *message,
 	if (accept_command(job, master) < 0)
 		return error_sys(err, "cannot answer the client");
 	size_t used = choose_streams(&job->request, message, slave, streams);
+
+	job->began_ms = usage_now_ms();
 	pid_t pid = fork();
 
 	if (pid < 0)
 		return error_sys(err, "cannot start a process in the box");
+	if (pid == 0 && meter_confine(&init->meter) < 0) {
+		error_sys(err, "cannot put the command under the box's limits");
+		wire_fail(channel, err);
+		_exit(STATUS_BOX_FAILED);
+	}
 	if (pid == 0)
 		spawn_command(&job->request, init->inner, channel, streams, slave);
 	job->leader = pid;
@@ -252,6 +259,9 @@ void job_on_exit(struct init *init, struct job *job, int status)
 	console_close(&job->console, init->log_dir);
 	if (job->request.settings.unrecorded)
 		return;
+	/* However soon after it has filled the box a command ends, it has not succeeded. */
+	if (meter_settle(&init->meter, job->began_ms))
+		job->status = 128 + SIGKILL;
 	/* Whoever waits for a detached run wants its status, not that of someone who looked in on it. */
 	bool counts = job->request.settings.detach ? !init->detached_failed : !init->has_detached;
 

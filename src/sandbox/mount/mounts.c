@@ -14,8 +14,6 @@
 #include "plan.h"
 #include "task.h"
 
-/* Where the scratch file system goes: a directory that every host has and no box is given. */
-#define SCRATCH "/dev/pts"
 #define HARMLESS (MOUNT_ATTR_NOSUID | MOUNT_ATTR_NODEV)
 /* Each try loses only if the host replaces the path in the microseconds between two calls. */
 #define MOST_TRIES 1000

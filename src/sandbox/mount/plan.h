@@ -5,6 +5,9 @@
 
 #include "box/sandbox.h"
 
+/* Where the scratch file system goes: a directory that every host has and no box is given. */
+#define SCRATCH "/dev/pts"
+
 /* A file of certificates that the user's tools trust. */
 struct authority {
 	char *name, *path; /* as they name it, and with its links resolved */

@@ -192,8 +192,8 @@ test-history: all ## 500 seeds of landing and syncing history, against git
 fuzz: ## libFuzzer on the parsers (FUZZ_SECONDS each)
 	tests/fuzz/run
 
-bench: test-programs ## speed and memory, as ratios to peers in the same run
-	tests/bench/run
+bench: test-programs page-tools ## speed and memory, as ratios to peers in the same run
+	tests/bench/run; missed=$$?; tests/run ui bench.mjs && exit $$missed
 
 clean: ## remove what was built
 	rm -rf $(BUILD)

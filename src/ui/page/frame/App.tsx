@@ -23,12 +23,13 @@ import {
 	useShortcuts,
 	visible,
 } from "../parts";
+import { ReviewScreen } from "../review";
 import { go, href, route } from "../router";
 import { RulesScreen } from "../rules";
 import { LinkBanner, NoLink } from "./LinkState";
 import { ThemeMenu } from "./ThemeMenu";
 
-const screens = { review: ActivityScreen, activity: ActivityScreen, rules: RulesScreen };
+const screens = { review: ReviewScreen, activity: ActivityScreen, rules: RulesScreen };
 
 /** A fault in one screen leaves the way to the others. */
 function Boundary({ children }: { children: ComponentChildren }): JSX.Element {

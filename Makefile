@@ -14,7 +14,7 @@ KERNEL_PACKAGES := btrfs-progs busybox-static cpio e2fsprogs fakeroot kmod mmdeb
 
 LIGHT_LIBS := sqlite3 mount uuid libseccomp inih jansson
 HEAVY_LIBS := $(LIGHT_LIBS) libgit2 libarchive nettle zlib
-GATEWAY_LIBS := libevent libcurl jansson
+GATEWAY_LIBS := libevent libcurl jansson nettle
 
 DEBUG_INFO ?= -g
 CFLAGS ?= -O2 $(DEBUG_INFO) -D_FORTIFY_SOURCE=2

@@ -14,6 +14,7 @@ struct agent {
 	struct strv command, install, env, allow;
 	struct strv state, history, history_env, history_except, hide;
 	struct strv login, login_command, login_refuse, login_lent_with, withhold;
+	struct strv login_renews, login_renews_env, login_dir_env;
 	struct strv api; /* threes: the key's variable, the base URL's variable, the usual base URL */
 	struct strv api_args, chooses_like, trust;
 	struct strv stored_key; /* a JSON file and a field in it */

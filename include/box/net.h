@@ -3,12 +3,29 @@
 
 #include "box/config.h"
 
-/* An API whose key stays outside the box. */
+enum net_route_kind {
+	ROUTE_KEY, /* the key takes the place of its placeholder */
+	ROUTE_BEDROCK, /* the key is AWS credentials as JSON, with which each request is signed */
+	ROUTE_VERTEX, /* the key is an access token. With an empty upstream, the request's location chooses
+			 one. */
+	ROUTE_RENEWAL, /* where a shared login is renewed, by one box at a time */
+};
+
+/* What the broker passes on. Any string but the first two may be NULL. */
 struct net_route {
-	char *name; /* the agent's */
+	char *name;
 	char *upstream; /* the provider's base URL */
 	char *key;
+	enum net_route_kind kind;
+	char *command; /* prints a cloud's key. The gateway runs it on the host, and again as that gets old.
+			*/
+	char *region; /* of Bedrock */
+	char *record; /* of a renewal: the file that all boxes' gateways share */
 };
+#define cleanup_net_route CLEANUP(net_route_free)
+void net_route_free(struct net_route *route);
+
+#define NET_REGION_LETTERS "abcdefghijklmnopqrstuvwxyz0123456789-"
 
 /* What the user's variables and the settings of their tools say of the network. Starts as { 0 }. */
 struct net_site {

@@ -1,5 +1,4 @@
 /* API keys. The box gets a placeholder and a URL on its loopback; the gateway's broker holds the key. */
-#include <inttypes.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -15,6 +14,7 @@ static void choice_free(struct choice *choice)
 		free(access->key);
 		free(access->url);
 		free(access->box_url);
+		net_route_free(&access->cloud);
 	}
 	free(choice->items);
 	json_decref(choice->settings);
@@ -84,30 +84,19 @@ static void without_broker(const struct agent_request *request, struct access *a
 	access->box_url = xstrdup(access->url);
 }
 
-/* A live box's gateway keeps routes by name, and a command that joins must not redirect one that is running.
- */
-static char *route_name(const char *agent, const struct access *access)
-{
-	cleanup_free char *name = key_name(access), *both = xformat("%s %s", name, access->url);
-
-	return xformat("%s.%016" PRIx64, agent, str_hash(both));
-}
-
 static void through_broker(const struct agent_request *request, struct access *access, struct net_config *net,
 			   struct agent_plan *plan)
 {
 	const char *agent = request->agent->name;
-	struct net_route *route = array_push(plan->routes, plan->route_count);
 	cleanup_free char *name = key_name(access);
+	struct net_route route = access->cloud;
 
-	*route = (struct net_route){
-		.name = route_name(agent, access),
-		.upstream = xstrdup(access->url),
-		.key = xstrdup(access->key),
-	};
-	net->routes = plan->routes;
-	net->route_count = plan->route_count;
-	access->box_url = net_broker_url(net, route->name);
+	access->cloud = (struct net_route){ .kind = route.kind };
+	route.name = xstrdup(name);
+	route.upstream = xstrdup(access->url);
+	if (route.kind == ROUTE_KEY)
+		route.key = xstrdup(access->key);
+	access->box_url = agent_add_route(request, route, net, plan);
 	if (!access->box_url) {
 		without_broker(request, access);
 		return;
@@ -120,7 +109,7 @@ static void through_broker(const struct agent_request *request, struct access *a
 static void connect_access(const struct agent_request *request, struct access *access, struct net_config *net,
 			   struct agent_plan *plan)
 {
-	if (access->key)
+	if (access->key || access->cloud.kind != ROUTE_KEY)
 		through_broker(request, access, net, plan);
 	else
 		access->box_url = xstrdup(access->url);

@@ -12,6 +12,7 @@ struct access {
 	char *key_variable, *url_variable; /* where the agent in the box finds them */
 	char *key; /* NULL if the user passes it in, so that it needs no broker */
 	char *url;
+	struct net_route cloud; /* in place of `key`, unless its kind is ROUTE_KEY */
 	char *box_url; /* once connected: what the agent is to use, or NULL if it does not get the key */
 	const char *box_key; /* and the key itself or its placeholder; NULL if it is passed in */
 };

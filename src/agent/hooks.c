@@ -15,7 +15,9 @@
 	extern const char symbol[] __attribute__((visibility("hidden")))
 
 EMBED(agent_opencode_plugin, "src/agent/opencode.mjs");
+EMBED(agent_opencode_tui_plugin, "src/agent/opencode-tui.mjs");
 EMBED(agent_pi_extension, "src/agent/pi.mjs");
+EMBED(agent_renewals, "src/agent/renewals.mjs");
 
 #define NOTE_FILE REPORT_DIR "/note.md"
 
@@ -37,9 +39,11 @@ static char *content_of(const struct agent *agent, const char *written, const ch
 	if (str_equal(written, "{hooks}"))
 		return hooks_json(agent);
 	if (str_equal(written, "{opencode-plugin}"))
-		return xstrdup(agent_opencode_plugin);
+		return xformat("%s\n%s", agent_opencode_plugin, agent_renewals);
+	if (str_equal(written, "{opencode-tui-plugin}"))
+		return xstrdup(agent_opencode_tui_plugin);
 	if (str_equal(written, "{pi-extension}"))
-		return xstrdup(agent_pi_extension);
+		return xformat("%s\n%s", agent_pi_extension, agent_renewals);
 	return agent_fill_in(written, MARK_NOTE, note);
 }
 

@@ -4,6 +4,8 @@
  * alone, or uses the login that `box login` made, which all boxes share and the host never uses.
  */
 #include <fcntl.h>
+#include <inttypes.h>
+#include <stdlib.h>
 #include <time.h>
 
 #include "box/fs.h"
@@ -11,6 +13,7 @@
 #include "plan.h"
 
 #define LOGIN_LIMIT (1 << 20)
+#define LOCKS_IN_BOX "/run/box/login"
 
 static char *shared_path(const struct agent_request *request)
 {
@@ -89,7 +92,59 @@ static void announce_borrowed(const struct agent *agent, json_t *login)
 		notice_info("For a login that renews itself: box login %s", agent->name);
 }
 
-static bool share(const struct agent_request *request, const char *target, struct agent_plan *plan)
+/* For an agent that renews its login under a lock beside it: all boxes get the same directory for that. */
+static void share_locks(const struct agent_request *request, const char *login, const char *target,
+			struct agent_plan *plan)
+{
+	const char *variable = agent_word(&request->agent->login_dir_env);
+	cleanup_free char *locks = xformat("%s-locks", login),
+			  *inside = path_join(LOCKS_IN_BOX, path_base(target));
+	struct error err;
+
+	if (!variable || request->joins)
+		return;
+	if (fs_mkdirs(locks, 0700, &err) < 0) {
+		notice_error(&err);
+		return;
+	}
+	agent_add_bind(plan, locks, LOCKS_IN_BOX, true);
+	agent_add_bind(plan, login, inside, true);
+	strv_addf(&plan->env, "%s=" LOCKS_IN_BOX, variable);
+}
+
+/* For one that can be led to the broker, which passes a renewal on once, whichever boxes ask. */
+static void route_renewals(const struct agent_request *request, const char *login, struct net_config *net,
+			   struct agent_plan *plan)
+{
+	const struct agent *agent = request->agent;
+	cleanup_json json_t *routes = json_object();
+
+	strv_each (url, &agent->login_renews) {
+		const char *variable =
+			url == agent->login_renews.items ? agent_word(&agent->login_renews_env) : NULL;
+		const char *own = variable ? getenv(variable) : NULL;
+		const struct net_route route = {
+			.name = xstrdup("renewal"),
+			.upstream = xstrdup(own && *own ? own : *url),
+			.kind = ROUTE_RENEWAL,
+			.record = xformat("%s-renewal-%016" PRIx64, login, str_hash(*url)),
+		};
+		cleanup_free char *box_url = agent_add_route(request, route, net, plan);
+
+		if (!box_url)
+			return;
+		json_object_set_new(routes, *url, json_text(box_url));
+		if (variable)
+			strv_addf(&plan->broker_env, "%s=%s", variable, box_url);
+	}
+	cleanup_free char *text = json_dumps(routes, JSON_COMPACT);
+
+	if (json_object_size(routes))
+		strv_addf(&plan->broker_env, "BOX_RENEWALS=%s", text);
+}
+
+static bool share(const struct agent_request *request, const char *target, struct net_config *net,
+		  struct agent_plan *plan)
 {
 	const struct agent *agent = request->agent;
 	cleanup_json json_t *login = read_shared(request);
@@ -103,8 +158,10 @@ static bool share(const struct agent_request *request, const char *target, struc
 			    agent->name, agent->name);
 		return false;
 	}
-	/* The file alone, so that a box can plant nothing beside it. The agents rewrite it in place. */
+	/* The file alone, so that a box can plant nothing beside it. For a rename onto it, init copies. */
 	agent_add_bind(plan, path, target, true);
+	share_locks(request, path, target, plan);
+	route_renewals(request, path, net, plan);
 	return true;
 }
 
@@ -129,13 +186,14 @@ static bool lend(const struct agent *agent, const char *target, bool announce, s
 	return true;
 }
 
-bool agent_add_login(const struct agent_request *request, bool announce, struct agent_plan *plan)
+bool agent_add_login(const struct agent_request *request, bool announce, struct net_config *net,
+		     struct agent_plan *plan)
 {
 	const struct agent *agent = request->agent;
 	cleanup_free char *target =
 		agent->login.count ? agent_box_path(request, agent_word(&agent->login)) : NULL;
 
-	return target && (share(request, target, plan) || lend(agent, target, announce, plan));
+	return target && (share(request, target, net, plan) || lend(agent, target, announce, plan));
 }
 
 int agent_plan_login(const struct agent_request *request, const char *capture, struct agent_plan *plan,

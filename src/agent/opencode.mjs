@@ -20,6 +20,15 @@ function textOf(parts) {
 	return parts.filter((part) => part.type === "text" && !part.synthetic).map((part) => part.text).join("\n");
 }
 
+/**
+ * `opencode run` puts a prompt that has a space in quotes.
+ * @param {Part[]} parts
+ */
+function unquote(parts) {
+	const prompt = process.argv.at(-1) ?? "";
+	for (const part of parts) if (part.text === `"${prompt.replaceAll('"', '\\"')}"`) part.text = prompt;
+}
+
 /** @param {{ client: any }} opencode */
 export const BoxPlugin = async ({ client }) => {
 	let forkedAt = Number(process.env.BOX_TURN_FORKED_AT);
@@ -54,7 +63,6 @@ export const BoxPlugin = async ({ client }) => {
 		await report("end", id, last?.info.role === "assistant" ? textOf(last.parts) : "");
 	}
 
-	inOrder(() => report("ready", "", ""));
 	return {
 		/**
 		 * @param {{ sessionID: string }} input
@@ -63,6 +71,7 @@ export const BoxPlugin = async ({ client }) => {
 		"chat.message": async ({ sessionID: id }, { parts }) => {
 			if ((await client.session.get({ path: { id } })).data?.parentID) return;
 			if (forkedAt) await dropLaterMessages(id);
+			unquote(parts);
 			working = id;
 			await inOrder(() => report("start", id, textOf(parts)));
 		},

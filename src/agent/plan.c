@@ -1,6 +1,7 @@
 /* An agent's plan as data: adding to it, and freeing it. */
 #include "plan.h"
 
+#include <inttypes.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -10,6 +11,22 @@ void agent_add_bind(struct agent_plan *plan, const char *source, const char *tar
 {
 	*array_push(plan->binds, plan->bind_count) =
 		(struct sandbox_bind){ xstrdup(source), xstrdup(target), writable };
+}
+
+char *agent_add_route(const struct agent_request *request, struct net_route route, struct net_config *net,
+		      struct agent_plan *plan)
+{
+	/* A live box's gateway keeps routes by name, and a command that joins must not redirect one that is
+	 * running. */
+	cleanup_free char *title = route.name, *whole = xformat("%s %s %s %s", title, route.upstream,
+								route.command ? route.command : "",
+								route.region ? route.region : "");
+
+	route.name = xformat("%s.%016" PRIx64, request->agent->name, str_hash(whole));
+	*array_push(plan->routes, plan->route_count) = route;
+	net->routes = plan->routes;
+	net->route_count = plan->route_count;
+	return net_broker_url(net, route.name);
 }
 
 void agent_dump_json(const json_t *value, struct buf *out)
@@ -64,11 +81,8 @@ void agent_plan_free(struct agent_plan *plan)
 		free(file->path);
 		buf_free(&file->content);
 	}
-	array_each (route, plan->routes, plan->route_count) {
-		free(route->name);
-		free(route->upstream);
-		free(route->key);
-	}
+	array_each (route, plan->routes, plan->route_count)
+		net_route_free(route);
 	free(plan->binds);
 	free(plan->files);
 	free(plan->routes);

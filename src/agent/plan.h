@@ -24,6 +24,9 @@ char *agent_fill_in(const char *text, const char *mark, const char *value);
 
 void agent_add_bind(struct agent_plan *plan, const char *source, const char *target, bool writable);
 void agent_add_file(struct agent_plan *plan, const char *path, const json_t *content, bool only_if_absent);
+/* Takes the route's strings, and makes its name unique. Returns as net_broker_url does. */
+char *agent_add_route(const struct agent_request *request, struct net_route route, struct net_config *net,
+		      struct agent_plan *plan);
 /* Adds an `env` key's values: a bare NAME is passed on from the host, and a leading ~ is expanded. */
 void agent_add_variables(struct agent_plan *plan, const struct strv *variables);
 
@@ -31,6 +34,7 @@ void agent_add_variables(struct agent_plan *plan, const struct strv *variables);
 #define MARK_MODEL "{model}"
 #define MARK_CONVERSATION "{conversation}"
 #define MARK_NOTE "{note}"
+#define MARK_PROJECT "\"{project}\""
 #define MARK_ARGS "{args}"
 /* Whether `mark` is in any of the words. */
 bool agent_words_have(const struct strv *words, const char *mark);
@@ -70,6 +74,7 @@ enum api_way {
 int agent_add_api(const struct agent_request *request, const struct strv *options, struct net_config *net,
 		  struct agent_plan *plan, struct error *err);
 /* Gives the box the shared login, or else lends it the host's. Returns whether it has one. */
-bool agent_add_login(const struct agent_request *request, bool announce, struct agent_plan *plan);
+bool agent_add_login(const struct agent_request *request, bool announce, struct net_config *net,
+		     struct agent_plan *plan);
 /* Whether agent_add_login would find an access token. */
 bool agent_has_token(const struct agent_request *request);

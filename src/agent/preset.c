@@ -36,6 +36,16 @@ static int check_variables(const struct strv *words, struct error *err)
 	return 0;
 }
 
+static bool is_url(const char *text)
+{
+	return str_starts(text, "https://") || str_starts(text, "http://");
+}
+
+static int check_url(const struct strv *words, struct error *err)
+{
+	return is_url(words->items[0]) ? 0 : error_set(err, "the URL must start with https:// or http://");
+}
+
 static int check_api(const struct strv *words, struct error *err)
 {
 	const char *url = words->items[2];
@@ -43,7 +53,7 @@ static int check_api(const struct strv *words, struct error *err)
 	if (options_check_variable(words->items[0], err) < 0 ||
 	    options_check_variable(words->items[1], err) < 0)
 		return -1;
-	if (!str_starts(url, "https://") && !str_starts(url, "http://") && !str_equal(url, NO_USUAL_URL))
+	if (!is_url(url) && !str_equal(url, NO_USUAL_URL))
 		return error_set(err, "'%s' is no base URL: it must start with https:// or http://", url);
 	return 0;
 }
@@ -114,6 +124,9 @@ static const struct key {
 	{ "login-settings", FIELD(login_settings), ADDS, "FILE 'JSON'", check_settings },
 	{ "login-lent-with", FIELD(login_lent_with), REPLACES, "'JSON'", check_settings },
 	{ "login-refuse", FIELD(login_refuse), ADDS, NULL, NULL },
+	{ "login-renews", FIELD(login_renews), ADDS, "URL", check_url },
+	{ "login-renews-env", FIELD(login_renews_env), REPLACES, "VARIABLE", check_variables },
+	{ "login-dir-env", FIELD(login_dir_env), REPLACES, "VARIABLE", check_variables },
 	{ "withhold", FIELD(withhold), ADDS, NULL, NULL },
 	{ "api", FIELD(api), ADDS, "KEY_VARIABLE URL_VARIABLE URL", check_api },
 	{ "api-args", FIELD(api_args), ADDS, NULL, NULL },

@@ -1,4 +1,6 @@
 /* Works out what an agent adds to a sandbox: its command, history, settings, login and keys. */
+#include <string.h>
+
 #include "box/fs.h"
 #include "box/notice.h"
 #include "plan.h"
@@ -44,12 +46,19 @@ static int plan_history(const struct agent_request *request, struct agent_plan *
 	return 0;
 }
 
-static json_t *fill_in_settings(const char *text, const char *project)
+/* In quotes, as JSON and TOML both read them. */
+static char *fill_in_project(const char *text, const char *project)
 {
 	cleanup_json json_t *path = json_text(project);
 	cleanup_free char *quoted = json_dumps(path, JSON_ENCODE_ANY);
+
+	return agent_fill_in(text, MARK_PROJECT, quoted);
+}
+
+static json_t *fill_in_settings(const char *text, const char *project)
+{
 	cleanup_free char *keyed = agent_fill_in(text, "{placeholder}", NET_KEY_PLACEHOLDER);
-	cleanup_free char *filled = agent_fill_in(keyed, "\"{project}\"", quoted);
+	cleanup_free char *filled = fill_in_project(keyed, project);
 
 	return json_loads(filled, 0, NULL);
 }
@@ -81,6 +90,14 @@ static void plan_settings(const struct agent_request *request, const struct strv
 		plan_settings_file(request, pairs->items[i], pairs->items[i + 1], once, plan);
 }
 
+static char *hook_argument(const struct agent_request *request, const char *word, const char *note)
+{
+	if (str_starts(word, "~/"))
+		return agent_path(request->agent, word);
+	return strstr(word, MARK_NOTE) ? agent_fill_in(word, MARK_NOTE, note)
+				       : fill_in_project(word, request->project);
+}
+
 /* Ends plan->argv. Returns as agent_add_api does. */
 static int plan_arguments(const struct agent_request *request, struct net_config *net,
 			  struct agent_plan *plan, struct error *err)
@@ -97,9 +114,7 @@ static int plan_arguments(const struct agent_request *request, struct net_config
 	}
 	if (request->runs)
 		strv_each (word, &request->agent->hook_args)
-			strv_add_owned(&options, str_starts(*word, "~/")
-							 ? agent_path(request->agent, *word)
-							 : agent_fill_in(*word, MARK_NOTE, note));
+			strv_add_owned(&options, hook_argument(request, *word, note));
 	int way = agent_add_api(&whole, &options, net, plan, err);
 
 	strv_extend(&plan->argv, &tail);
@@ -125,7 +140,7 @@ int agent_plan_run(const struct agent_request *request, struct net_config *net, 
 	if (way < 0)
 		return -1;
 	bool has_key = way == API_KEY;
-	bool has_login = agent_add_login(request, request->runs && way == API_NO_KEY, plan);
+	bool has_login = agent_add_login(request, request->runs && way == API_NO_KEY, net, plan);
 
 	if (has_key || (has_login && way == API_NO_KEY))
 		plan_settings(request, has_key ? &agent->api_settings : &agent->login_settings, false, plan);

@@ -2,6 +2,7 @@
 #include <errno.h>
 #include <fcntl.h>
 #include <poll.h>
+#include <stdlib.h>
 #include <string.h>
 #include <unistd.h>
 
@@ -74,6 +75,16 @@ void control_read_list(const json_t *array, struct strv *list)
 			strv_add(list, json_string_value(item));
 }
 
+void net_route_free(struct net_route *route)
+{
+	free(route->name);
+	free(route->upstream);
+	free(route->key);
+	free(route->command);
+	free(route->region);
+	free(route->record);
+}
+
 /* What one command brings along. */
 static json_t *describe_agent(const struct net_config *config)
 {
@@ -81,8 +92,11 @@ static json_t *describe_agent(const struct net_config *config)
 
 	array_each (route, config->routes, config->route_count)
 		json_object_set_new(routes, route->name,
-				    json_pack("{s:o,s:o}", "upstream", json_text(route->upstream), "key",
-					      json_text(route->key)));
+				    json_pack("{s:o,s:o,s:i,s:o,s:o,s:o}", "upstream",
+					      json_text(route->upstream), "key", json_text(route->key),
+					      "kind", (int)route->kind, "command", json_text(route->command),
+					      "region", json_text(route->region), "record",
+					      json_text(route->record)));
 	return json_pack("{s:o,s:o}", "hosts", json_texts(&config->hosts), "routes", routes);
 }
 

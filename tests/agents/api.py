@@ -1,9 +1,9 @@
-#!/usr/bin/env python3
-"""A stand-in for the Anthropic, OpenAI and Gemini APIs, on loopback.
+#!/usr/bin/env -S python3 -B
+"""A stand-in for the Anthropic, OpenAI and Gemini APIs, and for Bedrock and Vertex, on loopback.
 
     api.py COMMAND LOG
 
-It prints its port. Each request goes to LOG as a line of JSON: path, key and body.
+It prints its port. Each request goes to LOG as a line of JSON: path, key and body. The key "expired" is refused.
 
 The newest prompt that holds steps is its script, of which it takes one step for each request:
 
@@ -19,8 +19,11 @@ import sys
 import uuid
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 
+import aws
+
 COMMAND, LOG = sys.argv[1:]
 ANSWER = "The task is done."
+BEDROCK = "/invoke-with-response-stream"
 STEP = re.compile(r"(RUN|CALL|SAY)<<(.*?)>>(?!>)", re.S)
 TOOL_RESULTS = ("tool_result", "function_call_output", "custom_tool_call_output")
 
@@ -97,7 +100,7 @@ def anthropic(request, tool, value):
         delta = {"type": "text_delta", "text": value}
     message = {"id": new_id("msg"), "type": "message", "role": "assistant", "content": []}
     return [
-        {"type": "message_start", "message": {**message, "model": request["model"], "usage": usage}},
+        {"type": "message_start", "message": {**message, "model": request.get("model", "claude"), "usage": usage}},
         {"type": "content_block_start", "index": 0, "content_block": block},
         {"type": "content_block_delta", "index": 0, "delta": delta},
         {"type": "content_block_stop", "index": 0},
@@ -147,6 +150,7 @@ def gemini(_request, tool, value):
 
 
 APIS = {"/v1/messages": anthropic, "/v1/responses": openai, "/chat/completions": chat, ":streamGenerateContent": gemini}
+APIS.update({BEDROCK: anthropic, ":streamRawPredict": anthropic})
 
 
 class Handler(BaseHTTPRequestHandler):
@@ -164,18 +168,22 @@ class Handler(BaseHTTPRequestHandler):
         path = self.path.split("?")[0]
         headers = (self.headers.get(name) for name in ("x-api-key", "x-goog-api-key", "authorization"))
         key = next(filter(None, headers), "").removeprefix("Bearer ")
+        if key.startswith("AWS4"):
+            key = aws.signer("POST", path, self.headers, body.encode())
         with open(LOG, "a", encoding="utf-8") as log:
             log.write(json.dumps({"path": path, "key": key, "body": body}) + "\n")
         api = next((api for end, api in APIS.items() if path.endswith(end)), None)
+        if key in (None, "expired"):
+            return self.send_error(403)
         if not api:
             return self.send_error(404)
         request = json.loads(body)
         self.send_response(200)
-        self.send_header("Content-Type", "text/event-stream")
+        self.send_header("Content-Type", "application/vnd.amazon.eventstream" if path.endswith(BEDROCK) else "text/event-stream")
         self.end_headers()
         for event in api(request, *next_step(request)):
             name = f"event: {event['type']}\n" if "type" in event else ""
-            self.wfile.write(f"{name}data: {json.dumps(event)}\n\n".encode())
+            self.wfile.write(aws.frame(event) if path.endswith(BEDROCK) else f"{name}data: {json.dumps(event)}\n\n".encode())
         if api is chat:
             self.wfile.write(b"data: [DONE]\n\n")
 

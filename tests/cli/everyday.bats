@@ -136,3 +136,10 @@ as_directory_user() {
 	unmarked() { box jail -q --net off -- true && [[ $(git ls-files -t a.txt) == 'H a.txt' ]]; }
 	eventually unmarked
 }
+
+@test "a file that is shared by itself can be saved by a rename, unless it is read-only" {
+	echo 'old and long' | tee ~/open ~/closed
+	try b 'cd; echo new | tee one >two; mv one open; test ! -e one; ! mv two closed; test -e two
+		ln -s two link; ! mv link open' --rw ~/open --ro ~/closed
+	equal "$(cat ~/open ~/closed)" $'new\nold and long'
+}

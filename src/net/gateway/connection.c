@@ -172,6 +172,9 @@ void connection_close(struct connection *connection)
 	watch_free(&connection->timer);
 	http_request_free(&connection->request);
 	buf_free(&connection->early);
+	json_decref(connection->route);
+	free(connection->url);
+	strv_free(&connection->own_headers);
 	LIST_REMOVE(connection, link);
 	connection->gateway->connection_count--;
 	free(connection);

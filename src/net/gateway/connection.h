@@ -5,6 +5,8 @@
  *                  |                                            `----> forward (a URL for an upstream proxy,
  * or https://)
  *                  `-> broker -> forward
+ *                        |-> cloud -> body (to sign it) -> fetch (of a key) -> forward
+ *                        `-> body -> renewal
  *
  * Each function here may end the connection and free it, so its caller must not touch it afterwards.
  */
@@ -29,6 +31,10 @@ struct connection {
 	const char *path; /* of a proxy request other than CONNECT */
 	bool wants_tls; /* that request has an https:// URL */
 	struct buf early; /* what has been read from the client and not passed on */
+
+	json_t *route; /* of the broker, or NULL */
+	char *url; /* where that leads */
+	struct strv own_headers; /* as "Name: value", in place of the client's of those names */
 
 	void *stage;
 	void (*free_stage)(void *stage);
@@ -79,6 +85,23 @@ void tunnel_start(struct connection *connection, const char *proxy);
 /* Takes `server`, and copies both ways until both have ended. */
 void relay_start(struct connection *connection, int server);
 void broker_start(struct connection *connection);
+/* The host's proxy for connection->url, or NULL. */
+const char *broker_proxy(const struct connection *connection);
+/* A field of a route, or "". */
+const char *route_text(const json_t *route, const char *field);
+enum net_route_kind route_kind(const json_t *route);
+/* Goes on once connection->early is the request's whole body. */
+void body_gather(struct connection *connection, size_t limit, connection_step *then);
+/* Goes on once the route's key is fresh, or empty because its command has failed. */
+void fetch_key(struct connection *connection, connection_step *then);
+/* The route's key was refused, so it is soon fetched anew. */
+void fetch_doubt(json_t *route);
+/* Whether a request calls a model of that cloud. */
+bool cloud_is_for_model(const json_t *route, const char *method, const char *path);
+/* Vertex's base URL for the path of such a request. The caller frees it. */
+char *cloud_vertex_url(const char *path);
+void cloud_start(struct connection *connection);
+void renewal_start(struct connection *connection);
 /*
  * Makes connection->request at `url`, over connection->server if there is one, and streams the reply.
  * `proxy` and `key` may be NULL.

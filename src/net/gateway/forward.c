@@ -18,7 +18,6 @@
 struct forwarding {
 	struct connection *connection;
 	struct transfer transfer;
-	struct curl_slist *headers;
 	struct event *readable, *writable;
 	size_t early_taken;
 	int paused; /* CURLPAUSE_* */
@@ -33,7 +32,6 @@ static void free_forwarding(void *stage)
 	struct forwarding *forwarding = stage;
 
 	transfer_free(&forwarding->transfer);
-	curl_slist_free_all(forwarding->headers);
 	watch_free(&forwarding->readable);
 	watch_free(&forwarding->writable);
 	buf_free(&forwarding->head);
@@ -104,6 +102,8 @@ static void end_head(struct forwarding *forwarding)
 	bool has_body = status != 204 && status != 304 && !str_equal(request->method, "HEAD");
 	bool has_length = forwarding->length_header.length && !forwarding->reply_was_chunked;
 
+	if ((status == 401 || status == 403) && forwarding->connection->route)
+		fetch_doubt(forwarding->connection->route);
 	if (status >= 200) {
 		forwarding->chunking = has_body && !has_length && !request->is_1_0;
 		buf_printf(head, "%s%sConnection: close\r\n\r\n",
@@ -185,33 +185,34 @@ static void on_done(void *context, const char *failure)
 	queue(forwarding, last, strlen(last));
 }
 
-static void add_header(struct forwarding *forwarding, const char *line)
+static bool is_replaced(const struct connection *connection, const char *name)
 {
-	forwarding->headers = curl_slist_append(forwarding->headers, line);
-	if (!forwarding->headers)
-		abort();
+	strv_each (line, &connection->own_headers)
+		if (strncasecmp(*line, name, strlen(name)) == 0 && (*line)[strlen(name)] == ':')
+			return true;
+	return false;
 }
 
 static void copy_headers(struct forwarding *forwarding, const struct http_request *request, const char *key)
 {
 	array_each (header, request->headers, request->header_count) {
-		if (http_is_own_header(header->name) || strcasecmp(header->name, "expect") == 0)
-			continue;
 		cleanup_free char *value = key_header_value(header, key);
-		cleanup_free char *line = xformat(*value ? "%s: %s" : "%s;", header->name, value);
 
-		add_header(forwarding, line);
+		if (!is_replaced(forwarding->connection, header->name))
+			transfer_pass_header(&forwarding->transfer, header->name, value);
 	}
+	strv_each (line, &forwarding->connection->own_headers)
+		transfer_add_header(&forwarding->transfer, *line);
 	/* An empty one keeps libcurl from adding its own. */
-	add_header(forwarding, "Accept:");
-	add_header(forwarding, "Expect:");
+	transfer_add_header(&forwarding->transfer, "Accept:");
+	transfer_add_header(&forwarding->transfer, "Expect:");
 }
 
 static void describe_request(struct forwarding *forwarding, const struct http_request *request)
 {
 	CURL *curl = forwarding->transfer.curl;
 
-	if (request->body.state == CHUNK_START || http_header(request, "content-length")) {
+	if (request->body.state != BODY_DONE || http_header(request, "content-length")) {
 		curl_easy_setopt(curl, CURLOPT_UPLOAD, 1L);
 		curl_easy_setopt(curl, CURLOPT_INFILESIZE_LARGE,
 				 request->body.state == CHUNK_START ? -1 : (curl_off_t)request->body.left);
@@ -219,7 +220,6 @@ static void describe_request(struct forwarding *forwarding, const struct http_re
 	if (str_equal(request->method, "HEAD"))
 		curl_easy_setopt(curl, CURLOPT_NOBODY, 1L);
 	curl_easy_setopt(curl, CURLOPT_CUSTOMREQUEST, request->method);
-	curl_easy_setopt(curl, CURLOPT_HTTPHEADER, forwarding->headers);
 	curl_easy_setopt(curl, CURLOPT_READFUNCTION, on_body_wanted);
 	curl_easy_setopt(curl, CURLOPT_READDATA, forwarding);
 	curl_easy_setopt(curl, CURLOPT_HEADERFUNCTION, on_header);
@@ -232,7 +232,6 @@ static void describe_request(struct forwarding *forwarding, const struct http_re
 
 void forward_start(struct connection *connection, const char *url, const char *proxy, const char *key)
 {
-	static const char go_on[] = "HTTP/1.1 100 Continue\r\n\r\n";
 	struct forwarding *forwarding = connection_enter(connection, sizeof(*forwarding), free_forwarding);
 	struct gateway *gateway = connection->gateway;
 
@@ -245,7 +244,7 @@ void forward_start(struct connection *connection, const char *url, const char *p
 	if (!forwarding->backlog)
 		abort();
 	if (http_header(&connection->request, "expect"))
-		queue(forwarding, go_on, strlen(go_on));
+		queue(forwarding, HTTP_GO_ON, strlen(HTTP_GO_ON));
 	transfer_prepare(&forwarding->transfer, url, proxy);
 	if (connection->server >= 0)
 		transfer_use_socket(&forwarding->transfer, &connection->server);

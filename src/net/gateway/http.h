@@ -6,6 +6,7 @@
 #include "../rules.h"
 
 #define HTTP_HEAD_LIMIT (32 * 1024)
+#define HTTP_GO_ON "HTTP/1.1 100 Continue\r\n\r\n"
 
 /* Where a request's body stands. */
 struct http_body {

@@ -62,12 +62,23 @@ static void cut_refused(struct gateway *gateway)
 	}
 }
 
+/* A route's name stands for its command too, so one that is known keeps the key that it has fetched. */
+static void add_routes(struct gateway *gateway, json_t *routes)
+{
+	const char *name;
+	json_t *route;
+
+	json_object_foreach (routes, name, route)
+		if (!*route_text(json_object_get(gateway->routes, name), "command"))
+			json_object_set(gateway->routes, name, route);
+}
+
 json_t *settings_apply(struct gateway *gateway, const json_t *request)
 {
 	const json_t *settings = json_object_get(request, "settings");
 	struct error err;
 
-	json_object_update(gateway->routes, json_object_get(request, "routes"));
+	add_routes(gateway, json_object_get(request, "routes"));
 	if ((settings && replace_settings(gateway, settings, &err) < 0) ||
 	    add_agent_hosts(gateway, json_object_get(request, "hosts"), &err) < 0)
 		return json_pack("{s:o,s:o}", "error", json_text(err.message), "hint", json_text(err.hint));

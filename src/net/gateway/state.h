@@ -28,7 +28,7 @@ struct gateway {
 	struct strv agent_hosts; /* in rules.allow, and kept there when the settings change */
 	struct strv proxies; /* that the user's tools are set to use */
 	json_t *own_names; /* name: its address on the box's loopback; NULL until it is needed */
-	json_t *routes; /* name: { upstream, key } */
+	json_t *routes; /* name: the fields of a net_route */
 
 	LIST_HEAD(, port) ports;
 	LIST_HEAD(, connection) connections;

@@ -2,6 +2,9 @@
 
 #include <fcntl.h>
 #include <stdlib.h>
+#include <strings.h>
+
+#include "http.h"
 
 #define CONNECT_SECONDS 30L
 /* A request's body cannot be sent twice, so keep away from connections that a server may be closing. */
@@ -125,8 +128,24 @@ void transfer_use_socket(struct transfer *transfer, int *fd)
 	curl_easy_setopt(curl, CURLOPT_FORBID_REUSE, 1L);
 }
 
+void transfer_add_header(struct transfer *transfer, const char *line)
+{
+	transfer->headers = curl_slist_append(transfer->headers, line);
+	if (!transfer->headers)
+		abort();
+}
+
+void transfer_pass_header(struct transfer *transfer, const char *name, const char *value)
+{
+	cleanup_free char *line = xformat(*value ? "%s: %s" : "%s;", name, value);
+
+	if (!http_is_own_header(name) && strcasecmp(name, "expect") != 0)
+		transfer_add_header(transfer, line);
+}
+
 void transfer_start(struct transfer *transfer)
 {
+	curl_easy_setopt(transfer->curl, CURLOPT_HTTPHEADER, transfer->headers);
 	curl_multi_add_handle(transfer->gateway->transfers->multi, transfer->curl);
 }
 
@@ -135,4 +154,5 @@ void transfer_free(struct transfer *transfer)
 	curl_multi_remove_handle(transfer->gateway->transfers->multi, transfer->curl);
 	curl_easy_cleanup(transfer->curl);
 	curl_slist_free_all(transfer->detour);
+	curl_slist_free_all(transfer->headers);
 }

@@ -146,3 +146,8 @@ void rebuild_directory(int parent, const char *name);
 bool commit_is_ref_lock(const char *path);
 /* Waits a moment for that rename of `dir`/`lock`, and gets it onto the disk. */
 void commit_sync(int dir, const char *lock);
+
+/* Whether that is a file of the user's which is mounted by itself. */
+bool replace_is_needed(int dir, const char *name);
+/* Does what a rename onto such a file would, though not at one stroke. */
+bool replace_shared(int from_dir, const char *from, int to_dir, const char *to);

@@ -180,6 +180,17 @@ static bool links_for_clone(const struct seccomp_notif *call, enum trapped_call 
 	return object >= 0 && fstatfs(object, &system) == 0 && system.f_type == OVERLAYFS_SUPER_MAGIC;
 }
 
+static bool renames_onto_shared(const struct seccomp_notif *call, enum trapped_call kind)
+{
+	CLEANUP(operand_free) struct operand from = { .parent = -1 }, to = { .parent = -1 };
+	bool is_plain = kind == CALL_RENAME || kind == CALL_RENAMEAT ||
+			(kind == CALL_RENAMEAT2 && !call->data.args[4]);
+
+	return is_plain && find_operand(call, kind, 1, &to) && replace_is_needed(to.parent, to.name) &&
+	       find_operand(call, kind, 0, &from) && on_one_mount(from.parent, to.parent) &&
+	       replace_shared(from.parent, from.name, to.parent, to.name);
+}
+
 /* Lets the call go on, and if it moves one of git's refs, sees that onto the disk. */
 static void let_through(int listener, const struct seccomp_notif *call, enum trapped_call kind)
 {
@@ -221,7 +232,7 @@ void trap_handle(struct init *init, struct job *job)
 		answer_access(init, job->listener, &call, kind);
 	} else if (kind == CALL_LINK || kind == CALL_LINKAT) {
 		answer(job->listener, call.id, links_for_clone(&call, kind) ? EXDEV : 0);
-	} else if (kind == CALL_TOUCH && touches_pack(&call)) {
+	} else if (kind == CALL_TOUCH ? touches_pack(&call) : renames_onto_shared(&call, kind)) {
 		ioctl(job->listener, SECCOMP_IOCTL_NOTIF_SEND, &(struct seccomp_notif_resp){ .id = call.id });
 	} else {
 		pid_t worker = kind == CALL_TOUCH ? -1 : prepare_rename(init, &call, kind);

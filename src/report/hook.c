@@ -9,6 +9,8 @@
 #include "send.h"
 
 #define TRANSCRIPT_TAIL (4 << 20)
+#define LOOK_EVERY_MS 50
+#define MOST_LOOKS 100
 #define DEEPEST_PROCESS 256
 
 static const struct meaning {
@@ -50,27 +52,44 @@ static const struct meaning *meaning_of(const json_t *payload)
 	return NULL;
 }
 
-/* Copilot CLI gives its hook no answer, but the place of its record of the session. */
-static char *answer_in_transcript(const char *path)
+/* Returns whether the record has got as far as the hook that is running. */
+static bool read_transcript(const char *path, char **answer)
 {
-	cleanup_close int fd = path ? open(path, O_RDONLY | O_NONBLOCK | O_CLOEXEC) : -1;
+	cleanup_close int fd = open(path, O_RDONLY | O_NONBLOCK | O_CLOEXEC);
 	cleanup_buf struct buf tail = { 0 };
 	cleanup_strv struct strv lines = { 0 };
+	bool is_whole = false, is_old = false;
 
-	if (fd < 0)
-		return NULL;
+	mem_free_pointer(answer);
 	lseek(fd, -TRANSCRIPT_TAIL, SEEK_END);
 	fs_read_all(fd, 2 * TRANSCRIPT_TAIL, &tail);
 	strv_split(&lines, buf_text(&tail), "\n");
 	for (size_t i = lines.count; i-- > 0;) {
 		cleanup_json json_t *entry = json_loads(lines.items[i], 0, NULL);
+		const json_t *data = json_object_get(entry, "data");
+		const char *type = text_at(entry, "type");
 
-		if (str_equal(text_at(entry, "type"), "user.message"))
+		is_whole |= !is_old && str_equal(type, "hook.start") &&
+			    str_equal(text_at(data, "hookType"), "agentStop");
+		is_old |= str_equal(type, "hook.end");
+		if (str_equal(type, "assistant.message"))
+			*answer = xstrdup_or_null(text_at(data, "content"));
+		if (str_equal(type, "assistant.message") || str_equal(type, "user.message"))
 			break;
-		if (str_equal(text_at(entry, "type"), "assistant.message"))
-			return xstrdup_or_null(text_at(json_object_get(entry, "data"), "content"));
 	}
-	return NULL;
+	return is_whole;
+}
+
+/* Copilot CLI gives its hook no answer, but the place of its record of the session, which it writes late. */
+static char *answer_in_transcript(const char *path)
+{
+	char *answer = NULL;
+
+	if (!path || !str_ends(path, "/events.jsonl"))
+		return NULL;
+	for (int looks = 0; !read_transcript(path, &answer) && looks < MOST_LOOKS; looks++)
+		usleep(LOOK_EVERY_MS * 1000);
+	return answer;
 }
 
 static char *question_in(const json_t *payload)

@@ -66,9 +66,10 @@ enum sequence_token sequence_step(struct sequence *sequence, unsigned char byte)
 	if (byte >= ' ')
 		return step_inside(sequence, byte);
 	bool in_string = sequence->state == SEQUENCE_IN_STRING;
+	bool ends_line = byte == '\n' || (in_string && byte == '\r');
 
 	/* So does the end of a line, or a string that is never ended would hide all that follows. */
-	if (byte == CANCEL || byte == SUBSTITUTE || byte == '\n' || (in_string && byte == '\a'))
+	if (byte == CANCEL || byte == SUBSTITUTE || ends_line || (in_string && byte == '\a'))
 		sequence->state = SEQUENCE_OUTSIDE;
-	return in_string && byte != '\n' ? SEQUENCE_NONE : SEQUENCE_CONTROL;
+	return in_string && !ends_line ? SEQUENCE_NONE : SEQUENCE_CONTROL;
 }

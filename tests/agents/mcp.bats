@@ -92,7 +92,7 @@ drove_two_boxes() {
 	has "$output" 'Both are ready.'
 	outer=$(grep box_diff "$T/requests" | tail -1)
 	for words in {Left,Right,More}' is done.' +more; do
-		has "$outer" "$words" 2>/dev/null || fail "the outer agent never read: $words"
+		has "$outer" "$words" 2>/dev/null || fail "the outer agent never read '$words', but: $(jq -r .body <<<"$outer" | jq -c '.. | select(.type? == "tool_result").content')"
 	done
 	equal "$(box ls --json | jq -c 'map([.name, .turns, .answer])')" '[["left",2,"More is done."],["right",1,"Right is done."]]'
 	equal "$(subjects)" 'First commit'
@@ -104,7 +104,8 @@ drove_two_boxes() {
 @test "Claude Code drives two boxes through the server" {
 	use claude
 	register claude
-	run -0 claude --allowedTools mcp__box -p "$(two_boxes)"
+	# The stand-in calls only the tools that a request lists.
+	ENABLE_TOOL_SEARCH=false run -0 claude --allowedTools mcp__box -p "$(two_boxes)"
 	drove_two_boxes
 }
 

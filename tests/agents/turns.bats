@@ -51,9 +51,9 @@ requests_with() { jq -r '.path + " " + (.body | fromjson? | tojson)' "$T/request
 
 # answers BOX WORD ACTIVITY TURNS
 answers() {
-	box wait "$1" --turn --timeout 200 || { box log "$1" --output --text | tail -n 60 && false; }
-	equal "$(field "$1" answer)" "Did $2."
-	equal "$(field "$1" activity) $(field "$1" turns)" "$3 $4"
+	box wait "$1" --turn --timeout 100 || true
+	equal "$(field "$1" answer) $(field "$1" activity) $(field "$1" turns)" "Did $2. $3 $4" ||
+		fail "$(box log "$1" --output --text | tail -n 60)"
 }
 
 # remembers WORD EARLIER-WORD FOREIGN-WORD...
@@ -119,13 +119,13 @@ takes_turns_in_its_interface() {
 	before=$(git status --porcelain --ignored)
 	on_terminal box new fix --agent "$AGENT" --net allow --model "$MODEL" --prompt "$(message one)"
 	eventually has_begun
-	answers fix one waiting 1 || fail "$(screen)"
+	answers fix one waiting 1
 	was_told one '- asked-one, as \"it is\"' "${MODEL#*/}" 'box allow fix HOST' own-instruction
 	eventually in_box fix 'test -e ~/own-hook-ran'
 
 	box new sibling --agent "$AGENT" --net allow --model "$MODEL" --prompt 'asked-sibling SAY<<Did nothing.>>'
 	box tell fix -- "$(message two)"$'\nA second line.' 3>&-
-	answers fix two waiting 2 || fail "$(screen)"
+	answers fix two waiting 2
 	remembers two one sibling
 	was_told two 'A second line.'
 
@@ -133,7 +133,7 @@ takes_turns_in_its_interface() {
 	eventually has_closed
 	on_terminal box run fix
 	eventually has_begun
-	run box tell fix --wait --timeout 200 'asked-last SAY<<Did last.>>' 3>&-
+	run box tell -q fix --wait --timeout 100 'asked-last SAY<<Did last.>>' 3>&-
 	equal "$output" 'Did last.' || fail "$(screen)"
 	remembers last two sibling
 	both_turns_land "$before"
@@ -153,7 +153,7 @@ takes_turns_under_strict() {
 takes_one_turn() {
 	use_with_model "$1"
 	box new fix --agent "$AGENT" --net allow --model "$MODEL" -d --prompt "$(message one)" 3>&-
-	box wait fix --turn --timeout 200
+	box wait fix --turn --timeout 100
 	has "$(field fix answer)" 'Did one.'
 	was_told one '- asked-one, as \"it is\"' "${MODEL#*/}" 'box allow fix HOST'
 	run -1 box tell fix 'asked-two'
@@ -199,7 +199,7 @@ takes_one_turn() {
 		"header": "Pick", "multiSelect": false, "options": [{"label": "A", "description": "a"},
 		{"label": "B", "description": "b"}]}]}>> SAY<<Did ask.>>'
 	eventually has_begun
-	box wait fix --turn --timeout 200
+	box wait fix --turn --timeout 100
 	equal "$(field fix question)" 'Which one?'
 	is_shown() { screen | grep -q 'to select'; }
 	is_answered() { tmux -S "$T/tmux" send-keys Enter && [[ $(field fix question) == null ]]; }

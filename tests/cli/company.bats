@@ -76,7 +76,7 @@ ASK='ask() { curl --noproxy "*" --request-target "$1" "${@:2}" "$https_proxy"; }
 
 @test "a request through the proxy for one of the box's own names stays in the box, and is not logged" {
 	new_box b --net allow
-	run in_box b 'socat TCP-LISTEN:9000,reuseaddr,fork SYSTEM:"sed -n /^.$/q; echo HTTP/1.0 200 OK; echo; echo inside" &
+	run in_box b 'socat TCP-LISTEN:9000,reuseaddr,fork SYSTEM:"sed -n /^.$/q; echo HTTP/1.0 200 OK; echo; echo inside" 2>/dev/null &
 		socat -u /dev/null TCP:127.0.0.1:9000,retry=500,interval=0.05
 		for name in "$HOSTNAME" 127.0.0.2 localhost; do no_proxy= NO_PROXY= curl "http://$name:9000/"; done'
 	equal "$(xargs <<<"$output")" 'inside inside inside'

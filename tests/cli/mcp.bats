@@ -231,7 +231,7 @@ initialize() { exchange '{"jsonrpc":"2.0","id":0,"method":"initialize","params":
 	call list
 	exchange "{\"jsonrpc\":\"2.0\",\"id\":$waiting,\"method\":\"ping\"}"
 	has "$REPLY" 'a call with this id is under way'
-	cancel $running
+	cancel "$running"
 	receive
 	equal "$(reply '[.id, .result.structuredContent.boxes[0].state]')" "[$waiting,\"idle\"]"
 
@@ -247,7 +247,7 @@ initialize() { exchange '{"jsonrpc":"2.0","id":0,"method":"initialize","params":
 	serve --agent fake
 	start new '"box":"one"'
 	eventually test -e "$T/begun-one"
-	cancel $ID
+	cancel "$ID"
 	call list
 	touch "$T/go"
 	hang_up

@@ -33,7 +33,8 @@ modes_of() {
 }
 
 look_of() {
-	tmux capture-pane -ep -t "$1"
+	# tmux keeps line-drawing characters as the letters that stood for them, between SO and SI.
+	tmux capture-pane -ep -t "$1" | tr -d '\016\017' | sed s/lqk/┌─┐/
 	tmux display -p -t "$1" '#{cursor_x} #{cursor_y}'
 	modes_of "$1"
 }

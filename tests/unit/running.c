@@ -80,19 +80,15 @@ static void a_command_gets_the_descriptors_that_it_is_given(void **state)
 	assert_string_equal(buf_text(&f->log), "in\nold\n");
 }
 
-static void a_fork_of_a_live_box_asks_before_it_stops_it(void **state)
+static void a_fork_of_a_live_box_asks_nothing(void **state)
 {
 	struct fixture *f = *state;
 
 	succeed(f, make(f, "a", NULL));
 	assert_int_equal(run(f, "a", shell(f, "echo new >file")), 0);
 	start(f, "a", "sleep 300");
-	f->answer = ANSWER_NO;
-	assert_int_equal(make(f, "b", "a"), -1);
-	assert_has(f->err.message, "'a' is live");
-	f->answer = ANSWER_YES;
 	succeed(f, make(f, "b", "a"));
-	assert_int_equal(f->questions, 2);
+	assert_int_equal(f->questions, 0);
 	assert_int_equal(run(f, "b", shell(f, "grep -qx new file")), 0);
 }
 
@@ -263,7 +259,7 @@ int main(void)
 	const struct CMUnitTest tests[] = {
 		TEST(closed_streams_reach_a_hook_and_a_command_as_null),
 		TEST(a_command_gets_the_descriptors_that_it_is_given),
-		TEST(a_fork_of_a_live_box_asks_before_it_stops_it),
+		TEST(a_fork_of_a_live_box_asks_nothing),
 		TEST(a_followed_log_streams_until_the_box_is_idle),
 		TEST(the_output_is_paged_by_whole_lines_and_characters),
 		TEST(a_sink_that_fails_ends_the_following),

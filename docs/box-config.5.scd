@@ -168,6 +168,20 @@ ${_VARIABLE_:-_DEFAULT_}; a relative one starts at *state*.
 *login-command* = _COMMAND_
 	What *box login* runs.
 
+*login-lent-with* = '_JSON_'
+	What to add to a login that is lent.
+
+*login-dir-env* = _VARIABLE_
+	The variable that moves its login, and the lock beside it, to another
+	directory. All boxes then have the same one.
+
+*login-renews* = _URL_ ...
+	Where it renews a login. The broker passes that on for one box at a
+	time. One to a line.
+
+*login-renews-env* = _VARIABLE_
+	The variable that overrules the first of those.
+
 *login-refuse* = _TEXT_...
 	A shared login that holds one of these strings is not used.
 
@@ -198,6 +212,53 @@ ${_VARIABLE_:-_DEFAULT_}; a relative one starts at *state*.
 
 *login-settings* = _FILE_ '_JSON_' ...
 	The same, but written at each run in which it has a login instead.
+
+## Keys for turns
+
+In these arguments {prompt} stands for the prompt, as one word, and
+{conversation} for the id that the agent reported. {args} is where the model's
+arguments and those after *--* go; without it they come first.
+
+*first-turn* = _ARGUMENTS_
+	For one turn without an interface. The answer is what it prints.
+
+*next-turn* = _ARGUMENTS_
+	The same, for a turn that goes on from an earlier one.
+
+*open* = _ARGUMENTS_
+	Those that give its interface a prompt.
+
+*resume* = _ARGUMENTS_
+	Those that open the interface on the box's conversation.
+
+*model* = _ARGUMENTS_
+	Those that choose {model}.
+
+*fork* = _ARGUMENTS_
+	Those that make it resume in a copy of the conversation.
+
+*answer-field* = _FIELD_
+	Where the answer is, if it prints JSON.
+
+*conversation-field* = _FIELD_
+	Where the conversation's id is in that.
+
+*reports* = _EVENTS_
+	Which of *ready*, *start*, *ask* and *end* its interface reports, by
+	running _/run/box/report_.
+
+*hook-file* = _FILE_ '_TEXT_' ...
+	Written at each start, in the box's home or in _/run/box/agent_. {note}
+	stands for what the agent is told of the box. One to a line.
+
+*hook-args* = _OPTION_...
+	Options to add at each start. {note} or "{project}" is filled in.
+
+*hook-env* = _NAME_=_VALUE_...
+	Variables to set at each start.
+
+*hooks* = _EVENT_...
+	The events for a *hook-file* whose text is {hooks}.
 
 # HOOKS
 
@@ -248,5 +309,5 @@ api = OPENAI_API_KEY OPENAI_API_BASE https://api.openai.com/v1
 
 # SEE ALSO
 
-*box*(1), and _config.md_, _agents.md_ and _network.md_ in
+*box*(1), and _config.md_, _agents.md_, _agent-turns.md_ and _network.md_ in
 _PREFIX/share/doc/box/docs/_

@@ -42,7 +42,9 @@ void options_values(const struct options *options, const struct option_key *key,
 		chosen = *(const bool *)field;
 	else if (key->kind == OPTION_CHOICE)
 		memcpy(&chosen, field, sizeof(chosen));
-	else if (*(char *const *)field)
+	else if (key->kind == OPTION_LIMIT && *(const uint64_t *)field)
+		strv_add_owned(values, limit_format(limit_find(key->name), *(const uint64_t *)field));
+	else if (key->kind == OPTION_TEXT && *(char *const *)field)
 		strv_add(values, *(char *const *)field);
 	for (const struct option_choice *choice = key->choices; choice && choice->word; choice++)
 		if (choice->value == chosen)

@@ -1,10 +1,10 @@
 // A box's logs, and its rules. site.test and other.test are servers of tests/net.
 import assert from "node:assert/strict";
 import { eventually, gone, mainTest, shows, test } from "./harness.mjs";
+import { button } from "./reviewing.mjs";
 
 const log = (page, name) => page.getByRole("region", { name });
 const rows = (page, name) => log(page, name).getByRole("listitem");
-const button = (within, name) => within.getByRole("button", { name, exact: true });
 const fetchStatus = (host) => `curl -so /dev/null -w '%{http_code}\\n' http://${host}/`;
 
 mainTest("output and connections show live, and a refused host is allowed with a click", async (t) => {
@@ -114,4 +114,10 @@ mainTest("rules are edited, and a bad one is refused in the command's words", as
 	await button(page, "Remove site.test from allow").click();
 	await shows(rule("allow"), "Saved");
 	assert.deepEqual((await protections()).allow, []);
+});
+
+test("a program that a rule refuses is marked, with the rule", async (t) => {
+	await t.newBox("fix", "tar --version || true", "--deny-exec", "tar");
+	const page = await t.open("fix/activity?log=programs");
+	await shows(rows(page, "Programs"), /Refused.*tar --version.*by deny-exec=tar/);
 });

@@ -1,10 +1,10 @@
 // The list of boxes, and what can be done with one.
 import assert from "node:assert/strict";
 import { assertAccessible, eventually, gone, mainTest, shows, test } from "./harness.mjs";
+import { button, press } from "./reviewing.mjs";
 
 const row = (within, name) => within.getByRole("listitem", { name, exact: true });
 const group = (page, name) => page.getByRole("region", { name });
-const button = (within, name) => within.getByRole("button", { name, exact: true });
 const hasTitle = (page, title) => eventually(async () => assert.equal(await page.title(), title));
 
 async function choose(page, box, item) {
@@ -113,7 +113,7 @@ test("a task starts in another box's project, and a fork from a checkpoint", asy
 	await t.inBox("there", "echo 21 >>a.txt");
 	const page = await t.open();
 	await page.keyboard.press("N");
-	await page.getByLabel("Project").selectOption({ label: `${t.home}/other` });
+	await page.getByLabel("Project").selectOption({ label: `other, in ${t.home}` });
 	await button(page, "Make the box").click();
 	await shows(row(page, "task"), "other");
 	await gone(page.getByRole("dialog"));
@@ -128,25 +128,22 @@ test("a task starts in another box's project, and a fork from a checkpoint", asy
 test("the keyboard filters, opens, tells and reaches the menu, and ? lists the keys", async (t) => {
 	for (const name of ["one", "two"]) await t.newBox(name, `echo ${name}`);
 	const page = await t.open();
-	const press = async (...keys) => {
-		for (const key of keys) await page.keyboard.press(key);
-	};
-	await press("/", "o", "n", "e", "Enter");
+	await press(page, "/", "o", "n", "e", "Enter");
 	await gone(row(page, "two"));
-	await press("j", "Tab", "Tab", "Enter", "ArrowDown", "Enter");
+	await press(page, "j", "Tab", "Tab", "Enter", "ArrowDown", "Enter");
 	await page.getByRole("dialog", { name: "Destroy one?" }).waitFor();
-	await press("Escape", "k", "Enter");
+	await press(page, "Escape", "k", "Enter");
 	await hasTitle(page, "one · box");
-	await press("3");
+	await press(page, "3");
 	await page.getByRole("region", { name: "Network" }).waitFor();
-	await press("T");
+	await press(page, "T");
 	await page.getByRole("dialog", { name: "Tell one" }).waitFor();
 	await page.keyboard.type("echo b 1 2");
-	await press("Control+Enter");
+	await press(page, "Control+Enter");
 	await shows(page.getByRole("main"), "b 1 2");
-	await press("?");
+	await press(page, "?");
 	await shows(page.getByRole("dialog"), "Tell the agent");
-	await press("Escape", "b");
+	await press(page, "Escape", "b");
 	await row(page, "two").waitFor();
 });
 
@@ -225,4 +222,20 @@ test("the theme that is chosen beats the system's, and outlasts a reload", async
 	await page.getByRole("menuitem", { name: "Light" }).click();
 	await page.reload();
 	assert.equal(await background(), light);
+});
+
+test("a box's use shows against its limit as it grows, and so does reaching it", async (t) => {
+	const script = `head -c 3M /dev/urandom >a.log; ${t.untilGo("more")}; head -c 9M /dev/urandom >b.log; sleep 300`;
+	await t.box("new", "-q", "fix", "--disk", "10M", "-d", "--", "sh", "-c", script);
+	const page = await t.open("fix/activity");
+	await shows(page.getByRole("meter", { name: "Disk" }), /3(\.\d)? MiB of 10 MiB/);
+	t.go("more");
+	await shows(page.getByRole("alert"), "The disk limit of 10M");
+	await assertAccessible(page);
+	await t.picture(page, "limit");
+	await page.keyboard.press("3");
+	await shows(page.getByRole("listitem", { name: "disk" }), "10M");
+	await page.getByRole("textbox", { name: "disk" }).fill("1G");
+	await page.keyboard.press("Enter");
+	await shows(page.getByRole("meter", { name: "Disk" }), "of 1 GiB");
 });

@@ -4,42 +4,75 @@ import { assertInert, controls, eventually, mainTest, markup, shows, test } from
 
 const hostile = `${markup}${controls.raw}`;
 
-mainTest(
-	"markup and control characters in tasks, answers, output, programs, hosts and questions show as text",
-	async (t) => {
-		t.write(`${t.shared}/text`, `${hostile}\n`);
-		const text = `"$(cat ${t.shared}/text)"`;
-		const toProxy = `printf 'CONNECT %s:443 HTTP/1.1\\r\\n\\r\\n' "$host" | socat - "TCP:\${http_proxy#http://}" >/dev/null`;
-		const hosts = `for host in '<svg/onload=window.ran=1>' ${text} site.test; do ${toProxy}; done`;
-		const script = `# ${hostile}\n/bin/echo ${text}; ${hosts}; git commit -q --allow-empty -m ${text}; git branch '<b>side'`;
-		await t.box("new", "-q", "fix", "--net", "allow", "--audit", "-d", "--prompt", script);
-		await t.box("wait", "fix");
-		const page = await t.open();
-		const row = page.getByRole("listitem", { name: "fix" });
-		await shows(row.getByRole("paragraph").first(), markup + controls.spelled);
-		await shows(row.getByRole("paragraph").last(), markup + controls.spelled);
-		await assertInert(page);
+mainTest("markup and control characters in tasks, answers, output, programs and hosts show as text", async (t) => {
+	t.write(`${t.shared}/text`, `${hostile}\n`);
+	const text = `"$(cat ${t.shared}/text)"`;
+	const toProxy = `printf 'CONNECT %s:443 HTTP/1.1\\r\\n\\r\\n' "$host" | socat - "TCP:\${http_proxy#http://}" >/dev/null`;
+	const hosts = `for host in '<svg/onload=window.ran=1>' ${text} site.test; do ${toProxy}; done`;
+	const script = `# ${hostile}\n/bin/echo ${text}; ${hosts}`;
+	await t.box("new", "-q", "fix", "--net", "allow", "--audit", "-d", "--prompt", script);
+	await t.box("wait", "fix");
+	const page = await t.open();
+	const row = page.getByRole("listitem", { name: "fix" });
+	await shows(row.getByRole("paragraph").first(), markup + controls.spelled);
+	await shows(row.getByRole("paragraph").last(), markup + controls.spelled);
+	await assertInert(page);
 
-		await page.getByRole("button", { name: "More for fix" }).click();
-		await page.getByRole("menuitem", { name: "Destroy" }).click();
-		await page.getByRole("button", { name: "Destroy" }).click();
-		await page.getByRole("dialog", { name: "This would lose work" }).waitFor();
-		await assertInert(page);
-		await page.keyboard.press("Escape");
+	await page.getByRole("button", { name: "Tell fix" }).click();
+	await shows(page.getByRole("dialog"), markup + controls.spelled);
+	await assertInert(page);
+	await page.keyboard.press("Escape");
 
-		// A terminal takes the colour and the bell out of the output. The gateway logs no host that cannot be one.
-		for (const [log, expected] of Object.entries({
-			output: `${markup}abc<U+202E>d`,
-			programs: markup + controls.spelled,
-			connections: "site.test",
-		})) {
-			await page.goto(`${t.server.origin}/#/fix/activity?log=${log}`);
-			await shows(page.getByRole("region", { name: log }), expected);
-			await assertInert(page);
-			await t.picture(page, `hostile-${log}`);
-		}
-	},
-);
+	// A terminal takes the colour and the bell out of the output. The gateway logs no host that cannot be one.
+	for (const [log, expected] of Object.entries({
+		output: `${markup}abc<U+202E>d`,
+		programs: markup + controls.spelled,
+		connections: "site.test",
+	})) {
+		await page.goto(`${t.server.origin}/#/fix/activity?log=${log}`);
+		await shows(page.getByRole("region", { name: log }), expected);
+		await assertInert(page);
+		await t.picture(page, `hostile-${log}`);
+	}
+});
+
+test("so they do in a project's name, a rule, a refusal and the agent's question", async (t) => {
+	await t.run("git", "clone", "-q", ".", `../${hostile}`);
+	t.write("../text", hostile);
+	t.write("../asker", "/run/box/report start </dev/null; /run/box/report ask <~/text; sleep 300");
+	t.configure(`[agent asker]\ncommand = sh ${t.home}/asker\nreports = start ask`);
+	await t.run(
+		"env",
+		"-C",
+		`../${hostile}`,
+		"box",
+		"new",
+		"-q",
+		"fix",
+		"-d",
+		"--agent",
+		"asker",
+		"--hide",
+		`${t.home}/x${hostile}`,
+	);
+	const page = await t.open();
+	await shows(page.locator(".box-facts"), markup + controls.spelled);
+	await shows(page.locator(".box-asks"), markup + controls.spelled);
+	await page.keyboard.press("N");
+	await shows(page.getByLabel("Project"), markup + controls.spelled);
+	await page.getByLabel("Name").fill(markup);
+	await page.keyboard.press("Enter");
+	await shows(page.getByRole("alert"), markup);
+	await assertInert(page);
+	await page.keyboard.press("Escape");
+
+	await page.goto(`${t.server.origin}/#/fix/rules`);
+	await shows(page.getByRole("listitem", { name: "hide" }), markup + controls.spelled);
+	await assertInert(page);
+	await page.goto(`${t.server.origin}/#/${encodeURIComponent(hostile)}`);
+	await shows(page.getByRole("main"), "There is no box named");
+	await assertInert(page);
+});
 
 test("the page spells out such text by itself, whatever the server lets through", async (t) => {
 	await t.box("new", "-q", "fix", "--no-run");

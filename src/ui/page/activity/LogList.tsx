@@ -14,6 +14,10 @@ interface Props {
 	draw: (row: Row) => JSX.Element;
 }
 
+function isAtEnd(element: HTMLElement): boolean {
+	return element.scrollHeight - element.scrollTop - element.clientHeight < 2;
+}
+
 export function LogList({ label, rows, rowHeight, draw }: Props): JSX.Element {
 	const scroller = useRef<HTMLDivElement>(null);
 	const [, redraw] = useReducer<number, void>((count) => count + 1, 0);
@@ -28,7 +32,8 @@ export function LogList({ label, rows, rowHeight, draw }: Props): JSX.Element {
 		observeElementOffset,
 		scrollToFn: elementScroll,
 		onChange: () => redraw(),
-		anchorTo: "end" as const,
+		// Keeps the rows in sight still when older ones are dropped.
+		anchorTo: following ? ("start" as const) : ("end" as const),
 		useAnimationFrameWithResizeObserver: true,
 		overscan: 12,
 		paddingStart: 6,
@@ -38,9 +43,11 @@ export function LogList({ label, rows, rowHeight, draw }: Props): JSX.Element {
 	list.setOptions(options);
 	useLayoutEffect(() => list._didMount(), []);
 	useLayoutEffect(() => {
-		list._willUpdate();
 		const element = scroller.current;
-		if (!element || !following) return;
+		// The list hears of a scroll first, and is drawn again before `onScroll` has.
+		const hasLeft = element !== null && !isAtEnd(element) && element.scrollTop < lastTop.current;
+		list._willUpdate();
+		if (!element || !following || hasLeft) return;
 		// A row must not move from under a button that is about to be pressed, or from a selection.
 		const inUse = element.querySelector("button:hover, button:focus-visible") !== null;
 		const selection = getSelection();
@@ -50,7 +57,7 @@ export function LogList({ label, rows, rowHeight, draw }: Props): JSX.Element {
 	});
 
 	function onScroll({ currentTarget: element }: { currentTarget: HTMLElement }): void {
-		if (element.scrollHeight - element.scrollTop - element.clientHeight < 2) setFollowing(true);
+		if (isAtEnd(element)) setFollowing(true);
 		else if (element.scrollTop < lastTop.current) setFollowing(false);
 		lastTop.current = element.scrollTop;
 	}

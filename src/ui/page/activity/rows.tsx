@@ -34,7 +34,8 @@ const longestCommand = 4000;
 function commandOf({ program = "", argv = [] }: LogEntry): string {
 	const line = [program, ...argv.slice(1)]
 		.map((word) => (/^[^\s'"]+$/.test(word) ? word : `'${word.replaceAll("'", "'\\''")}'`))
-		.join(" ");
+		.join(" ")
+		.replaceAll("\n", "\\n");
 	return line.length > longestCommand ? `${line.slice(0, longestCommand)}…` : line;
 }
 
@@ -79,7 +80,7 @@ export function ConnectionRow({ entry, action }: { entry: LogEntry; action: Comp
 				<Text>{host.includes(":") && port ? `[${host}]` : host}</Text>
 				{port ? <span class="muted">:{port}</span> : null}
 			</span>
-			<span class="log-detail grow muted">
+			<span class="log-detail muted">
 				<Text>{[via, reason ?? traffic].filter(Boolean).join(" · ")}</Text>
 			</span>
 			{action}

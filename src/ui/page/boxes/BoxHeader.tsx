@@ -22,11 +22,14 @@ route.subscribe(({ box, tab, query }) => lastQueries.set(`${box} ${tab}`, query)
 
 function Remarks({ box }: { box: Box }): JSX.Element {
 	const reached = box.limits?.reached;
+	const address = href(box.name, "rules");
 	return (
 		<div class="box-remarks">
 			{reached && (
 				<Callout tone="bad" icon={Gauge}>
-					<Text>{reached.summary}</Text> <span class="muted">({ago(reached.time, now.value)})</span>
+					<Text>{reached.summary.charAt(0).toUpperCase() + reached.summary.slice(1)}</Text>{" "}
+					<span class="muted">({ago(reached.time, now.value)})</span>. Its files are kept.{" "}
+					<a href={address}>Change the limit</a>
 				</Callout>
 			)}
 			{box.question !== null && (

@@ -15,6 +15,11 @@ interface Choice {
 	label: string;
 }
 
+function projectLabel(path: string): string {
+	const slash = path.lastIndexOf("/");
+	return `${path.slice(slash + 1)}, in ${path.slice(0, slash) || "/"}`;
+}
+
 function Choose(props: {
 	label: string;
 	choices: readonly Choice[];
@@ -40,13 +45,13 @@ function projects(): Choice[] {
 	const own = about.value?.project;
 	if (own) beside.set(own, "");
 	return [...beside]
-		.map(([label, value]) => ({ label, value }))
+		.map(([path, value]) => ({ label: projectLabel(path), value }))
 		.sort((a, b) => Number(b.value === "") - Number(a.value === ""));
 }
 
 function usualProject(choices: readonly Choice[]): string {
 	const open = boxes.value?.find((box) => box.name === route.value.box);
-	return (choices.find(({ label }) => label === open?.project) ?? choices[0])?.value ?? "";
+	return (choices.find(({ label }) => open && label === projectLabel(open.project)) ?? choices[0])?.value ?? "";
 }
 
 function ForkPoint(props: { origin: Box; value: string; onChange: (value: string) => void }): JSX.Element {

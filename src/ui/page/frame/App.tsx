@@ -41,7 +41,7 @@ function TopBar({ box }: { box: WatchedBox | undefined }): JSX.Element {
 	const others = waiting.value.filter((other) => other.id !== box?.id);
 	return (
 		<header class="top-bar row">
-			<a class="home row" href={href(null)} aria-label="All boxes">
+			<a class="home row" href={href(null)} aria-label="box: all boxes" title="All boxes">
 				<img src="/icon.svg" alt="" width={20} height={20} />
 				<span>box</span>
 			</a>
@@ -59,11 +59,11 @@ function TopBar({ box }: { box: WatchedBox | undefined }): JSX.Element {
 			</p>
 			{box && others.length > 0 && (
 				<a href={href(null)} class="row" title={others.map(({ name }) => name).join(", ")}>
-					<Badge tone="warn">{others.length} more waiting</Badge>
+					<Badge tone="warn">{others.length} waiting</Badge>
 				</a>
 			)}
 			<ThemeMenu />
-			<Button kind="quiet" icon={Keyboard} label="Keyboard shortcuts" onClick={showShortcuts} />
+			<Button class="top-keys" kind="quiet" icon={Keyboard} label="Keyboard shortcuts" onClick={showShortcuts} />
 		</header>
 	);
 }

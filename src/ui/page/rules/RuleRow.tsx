@@ -14,6 +14,14 @@ const moments: Record<Moment, string> = {
 	"next-reset": "It holds from the next reset or sync.",
 };
 
+/** In place of the help of `net`, which only lists them. */
+const netModes: Partial<Record<string, string>> = {
+	public: "the box reaches any public address, but not this machine or your network",
+	allow: "the box reaches only the hosts below, and those that its agent needs",
+	off: "the box reaches nothing but the ports below",
+	host: "the box reaches all that this machine does, with no rules and no log",
+};
+
 /** Resolves to whether it was saved. */
 type Change = (change: RuleChange) => Promise<boolean>;
 
@@ -133,7 +141,7 @@ export function RuleRow({
 					{rule.name}
 				</h3>
 				<p class="rule-help muted">
-					<Text>{rule.help}</Text>
+					<Text>{(rule.name === "net" && netModes[rule.values[0]?.text ?? ""]) || rule.help}</Text>
 				</p>
 			</div>
 			<div class="rule-control">

@@ -8,7 +8,7 @@ BUILD_PACKAGES := build-essential pkg-config git scdoc libgit2-dev libmount-dev 
 	nettle-dev zlib1g-dev libvterm-dev
 TEST_PACKAGES := bats parallel libcmocka-dev clang clang-format clang-tidy libclang-rt-dev shellcheck flake8 \
 	attr btrfs-progs bubblewrap cargo curl fish gdb git-lfs gnupg hyperfine inotify-tools iproute2 jq keyutils less \
-	openssh-client openssl procps rsync python3 python3-venv socat sqlite3 strace time tmux zsh zstd
+	openssh-client openssl procps rsync python3 python3-venv socat sqlite3 strace time tmux uidmap zsh zstd
 
 KERNEL_PACKAGES := btrfs-progs busybox-static cpio e2fsprogs fakeroot kmod mmdebstrap qemu-system-x86 xfsprogs xz-utils
 
@@ -97,6 +97,9 @@ $(BUILD)/libexec/box/box-screen: $(call objects,src/bin/box-screen.c) $(BUILD)/l
 
 $(BUILD)/libexec/box/box-watch: $(call objects,src/bin/box-watch.c) $(BUILD)/libbox.a
 	$(call link,$(LIGHT_LIBS))
+
+$(BUILD)/libexec/box/box-sudo: $(call objects,src/bin/box-sudo.c) $(BUILD)/libbox.a
+	$(call link,)
 
 $(BUILD)/libexec/box/box-probe: $(call objects,src/bin/box-probe.c) $(BUILD)/libbox.a
 	$(call link,)

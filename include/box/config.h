@@ -53,6 +53,7 @@ struct options {
 	enum untracked_mode untracked;
 	bool strict, audit;
 	struct limits limits;
+	bool root;
 	struct strv with, ro, rw, hide, show, skip;
 	struct strv deny_exec, allow_exec; /* the first holds names too */
 	struct strv env; /* NAME=VALUE, or a bare NAME to be read at each run */

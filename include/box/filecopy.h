@@ -8,7 +8,8 @@ enum filecopy_keeps {
 	KEEP_MODE = 1, /* all of it; otherwise a new file has the permissions that the umask leaves */
 	KEEP_TIMES = 2,
 	KEEP_ATTRIBUTES = 4, /* the user's extended ones, and whether a directory is opaque */
-	KEEP_ALL = KEEP_MODE | KEEP_TIMES | KEEP_ATTRIBUTES,
+	KEEP_OWNER = 8, /* as filecopy_owner does */
+	KEEP_ALL = KEEP_MODE | KEEP_TIMES | KEEP_ATTRIBUTES | KEEP_OWNER,
 };
 
 /*
@@ -26,3 +27,5 @@ int filecopy_entry(int from_dir, const char *from_name, int dir, const char *nam
 int filecopy_traits(int from, const struct stat *st, int to, unsigned keeps);
 /* Gives `path`, which the caller knows to be no link, the mode and times in `st`. */
 int filecopy_looks(int dir, const char *path, const struct stat *st);
+/* Gives `path`, or `dir` itself for "", the owner and group in `st`, unless our user namespace lacks them. */
+int filecopy_owner(int dir, const char *path, const struct stat *st);

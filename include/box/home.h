@@ -1,7 +1,9 @@
-/* What a box has changed in its home directory. None of it can land, so it is only shown. */
+/* What a box has changed in its home directory, or in its system. None of it can land, so it is only shown.
+ */
 #pragma once
 
 #include "box/show.h"
+#include "box/system.h"
 
 /* A change that is told in a line instead of a patch. */
 struct home_note {
@@ -16,7 +18,9 @@ struct home_change {
 };
 
 struct home_diff {
-	char *home;
+	char *home; /* "/" for the system */
+	bool is_system;
+	struct package_changes packages; /* of the system, unless paths are given */
 	struct home_change *changes; /* sorted by path */
 	size_t count;
 	struct change_set patches; /* only its box, project, objects and changes */
@@ -26,6 +30,9 @@ struct home_diff {
 /* Against the live home. `paths` limit it; they are absolute, or start at "~" or at the home. */
 int home_diff_open(struct home_diff *diff, struct store *store, const struct box *box,
 		   const struct strv *paths, struct error *err);
+/* The same for what --root has written, against the live host. `paths` start at "/". */
+int home_diff_open_system(struct home_diff *diff, struct store *store, const struct box *box,
+			  const struct strv *paths, struct error *err);
 /* Takes FORMAT_PATCH, FORMAT_STAT or FORMAT_NAME_STATUS. */
 int home_diff_print(const struct home_diff *diff, enum diff_format format, const struct output *out,
 		    struct error *err);

@@ -78,3 +78,9 @@ int launch_login(struct store *store, const char *agent, const struct sandbox_io
  * `scratch`, which outlasts it so that the caller can look at the home. */
 int launch_jail(struct store *store, const char *project, const char *dir, const struct options *options,
 		const struct launch *launch, struct scratch *scratch, struct error *err);
+
+/*
+ * What a sandbox's spec needs to give the box root: *dir becomes its `system_dir`, for the caller to free,
+ * and stays NULL if the box is without --root.
+ */
+int launch_system_dir(const struct box *box, const struct state *state, char **dir, struct error *err);

@@ -42,8 +42,9 @@ void proc_env_change(struct strv *env, const char *change);
 
 typedef int proc_function(void *context, struct buf *out, struct error *err);
 /*
- * Calls `function` in a child that may read and change the user's own files whatever their modes,
- * and brings back its output (`out` may be NULL) or its error.
+ * Calls `function` in a child that may read and change the user's own files whatever their modes, those
+ * of subordinate ids too if subids_need has been called, and brings back its output (`out` may be NULL) or
+ * its error.
  */
 int proc_call_as_owner(proc_function *function, void *context, struct buf *out, struct error *err);
 /* Calls `function` here, and again in that way if a mode has stopped it. It must be safe to call twice. */

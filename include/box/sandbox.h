@@ -52,6 +52,7 @@ struct sandbox_spec {
 	const char *run_dir; /* the sandbox's own: sockets, locks, the last status */
 	const char *log_dir;
 	const char *home_dir; /* the sandbox's own, made on demand: what the box has written in its home */
+	const char *system_dir; /* the same for the system: with it the box has root, and NULL is without */
 	const struct options *options;
 	const struct sandbox_trees *trees; /* may be empty */
 	const struct sandbox_bind *binds; /* mounted over the trees and the home, parents first */
@@ -140,6 +141,10 @@ char *sandbox_home_upper(const char *home_dir);
 bool sandbox_has_scopes(void);
 /* Whether this host can run a box that keeps its upper directories under `dir`; if not, why and the fix. */
 int sandbox_probe(const char *dir, struct error *err);
+/* Whether this host can give a box --root; if not, why and the fix. */
+int sandbox_root_probe(struct error *err);
+/* Whether a command would find root in the box: a live one has what it was started with. */
+bool sandbox_has_root(const struct sandbox_spec *spec);
 /* Refuses now what a start would: a share that reaches box's own state or config. */
 int sandbox_check_shares(const struct options *options, const char *box_home, struct error *err);
 /* The host's paths that a box would not get to see, and the secrets that --show lets it see. */

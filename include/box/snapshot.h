@@ -54,6 +54,8 @@ char *layer_files(const struct store *store, const char *id);
 int sweep_now(struct store *store, uint64_t *freed, struct error *err);
 /* Sweeps in the background. */
 void sweep_later(struct store *store);
+/* The same in this process, which must hold no lock. */
+int sweep_and_wait(struct store *store, struct error *err);
 /* The bytes of the files in a snapshot, by its manifests. */
 uint64_t snapshot_size(const struct store *store, const struct tree *tree);
 

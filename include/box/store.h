@@ -82,6 +82,9 @@ struct box {
 };
 #define cleanup_box CLEANUP(box_free)
 
+/* In the directory of a box that has had --root, and so may own files of subordinate ids: their ranges. */
+#define MARK_SUBIDS "subids"
+
 /* These add a root with an id of its own to a state that has its id. The others may move in memory. */
 struct root *state_add_root(struct state *state, const char *path);
 struct root *state_add_copy(struct state *state, const struct root *root);

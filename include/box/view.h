@@ -3,6 +3,7 @@
 
 #include <sys/types.h>
 
+#include "box/proc.h"
 #include "box/sandbox.h"
 #include "box/store.h"
 
@@ -23,6 +24,8 @@ int view_open(struct view *view, struct store *store, const struct box *box, str
  * adds the end of what it printed. */
 int view_run(struct store *store, const struct box *box, const struct sandbox_command *errand,
 	     struct buf *output, struct error *err);
+/* Calls a function that works through a view; again as their owner, if files of subordinate ids stop it. */
+int view_call(proc_function *function, void *context, struct buf *out, struct error *err);
 /* Whatever was opened through the root must be closed first, or it keeps the overlays mounted. */
 void view_close(struct view *view);
 

@@ -138,3 +138,13 @@ int workspace_hook(const struct box *box, const char *dir, const char *hook, con
 		   struct error *err);
 /* For a hook that comes after the fact: its failure is only reported. */
 void workspace_post_hook(const struct box *box, const char *dir, const char *hook);
+
+/* Where a state keeps what --root has written in the system. It may be absent. The caller frees it. */
+char *workspace_system_dir(const struct box *box, const struct state *state);
+/* Marks the box as one that may own files of subordinate ids. Fails if the user has none, or others by now.
+ */
+int workspace_use_subids(const struct box *box, struct error *err);
+/* Gives a draft that is a new snapshot a copy of the present's system. */
+int draft_carry_system(struct draft *draft, struct error *err);
+/* Gives the user what the box's other accounts own in its writable shares, and says so. */
+void workspace_take_back_shares(const struct store *store, const struct box *box);

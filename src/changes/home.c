@@ -1,14 +1,17 @@
-/* Compares the upper directory of a box's home with the live home, following no link on either side. */
+/* Compares the upper directory of a box's home or system with the live one, following no link on either side.
+ */
 #include "box/home.h"
 
 #include <fcntl.h>
 #include <stdlib.h>
+#include <string.h>
 
 #include "box/agent.h"
 #include "box/fs.h"
 #include "box/logs.h"
 #include "box/upper.h"
 #include "box/view.h"
+#include "box/workspace.h"
 
 #define LARGEST_PATCHED (256 << 10)
 /* A directory with more changes than this becomes one line. */
@@ -54,9 +57,9 @@ static int find_wanted(struct home_scan *scan, const struct strv *given, struct 
 		int status = pathspecs_parse(&scan->wanted, text, home, home, err);
 
 		if (status != 0)
-			return status < 0
-				       ? -1
-				       : error_usage(err, "'%s' is not a path in the home directory", *path);
+			return status < 0 ? -1
+					  : error_usage(err, "'%s' is not a path in the %s", *path,
+							scan->diff->is_system ? "system" : "home directory");
 	}
 	return 0;
 }
@@ -195,6 +198,10 @@ static void find_paths(struct home_scan *scan)
 
 static bool may_fold(const struct home_scan *scan, const char *dir)
 {
+	/* Nor, for the same reason, /usr/bin and /var/lib. */
+	if (scan->diff->is_system && strchr(dir, '/') == strrchr(dir, '/') && !str_starts(dir, "etc/") &&
+	    !str_starts(dir, "opt/") && !str_starts(dir, "root/"))
+		return false;
 	array_each (name, never_folded, COUNT(never_folded))
 		if (str_equal(dir, *name))
 			return false;
@@ -282,20 +289,18 @@ static int add_change(const struct home_scan *scan, char *path, struct error *er
 	return 0;
 }
 
-int home_diff_open(struct home_diff *diff, struct store *store, const struct box *box,
+static int compare(struct home_diff *diff, struct store *store, const struct box *box, const char *upper,
 		   const struct strv *paths, struct error *err)
 {
 	CLEANUP(scan_free) struct home_scan scan = { .diff = diff, .host = -1 };
-	cleanup_free char *home_dir = box_home_dir(box), *upper = sandbox_home_upper(home_dir);
 
 	diff->patches.box = xstrdup(box->name);
 	diff->patches.project = xstrdup(box->project);
-	diff->home = fs_home(err);
-	if (!diff->home || find_wanted(&scan, paths, err) < 0)
+	if (find_wanted(&scan, paths, err) < 0)
 		return -1;
 	if (!fs_exists(upper))
 		return 0;
-	if (box->options.home == HOME_OVERLAY &&
+	if ((diff->is_system || box->options.home == HOME_OVERLAY) &&
 	    (scan.host = open(diff->home, O_PATH | O_DIRECTORY | O_CLOEXEC)) < 0)
 		return error_sys(err, "cannot open %s", diff->home);
 	if (view_hidden_paths(store, box, &scan.hidden, err) < 0 || find_placed(&scan, box, err) < 0 ||
@@ -313,8 +318,31 @@ int home_diff_open(struct home_diff *diff, struct store *store, const struct box
 	return 0;
 }
 
+int home_diff_open(struct home_diff *diff, struct store *store, const struct box *box,
+		   const struct strv *paths, struct error *err)
+{
+	cleanup_free char *home_dir = box_home_dir(box), *upper = sandbox_home_upper(home_dir);
+
+	diff->home = fs_home(err);
+	return diff->home ? compare(diff, store, box, upper, paths, err) : -1;
+}
+
+int home_diff_open_system(struct home_diff *diff, struct store *store, const struct box *box,
+			  const struct strv *paths, struct error *err)
+{
+	cleanup_free char *dir = workspace_system_dir(box, &box->state),
+			  *upper = path_join(dir, SYSTEM_UPPER);
+
+	diff->home = xstrdup("/");
+	diff->is_system = true;
+	if (!paths->count && packages_compare(dir, &diff->packages, err) < 0)
+		return -1;
+	return compare(diff, store, box, upper, paths, err);
+}
+
 void home_diff_close(struct home_diff *diff)
 {
+	package_changes_free(&diff->packages);
 	array_each (change, diff->changes, diff->count)
 		free(change->path);
 	free(diff->changes);

@@ -54,6 +54,15 @@ const struct option_key option_keys[] = {
 		.choices = truths,
 	},
 	{
+		.name = "root",
+		.help = "a writable system and sudo, for this box alone",
+		.kind = OPTION_FLAG,
+		.offset = FIELD(root),
+		.moment = MOMENT_NEXT_START,
+		.place = PLACE_BOXES,
+		.choices = truths,
+	},
+	{
 		.name = "with",
 		.value = "DIR",
 		.help = "add another repository, which is reviewed and lands with the project",

@@ -8,6 +8,7 @@
 
 #include "box/fs.h"
 #include "box/gitdir.h"
+#include "box/system.h"
 #include "box/verdict.h"
 #include "box/view.h"
 #include "box/workspace.h"
@@ -28,6 +29,14 @@ static void end_free(struct end *end)
 	fd_close(&end->dir);
 }
 
+static bool is_in_system(const char *path)
+{
+	for (const char *const *place = system_places; *place; place++)
+		if (path_below(path, *place))
+			return !path_below(path, "/var/tmp");
+	return false;
+}
+
 /* By text alone: the links on the way are the box's. */
 static int locate_inside(const struct box *box, const char *written, struct end *end, struct error *err)
 {
@@ -42,6 +51,8 @@ static int locate_inside(const struct box *box, const char *written, struct end 
 	end->path = path_normalize(joined);
 	end->shown = xformat("%s:%s", box->name, *written ? written : ".");
 	if (state_root_around(&box->state, end->path) || path_below(end->path, home))
+		return 0;
+	if (box->options.root && is_in_system(end->path))
 		return 0;
 	if (!path_below(end->path, "/tmp") && !path_below(end->path, "/var/tmp"))
 		return error_set(err, "%s is in neither the project nor the home directory, nor in /tmp",
@@ -157,29 +168,70 @@ static int check_outside_git(const struct end *to, struct error *err)
 	return error_hint(err, "Read the files first, then copy them one by one.");
 }
 
-int copy_run(struct store *store, const struct box *box, const struct copy_request *request,
-	     struct strv *left_out, struct error *err)
+struct copying {
+	const struct store *store;
+	const struct box *box;
+	const struct copy_request *request;
+	int view;
+};
+
+/* Hands back what was left out. It changes nothing if it fails before the end, and so can be tried again. */
+static int copy_through(void *context, struct buf *out, struct error *err)
 {
-	/* In this order, so that the view is the last to be closed. */
-	cleanup_view struct view view = { 0 };
+	const struct copying *copying = context;
+	const struct copy_request *request = copying->request;
 	cleanup_secret_files struct secret_files guarded = { 0 };
+	cleanup_strv struct strv left_out = { 0 };
 	cleanup_close int host = open("/", O_PATH | O_DIRECTORY | O_CLOEXEC);
-	CLEANUP(end_free) struct end inside = { .dir = -1 }, outside = { .root = host, .dir = -1 };
+	CLEANUP(end_free)
+	struct end inside = { .root = copying->view, .dir = -1 },
+		   outside = { .root = host, .dir = -1 };
 	struct end *from = request->inward ? &outside : &inside, *to = request->inward ? &inside : &outside;
 
-	if (locate_inside(box, request->inside, &inside, err) < 0 ||
-	    locate_outside(store, box, request->outside, &outside, err) < 0 ||
-	    view_open(&view, store, box, err) < 0)
+	if (locate_inside(copying->box, request->inside, &inside, err) < 0 ||
+	    locate_outside(copying->store, copying->box, request->outside, &outside, err) < 0)
 		return -1;
-	inside.root = view.root;
 	if (open_end(from, err) < 0 || aim(from, to, err) < 0 || open_end(to, err) < 0 ||
 	    (!request->inward && is_dir(from) && check_outside_git(to, err) < 0))
 		return -1;
-	state_each_root (root, &box->state)
+	state_each_root (root, &copying->box->state)
 		if (!request->inward && request->overwrite)
 			secrets_examine(root_path(root), root->common_dir, &root->secrets, &guarded);
-	return replica_make(
-		&(struct spot){ from->dir, path_base(from->path), from->shown },
-		&(struct spot){ to->dir, path_base(to->path), to->shown },
-		&(struct replica_rules){ request->overwrite, store_home(store), left_out, &guarded }, err);
+	int result = replica_make(&(struct spot){ from->dir, path_base(from->path), from->shown },
+				  &(struct spot){ to->dir, path_base(to->path), to->shown },
+				  &(struct replica_rules){ request->overwrite, store_home(copying->store),
+							   &left_out, &guarded },
+				  err);
+
+	strv_each (note, &left_out)
+		buf_put_field(out, *note);
+	return result;
+}
+
+/* Before the box is started for the copy, which would make its /tmp look within reach. */
+static int check_ends(const struct store *store, const struct box *box, const struct copy_request *request,
+		      struct error *err)
+{
+	CLEANUP(end_free) struct end inside = { .dir = -1 }, outside = { .dir = -1 };
+
+	if (locate_inside(box, request->inside, &inside, err) < 0)
+		return -1;
+	return locate_outside(store, box, request->outside, &outside, err);
+}
+
+int copy_run(struct store *store, const struct box *box, const struct copy_request *request,
+	     struct strv *left_out, struct error *err)
+{
+	cleanup_view struct view view = { 0 };
+	cleanup_buf struct buf notes = { 0 };
+	size_t at = 0;
+
+	if (check_ends(store, box, request, err) < 0 || view_open(&view, store, box, err) < 0)
+		return -1;
+	int result =
+		view_call(copy_through, &(struct copying){ store, box, request, view.root }, &notes, err);
+
+	for (const char *note; (note = buf_next_field(&notes, &at));)
+		strv_add(left_out, note);
+	return result;
 }

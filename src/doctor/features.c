@@ -3,6 +3,7 @@
 #include "box/limits.h"
 #include "box/programs.h"
 #include "box/remote.h"
+#include "box/sandbox.h"
 
 static int probe_ssh(struct error *err)
 {
@@ -38,6 +39,7 @@ static const struct feature {
 	{ "cpus", "a limit on processor time (--cpus)", probe_cpus },
 	{ "pids", "a limit on processes (--pids)", probe_pids },
 	{ "disk", "a limit on disk space (--disk)", NULL },
+	{ "root", "sudo and a writable system (--root)", sandbox_root_probe },
 };
 
 void doctor_find_features(struct doctor_report *report)

@@ -15,6 +15,7 @@
 #include "box/proc.h"
 #include "box/programs.h"
 #include "box/report.h"
+#include "box/system.h"
 #include "box/workspace.h"
 #include "hidden.h"
 #include "identity.h"
@@ -274,11 +275,22 @@ char *launch_turn_dir(const struct box *box)
 	return path_join(box->dir, "run/turn");
 }
 
+int launch_system_dir(const struct box *box, const struct state *state, char **dir, struct error *err)
+{
+	if (!box->options.root)
+		return 0;
+	*dir = workspace_system_dir(box, state);
+	return workspace_use_subids(box, err);
+}
+
 int launch_run(struct store *store, struct box *box, const struct launch *launch, struct error *err)
 {
 	cleanup_trees struct sandbox_trees trees = { 0 };
+	cleanup_free char *system_dir = NULL;
 
-	if (store_need_record(store, box, err) < 0 || workspace_trees(store, box, &trees, err) < 0)
+	if (store_need_record(store, box, err) < 0 ||
+	    launch_system_dir(box, &box->state, &system_dir, err) < 0 ||
+	    workspace_trees(store, box, &trees, err) < 0)
 		return -1;
 	launch_mark_hidden(box, &trees);
 	cleanup_free char *run_dir = box_run_dir(box), *log_dir = box_log_dir(box);
@@ -294,6 +306,8 @@ int launch_run(struct store *store, struct box *box, const struct launch *launch
 	/* Its absence from a live box shows that an older version has started that. */
 	if (!fs_exists(turn_dir) && !sandbox_is_live(run_dir) && mkdir(turn_dir, 0700) < 0 && errno != EEXIST)
 		return error_sys(err, "cannot make %s", turn_dir);
+	if (system_dir && packages_follow_host(system_dir, box->name, sandbox_is_live(run_dir), err) < 0)
+		notice_error(err);
 	const struct launch_site site = {
 		.spec = {
 			.name = box->name,
@@ -302,6 +316,7 @@ int launch_run(struct store *store, struct box *box, const struct launch *launch
 			.run_dir = run_dir,
 			.log_dir = log_dir,
 			.home_dir = home_dir,
+			.system_dir = system_dir,
 			.options = &box->options,
 			.trees = &trees,
 			.binds = binds,

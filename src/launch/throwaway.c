@@ -137,6 +137,10 @@ static int launch_there(const struct throwaway *throwaway, const struct throwawa
 	cleanup_free char *run_dir = box_run_dir(box), *log_dir = box_log_dir(box),
 			  *home_dir = box_home_dir(box);
 	cleanup_strv struct strv argv = { 0 };
+	cleanup_free char *system_dir = NULL;
+
+	if (launch_system_dir(box, &throwaway->draft.state, &system_dir, err) < 0)
+		return -1;
 	const struct launch_site site = {
 		.spec = { .name = box->name,
 			  .is_box = true,
@@ -144,6 +148,7 @@ static int launch_there(const struct throwaway *throwaway, const struct throwawa
 			  .run_dir = run_dir,
 			  .log_dir = log_dir,
 			  .home_dir = home_dir,
+			  .system_dir = system_dir,
 			  .options = &box->options,
 			  .trees = &throwaway->trees },
 		.project = box->project,

@@ -15,8 +15,11 @@
 #include "box/agent.h"
 #include "box/channel.h"
 #include "box/fs.h"
+#include "box/launch.h"
 #include "box/notice.h"
 #include "box/proc.h"
+#include "box/subids.h"
+#include "box/sudo.h"
 #include "box/workspace.h"
 
 /* Another process of the box may stop the shell, so no wait for it is endless. */
@@ -29,7 +32,7 @@ struct setting {
 	struct options options;
 	struct net_config net;
 	struct sandbox_trees trees;
-	char *run_dir, *log_dir, *home_dir;
+	char *run_dir, *log_dir, *home_dir, *system_dir;
 };
 
 static void setting_free(struct setting *setting)
@@ -39,6 +42,7 @@ static void setting_free(struct setting *setting)
 	free(setting->run_dir);
 	free(setting->log_dir);
 	free(setting->home_dir);
+	free(setting->system_dir);
 }
 
 static int setting_make(struct setting *setting, struct store *store, const struct box *box,
@@ -73,6 +77,17 @@ static int setting_make(struct setting *setting, struct store *store, const stru
 		return -1;
 	agents_hidden(&agents, &setting->spec.hide, &variables);
 	return 0;
+}
+
+/* The same for a sandbox that is to run. */
+static int setting_make_whole(struct setting *setting, struct store *store, const struct box *box,
+			      struct error *err)
+{
+	if (setting_make(setting, store, box, err) < 0 ||
+	    launch_system_dir(box, &box->state, &setting->system_dir, err) < 0)
+		return -1;
+	setting->spec.system_dir = setting->system_dir;
+	return workspace_trees(store, box, &setting->trees, err);
 }
 
 int view_hidden_paths(struct store *store, const struct box *box, struct strv *paths, struct error *err)
@@ -161,8 +176,7 @@ int view_open(struct view *view, struct store *store, const struct box *box, str
 	const struct timeval patience = { .tv_sec = PATIENCE_SECONDS };
 	cleanup_close int ours = -1, theirs = -1, failure = -1, failure_writer = -1;
 
-	if (setting_make(&setting, store, box, err) < 0 ||
-	    workspace_trees(store, box, &setting.trees, err) < 0)
+	if (setting_make_whole(&setting, store, box, err) < 0)
 		return -1;
 	if (channel_pair(&ours, &theirs, SOCK_STREAM) < 0 ||
 	    setsockopt(ours, SOL_SOCKET, SO_PASSCRED, &(int){ 1 }, sizeof(int)) < 0 ||
@@ -183,6 +197,20 @@ int view_open(struct view *view, struct store *store, const struct box *box, str
 	return open_root(view, failure, err);
 }
 
+/* Root may own the files that an errand has to change, its directory and its repository. */
+static void get_past_root(struct sandbox_command *command, struct strv *argv, struct strv *env)
+{
+	strv_extend(env, &command->env);
+	strv_split(env, "GIT_CONFIG_COUNT=1 GIT_CONFIG_KEY_0=safe.directory GIT_CONFIG_VALUE_0=*", " ");
+	command->env = *env;
+	strv_split(argv, SUDO_PROGRAM " " SUDO_PAST_MODES " -D", " ");
+	strv_add(argv, command->dir ? command->dir : "/");
+	strv_add(argv, "--");
+	strv_extend(argv, &command->argv);
+	command->argv = *argv;
+	command->dir = "/";
+}
+
 int view_run(struct store *store, const struct box *box, const struct sandbox_command *errand,
 	     struct buf *output, struct error *err)
 {
@@ -190,13 +218,15 @@ int view_run(struct store *store, const struct box *box, const struct sandbox_co
 	cleanup_close int file = fs_memory_file("", 0);
 	const struct sandbox_io io = { .streams = { errand->io ? errand->io->streams[0] : -1, file, file } };
 	struct sandbox_command command = *errand;
+	cleanup_strv struct strv argv = { 0 }, env = { 0 };
 	struct stat st;
 
 	if (file < 0)
 		return error_sys(err, "cannot make a file in memory");
-	if (setting_make(&setting, store, box, err) < 0 ||
-	    workspace_trees(store, box, &setting.trees, err) < 0)
+	if (setting_make_whole(&setting, store, box, err) < 0)
 		return -1;
+	if (sandbox_has_root(&setting.spec))
+		get_past_root(&command, &argv, &env);
 	command.io = &io;
 	command.unrecorded = true;
 	int status = sandbox_run(&setting.spec, &command, err);
@@ -208,6 +238,12 @@ int view_run(struct store *store, const struct box *box, const struct sandbox_co
 	    fs_read_all(file, LARGEST_OUTPUT, output) < 0)
 		return error_sys(err, "cannot read what was printed in the box");
 	return status;
+}
+
+int view_call(proc_function *function, void *context, struct buf *out, struct error *err)
+{
+	return subids_are_needed() ? proc_call_with_access(function, context, out, err)
+				   : function(context, out, err);
 }
 
 void view_close(struct view *view)

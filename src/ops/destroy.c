@@ -4,6 +4,7 @@
 
 #include "box/journal.h"
 #include "box/loss.h"
+#include "box/subids.h"
 #include "box/turns.h"
 #include "shared.h"
 
@@ -55,6 +56,7 @@ static int remove_box(struct store *store, struct box *box, const struct loss *c
 
 	if (caches->count)
 		notice_info("Dropping %s.", dropped);
+	workspace_take_back_shares(store, box);
 	if (store_remove_box(store, box, err) < 0)
 		return -1;
 	notice_info("Destroyed '%s'.", box->name);
@@ -179,7 +181,12 @@ int op_destroy(struct session *session, const struct destroy_request *request, s
 			strv_add(&result->kept, *name);
 		}
 	}
-	sweep_later(session->store);
+	/* Files of subordinate ids are not the user's to delete, so they are gone by the time that we return.
+	 */
+	if (!subids_are_needed() || !result->destroyed.count)
+		sweep_later(session->store);
+	else if (sweep_and_wait(session->store, err) < 0)
+		notice_error(err);
 	return 0;
 }
 

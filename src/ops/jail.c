@@ -21,6 +21,10 @@ static int check_request(const struct jail_request *request, struct error *err)
 			return error_hint(err,
 					  "'box new' has --disk. A jail takes --memory, --cpus and --pids.");
 		}
+		if (str_equal(key->name, "root")) {
+			error_usage(err, "a jail keeps no system of its own, and so takes no --root");
+			return error_hint(err, "'box new --root' makes a box with one.");
+		}
 		error_usage(err, "a jail has no snapshot to --skip a path in, and keeps no log to --audit");
 		return error_hint(err, "--hide PATH keeps a path out of a jail. 'box new' has both options.");
 	}
@@ -40,8 +44,11 @@ int op_jail(struct session *session, const struct jail_request *request, struct 
 
 	if (!project)
 		return error_hint(err, "Run it in a project's directory.");
-	if (config_load(project, &options, err) < 0 || options_apply(&options, &request->changes, err) < 0 ||
-	    launch_check(&options, err) < 0 || session_need_store(session, err) < 0)
+	/* The config's `root` is for boxes. */
+	if (config_load(project, &options, err) < 0 ||
+	    (options.root && options_set(&options, "root", "false", NULL, err) < 0) ||
+	    options_apply(&options, &request->changes, err) < 0 || launch_check(&options, err) < 0 ||
+	    session_need_store(session, err) < 0)
 		return -1;
 	options.limits.of[LIMIT_DISK] = 0; /* the config's is for boxes */
 	loss_rescue_abandoned(session->store);

@@ -2,6 +2,7 @@
 
 #include <errno.h>
 #include <fcntl.h>
+#include <string.h>
 #include <unistd.h>
 
 #include "box/escape.h"
@@ -61,6 +62,25 @@ static int read_beneath(int root, const char *path, const struct read_request *r
 	return 0;
 }
 
+struct reading {
+	int root;
+	const char *path;
+	const struct read_request *request;
+};
+
+/* Hands back the result, and then its bytes. */
+static int read_through(void *context, struct buf *out, struct error *err)
+{
+	const struct reading *reading = context;
+	CLEANUP(read_result_free) struct read_result result = { 0 };
+
+	if (read_beneath(reading->root, reading->path, reading->request, &result, err) < 0)
+		return -1;
+	buf_add(out, &result, sizeof(result));
+	buf_add(out, buf_text(&result.bytes), result.bytes.length);
+	return 0;
+}
+
 int op_read(struct session *session, const struct read_request *request, struct read_result *result,
 	    struct error *err)
 {
@@ -74,9 +94,15 @@ int op_read(struct session *session, const struct read_request *request, struct 
 
 	if (!state_root_around(&box->state, path))
 		return error_set(err, "%s is not in the project, %s", request->path, box->project);
-	if (view_open(&view, session->store, box, err) < 0)
+	cleanup_buf struct buf answer = { 0 };
+
+	if (view_open(&view, session->store, box, err) < 0 ||
+	    view_call(read_through, &(struct reading){ view.root, path, request }, &answer, err) < 0)
 		return -1;
-	return read_beneath(view.root, path, request, result, err);
+	memcpy(result, answer.data, sizeof(*result));
+	result->bytes = (struct buf){ 0 };
+	buf_add(&result->bytes, answer.data + sizeof(*result), answer.length - sizeof(*result));
+	return 0;
 }
 
 void read_result_free(struct read_result *result)

@@ -78,5 +78,6 @@ int op_review_home(struct session *session, const struct review_home_request *re
 
 	if (session_lock_box(session, request->box, LOCK_SHARED, &box, err) < 0)
 		return -1;
-	return home_diff_open(result, session->store, box, &request->paths, err);
+	return (request->system ? home_diff_open_system : home_diff_open)(result, session->store, box,
+									  &request->paths, err);
 }

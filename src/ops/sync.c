@@ -37,6 +37,8 @@ static int move_work(struct store *store, struct box *box, struct handover *hand
 	scans_each (one, &scans)
 		if (carry(&one->scan, &draft, &result->conflicts, err) < 0)
 			return scans_blame(&scans, one, err);
+	if (draft_carry_system(&draft, err) < 0)
+		return -1;
 	loss_find(store, box, &box->state, LOST_BY_SYNC, &result->left);
 	if (loss_plan_pruning(handover, &draft, &result->spared, &result->dropped, err) < 0)
 		return -1;

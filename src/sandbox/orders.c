@@ -40,6 +40,7 @@ int orders_pack(const struct orders *orders)
 		buf_add(&overlays, fd, sizeof(*fd));
 	buf_add(&out, &orders->settings, sizeof(orders->settings));
 	pack_bytes(&out, &overlays);
+	pack_bytes(&out, &orders->system_devices);
 	pack_list(&out, &orders->sockets);
 	pack_list(&out, &orders->kept_dirs);
 	pack_list(&out, &orders->argv);
@@ -61,10 +62,10 @@ int orders_unpack(int file, struct orders *orders)
 		errno = EPROTONOSUPPORT;
 		return -1;
 	}
-	if (!unpack_bytes(&in, &offset, &overlays) || !unpack_list(&in, &offset, &orders->sockets) ||
-	    !unpack_list(&in, &offset, &orders->kept_dirs) || !unpack_list(&in, &offset, &orders->argv) ||
-	    !unpack_list(&in, &offset, &orders->env) || !unpack_bytes(&in, &offset, &orders->dir) ||
-	    !unpack_programs(&in, &offset, &orders->programs)) {
+	if (!unpack_bytes(&in, &offset, &overlays) || !unpack_bytes(&in, &offset, &orders->system_devices) ||
+	    !unpack_list(&in, &offset, &orders->sockets) || !unpack_list(&in, &offset, &orders->kept_dirs) ||
+	    !unpack_list(&in, &offset, &orders->argv) || !unpack_list(&in, &offset, &orders->env) ||
+	    !unpack_bytes(&in, &offset, &orders->dir) || !unpack_programs(&in, &offset, &orders->programs)) {
 		errno = EPROTO;
 		return -1;
 	}
@@ -91,6 +92,7 @@ int orders_keep_open(const struct orders *orders, bool keep)
 void orders_free(struct orders *orders)
 {
 	free(orders->overlays);
+	buf_free(&orders->system_devices);
 	strv_free(&orders->sockets);
 	strv_free(&orders->programs.denied);
 	strv_free(&orders->programs.denied_as);

@@ -7,9 +7,10 @@
 #include <sys/types.h>
 
 #include "box/config.h"
+#include "box/subids.h"
 
 /* Raised when anything here changes: an upgrade may replace box-init while `box` is starting it. */
-#define ORDERS_VERSION 2
+#define ORDERS_VERSION 3
 
 enum orders_kind {
 	ORDERS_SERVE = 1, /* be the init of a box */
@@ -48,12 +49,15 @@ struct orders {
 		int fds[ORDERS_FDS];
 		enum orders_kind kind;
 		bool maybe_in_use, strict;
+		bool has_root;
+		struct subids ids; /* if it has */
 		time_t built_at;
 		size_t memory; /* the inspecting program's limit, or 0 */
 		struct limits limits;
 	} settings;
 	int *overlays; /* the live ones, open */
 	size_t overlay_count;
+	struct buf system_devices; /* of the overlays of its system, as dev_t */
 	struct strv sockets; /* with `strict`: the only named ones that stay in reach */
 	struct program_orders programs;
 	struct strv kept_dirs; /* on the host: where the box's writes go */

@@ -10,6 +10,7 @@
 #include "box/proc.h"
 #include "box/records.h"
 #include "box/snapshot.h"
+#include "box/system.h"
 
 struct sweep {
 	struct store *store;
@@ -124,7 +125,7 @@ static int remove_rubbish(struct sweep *sweep, struct error *err)
 	}
 	strv_each (path, &sweep->rubbish) {
 		sweep->freed += sweep->thorough ? disk_use(*path) : 0;
-		if (fs_remove_tree(AT_FDCWD, *path, err) < 0)
+		if (subids_remove_tree(*path, err) < 0)
 			return -1;
 	}
 	return 0;
@@ -163,12 +164,33 @@ static void remove_empty_dirs(struct store *store)
 	}
 }
 
+static bool has_mark(const char *box_home, const char *kind, const char *below)
+{
+	cleanup_free char *dir = path_join(box_home, kind);
+	cleanup_strv struct strv ids = { 0 };
+
+	store_list_ids(dir, &ids);
+	strv_each (id, &ids) {
+		cleanup_free char *box = xformat("%s/%s/%s", dir, *id, below);
+
+		if (fs_exists_in(box, MARK_SUBIDS))
+			return true;
+	}
+	return false;
+}
+
+static bool has_root_boxes(const char *box_home)
+{
+	return has_mark(box_home, "boxes", ".") || has_mark(box_home, "tmp", "box");
+}
+
 static int run_sweep(struct sweep *sweep, struct error *err)
 {
 	cleanup_close int sweeping = store_lock(sweep->store, "sweeping", LOCK_EXCLUSIVE, err);
 
 	if (sweeping < 0 || find_rubbish(sweep, err) < 0 || remove_rubbish(sweep, err) < 0 ||
-	    finish_boxes(sweep, err) < 0)
+	    finish_boxes(sweep, err) < 0 ||
+	    skeleton_retire(store_home(sweep->store), has_root_boxes, sweep->thorough, err) < 0)
 		return -1;
 	store_scrub(sweep->store, sweep->thorough && !sweep->census.doubts);
 	if (census_judge(sweep->store, &sweep->census, err) < 0)
@@ -200,4 +222,11 @@ void sweep_later(struct store *store)
 {
 	store_disconnect(store);
 	proc_background(tidy, store);
+}
+
+int sweep_and_wait(struct store *store, struct error *err)
+{
+	CLEANUP(sweep_free) struct sweep sweep = { .store = store };
+
+	return run_sweep(&sweep, err);
 }

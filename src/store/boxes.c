@@ -4,6 +4,7 @@
 #include <time.h>
 
 #include "box/fs.h"
+#include "box/subids.h"
 #include "standing.h"
 
 struct box *box_new(const struct store *store, const char *name, const char *project)
@@ -162,6 +163,8 @@ int store_load_box(struct store *store, const char *name, struct box **box, stru
 	loaded->created = sqlite3_column_int64(query, 3);
 	loaded->dir = store_box_dir(store->home, loaded->id);
 	loaded->lock = -1;
+	if (fs_exists_in(loaded->dir, MARK_SUBIDS))
+		subids_need();
 	if (load_options(store, loaded, err) < 0 ||
 	    store_load_state(store, loaded, NULL, &loaded->state, err) < 0)
 		return -1;

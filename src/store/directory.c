@@ -40,7 +40,7 @@ static bool has_other_use(const char *home)
 		if (fs_list(AT_FDCWD, dir, &inside) == 0 && !inside.count)
 			strv_remove(&names, *name);
 	}
-	strv_split(&kept, "agents rescued unclaimed lost+found", " ");
+	strv_split(&kept, "agents rescued skeleton unclaimed lost+found", " ");
 	strv_each (name, &names)
 		if (!str_starts(*name, "box.db") && !strv_has(&kept, *name))
 			return true;

@@ -5,6 +5,7 @@
 #include <unistd.h>
 
 #include "box/fs.h"
+#include "box/subids.h"
 #include "standing.h"
 
 int box_make_dir(const struct box *box, struct error *err)
@@ -50,7 +51,7 @@ int store_remove_files(const char *dir, bool whole, struct error *err)
 	strv_each (name, &names) {
 		cleanup_free char *path = path_join(dir, *name);
 
-		if (fs_remove_tree(AT_FDCWD, path, err) < 0)
+		if (subids_remove_tree(path, err) < 0)
 			return -1;
 	}
 	if (whole)

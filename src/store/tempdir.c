@@ -4,6 +4,7 @@
 #include "box/fs.h"
 #include "box/held.h"
 #include "box/records.h"
+#include "box/subids.h"
 
 #define HELD "held"
 
@@ -62,7 +63,7 @@ void tempdir_free(struct tempdir *temp)
 	if (!temp->dir)
 		return;
 	if (!tempdir_is_held(temp))
-		fs_remove_tree(AT_FDCWD, temp->dir, &ignored);
+		subids_remove_tree(temp->dir, &ignored);
 	fd_close(&temp->lock);
 	mem_free_pointer(&temp->dir);
 }

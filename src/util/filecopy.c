@@ -79,10 +79,21 @@ static int set_times(int dir, const char *path, const struct stat *st)
 	return utimensat(dir, path, (struct timespec[]){ st->st_atim, st->st_mtim }, AT_SYMLINK_NOFOLLOW);
 }
 
-/* The attributes go first, as setting one takes the right to write. */
+int filecopy_owner(int dir, const char *path, const struct stat *st)
+{
+	if (st->st_uid == geteuid() && st->st_gid == getegid())
+		return 0;
+	if (fchownat(dir, path, st->st_uid, st->st_gid, AT_SYMLINK_NOFOLLOW | AT_EMPTY_PATH) == 0)
+		return 0;
+	return errno == EINVAL || errno == EPERM ? 0 : -1;
+}
+
+/* The attributes go first, as setting one takes the right to write. A new owner would clear the setuid bit.
+ */
 int filecopy_traits(int from, const struct stat *st, int to, unsigned keeps)
 {
 	if (((keeps & KEEP_ATTRIBUTES) && copy_attributes(from, to, st) < 0) ||
+	    ((keeps & KEEP_OWNER) && filecopy_owner(to, "", st) < 0) ||
 	    ((keeps & KEEP_MODE) && fchmod(to, st->st_mode & 07777) < 0))
 		return -1;
 	return keeps & KEEP_TIMES ? futimens(to, (struct timespec[]){ st->st_atim, st->st_mtim }) : 0;

@@ -11,6 +11,7 @@
 #include "box/escape.h"
 #include "box/fs.h"
 #include "box/proc.h"
+#include "box/subids.h"
 #include "state.h"
 
 #define DEEPEST 200
@@ -178,5 +179,5 @@ void draft_clear_adopted(const struct draft *draft)
 	struct error ignored;
 
 	strv_each (dir, &draft->adopted)
-		fs_remove_tree(AT_FDCWD, *dir, &ignored);
+		subids_remove_tree(*dir, &ignored);
 }

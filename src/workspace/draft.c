@@ -7,6 +7,7 @@
 
 #include "adopt.h"
 #include "box/fs.h"
+#include "box/subids.h"
 #include "freeze.h"
 #include "instant.h"
 #include "mend.h"
@@ -31,7 +32,8 @@ static int start(struct draft *draft, struct store *store, struct box *box, stru
 	bool is_new = !fs_exists(box->dir);
 
 	strv_add(&draft->dirs, is_new ? box->dir : dir);
-	if (is_new && box_make_dir(box, err) < 0)
+	if (is_new &&
+	    (box_make_dir(box, err) < 0 || (box->options.root && workspace_use_subids(box, err) < 0)))
 		return -1;
 	return fs_mkdirs(dir, 0700, err) < 0 || fs_mkdirs(run, 0700, err) < 0 ? -1
 									      : fs_mkdirs(log, 0700, err);
@@ -203,6 +205,8 @@ int draft_copy(struct draft *draft, struct store *store, struct box *box, const 
 		if (prepare_copy(draft, root, owner, state_find_root(state, root_path(root)),
 				 like ? state_find_root(like, root_path(root)) : NULL, &mirrors, err) < 0)
 			return -1;
+	if (system_prepare_copy(draft, owner, state, like, &mirrors, err) < 0)
+		return -1;
 	return mirrors_make(&mirrors, run_dir, err) < 0 ? -1 : draft_sync(draft, err);
 }
 
@@ -212,7 +216,7 @@ void draft_free(struct draft *draft)
 
 	if (draft->store) {
 		for (size_t i = 0; !draft->recorded && i < draft->dirs.count; i++)
-			fs_remove_tree(AT_FDCWD, draft->dirs.items[i], &ignored);
+			subids_remove_tree(draft->dirs.items[i], &ignored);
 		draft_unlock(draft);
 	}
 	state_free(&draft->state);

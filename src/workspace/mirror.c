@@ -87,8 +87,9 @@ static bool has_same(int from, int other, const char *name, const struct stat *s
 
 	return other >= 0 && st->st_blocks * 512 >= st->st_size &&
 	       fstatat(other, name, &old, AT_SYMLINK_NOFOLLOW) == 0 && old.st_mode == st->st_mode &&
-	       old.st_size == st->st_size && old.st_mtim.tv_sec == st->st_mtim.tv_sec &&
-	       old.st_mtim.tv_nsec == st->st_mtim.tv_nsec && fs_same_content(from, other, name);
+	       old.st_uid == st->st_uid && old.st_gid == st->st_gid && old.st_size == st->st_size &&
+	       old.st_mtim.tv_sec == st->st_mtim.tv_sec && old.st_mtim.tv_nsec == st->st_mtim.tv_nsec &&
+	       fs_same_content(from, other, name);
 }
 
 static void note(struct mirrored *entry, const struct stat *st, bool sure)
@@ -121,7 +122,7 @@ static int copy_file(struct copying *copying, struct level *level, struct mirror
 	}
 	/* Before the bytes are read: whoever opens it later moves the ctime with their first write. */
 	bool settled = stamp_is_settled(&st, now);
-	bool in_use = !copying->stamps_work || (settled && stamp_has_writer(file));
+	bool in_use = !copying->stamps_work || (settled && stamp_has_writer(file, &st));
 
 	copying->pass->in_use |= in_use;
 	if (entry->mode && stamp_matches(entry->stamp, &st) && has_same(from, to, name, &st)) {
@@ -149,7 +150,8 @@ static int copy_special(struct copying *copying, struct level *level, struct mir
 		level->written = true;
 		if ((entry->mode && drop(level, to, entry) < 0) ||
 		    (S_ISLNK(walk->st.st_mode) ? filecopy_link(walk->in->fd, walk->name, NULL, to, walk->name)
-					       : mknodat(to, walk->name, walk->st.st_mode, 0)) < 0)
+					       : mknodat(to, walk->name, walk->st.st_mode, 0)) < 0 ||
+		    (!fs_is_whiteout(&walk->st) && filecopy_owner(to, walk->name, &walk->st) < 0))
 			return -1;
 	}
 	note(entry, &walk->st, sure);

@@ -4,7 +4,10 @@
 #include <linux/magic.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/fsuid.h>
+#include <sys/prctl.h>
 #include <sys/vfs.h>
+#include <unistd.h>
 
 #include "box/fs.h"
 
@@ -37,9 +40,25 @@ bool stamp_is_settled(const struct stat *st, int64_t now)
 }
 
 /* The caller ignores SIGIO, which is sent if someone opens the file in between. */
-bool stamp_has_writer(int file)
+static bool refuses_lease(int file)
 {
 	return fcntl(file, F_SETLEASE, F_RDLCK) < 0 || fcntl(file, F_SETLEASE, F_UNLCK) < 0;
+}
+
+/* Only its owner gets a lease on a file. A change of id cuts the tie to our parent, which is made again. */
+bool stamp_has_writer(int file, const struct stat *st)
+{
+	int tie = 0;
+
+	if (st->st_uid == geteuid() || geteuid() == 0)
+		return refuses_lease(file);
+	prctl(PR_GET_PDEATHSIG, &tie);
+	setfsuid(st->st_uid);
+	bool refused = refuses_lease(file);
+
+	setfsuid(geteuid());
+	prctl(PR_SET_PDEATHSIG, tie);
+	return refused;
 }
 
 void stamps_add(struct buf *data, const char *path, struct file_stamp stamp)

@@ -20,7 +20,7 @@ bool stamps_work_on(int fd);
 /* Whether a change after `now`, by snapshot_clock, is sure to give another ctime. */
 bool stamp_is_settled(const struct stat *st, int64_t now);
 /* Whether anyone has the open file open for writing, or mapped so. They can change it and leave the ctime. */
-bool stamp_has_writer(int file);
+bool stamp_has_writer(int file, const struct stat *st);
 
 struct stamps {
 	struct buf data;

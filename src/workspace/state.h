@@ -38,3 +38,11 @@ void tracked_list_share(const struct draft *draft, const struct root *root, uint
 
 /* Lets go of the draft's locks. */
 void draft_unlock(struct draft *draft);
+
+#define SYSTEM_STAMPS "stamps"
+/* A file in the directory of a state's system. The caller frees it. */
+char *system_file(const struct box *box, const struct state *state, const char *name);
+struct mirrors;
+/* For draft_copy: adds the system, if the state has one. */
+int system_prepare_copy(const struct draft *draft, const struct box *owner, const struct state *state,
+			const struct state *like, struct mirrors *mirrors, struct error *err);

@@ -9,6 +9,7 @@
 #include "box/fs.h"
 #include "box/gitdir.h"
 #include "box/proc.h"
+#include "box/system.h"
 #include "mirror.h"
 #include "state.h"
 
@@ -99,7 +100,7 @@ static bool is_same_entry(const struct comparison *comparison, struct walk *walk
 		return true;
 	if (saved < 0 || fstatat(saved, walk->name, &st, AT_SYMLINK_NOFOLLOW) < 0)
 		return is_as_in_snapshot(comparison, walk);
-	if (st.st_mode != walk->st.st_mode)
+	if (st.st_mode != walk->st.st_mode || st.st_uid != walk->st.st_uid || st.st_gid != walk->st.st_gid)
 		return false;
 	return S_ISDIR(st.st_mode) ? enter_if_same(walk, saved) : is_same_leaf(walk, saved, &st);
 }
@@ -140,6 +141,32 @@ static bool is_same_tree(const struct question *question, const struct root *roo
 	return true;
 }
 
+/* A present without a checkpoint is compared with its snapshot, which has no system. */
+static bool is_same_system(const struct question *question)
+{
+	const struct box *box = question->box;
+	cleanup_free char *present = system_file(box, &box->state, SYSTEM_KEPT);
+
+	if (!question->checkpoint)
+		return !fs_exists(present);
+	cleanup_free char *saved = system_file(box, question->checkpoint, SYSTEM_KEPT);
+	cleanup_free char *stamps = system_file(box, question->checkpoint, SYSTEM_STAMPS);
+	CLEANUP(comparison_free) struct comparison comparison = { 0 };
+	cleanup_close int ours = open(present, O_PATH | O_DIRECTORY | O_CLOEXEC);
+	cleanup_close int theirs = open(saved, O_PATH | O_DIRECTORY | O_CLOEXEC);
+	cleanup_walk struct walk walk = walk_start(ours, "", "", MIRROR_DEEPEST, 0);
+
+	if (ours < 0 || theirs < 0)
+		return ours < 0 && theirs < 0;
+	stamps_read(&comparison.stamps, stamps);
+	walk.in->beside[0] = theirs;
+	walk.in->marks = COVERED;
+	while (walk_next(&walk))
+		if (!is_same_entry(&comparison, &walk))
+			return false;
+	return true;
+}
+
 static int compare(void *context, struct buf *out, struct error *err)
 {
 	const struct question *question = context;
@@ -157,7 +184,8 @@ static int compare(void *context, struct buf *out, struct error *err)
 			if (!is_same_tree(question, root, tree, saved))
 				return 0;
 	}
-	buf_puts(out, "same");
+	if (is_same_system(question))
+		buf_puts(out, "same");
 	return 0;
 }
 

@@ -27,7 +27,8 @@ common_teardown() {
 	cd /
 	[[ ! -d $BOX_HOME/boxes ]] || mapfile -t names < <(sqlite3 "$BOX_HOME/box.db" 'SELECT name FROM box')
 	((${#names[@]} == 0)) || box stop -q "${names[@]}" || true
-	rm -rf "$T" 2>/dev/null || { chmod -R u+rwX "$T"; rm -rf "$T"; } 2>/dev/null || true
+	[[ ! -d $BOX_HOME/skeleton ]] || mv "$BOX_HOME/skeleton" "$(mktemp -d "$BOX_TEST_TMP/skeleton.XXXXXX")/"
+	{ rm -rf "$T" || { chmod -R u+rwX "$T"; rm -rf "$T"; } || unshare --map-auto --map-root-user rm -rf "$T"; } 2>/dev/null || true
 }
 
 setup() { common_setup; }

@@ -16,6 +16,11 @@ listen() {
 	eventually socat -u "${1/:/-CONNECT:}" /dev/null
 }
 
+# landlock_calls [OPTION...]: those of a jail, as newuidmap, which a --root box needs, does not work under strace.
+landlock_calls() {
+	ASAN_OPTIONS=detect_leaks=0 strace -f -e trace=landlock_add_rule,landlock_restrict_self box jail --net off "$@" -- true 2>&1
+}
+
 @test "nothing outside can be written, changed or removed" {
 	mkdir "$T/outside"
 	echo canary >"$T/outside/file"
@@ -93,7 +98,7 @@ listen() {
 	needs socat strace
 	mkdir "$T/shared"
 	new_box --strict --ro "$T/shared"
-	[[ $(ASAN_OPTIONS=detect_leaks=0 strace -f -e trace=landlock_add_rule box run b -- true 2>&1) == *landlock_add* ]] ||
+	[[ $(landlock_calls --strict) == *landlock_add* ]] ||
 		skip "this kernel's Landlock has no right to connect"
 	keep_live
 	listen "UNIX:$T/shared/late.sock"
@@ -106,7 +111,7 @@ listen() {
 	new_box
 	blocked "socat -u ABSTRACT-CONNECT:$T - | grep canary"
 	box set -q b --net host
-	[[ $(ASAN_OPTIONS=detect_leaks=0 strace -f -e trace=landlock_restrict_self box run b -- true 2>&1) == *landlock_re* ]] ||
+	[[ $(landlock_calls) == *landlock_re* ]] ||
 		skip "this kernel's Landlock has no scopes"
 	blocked "socat -u ABSTRACT-CONNECT:$T - | grep canary"
 }
@@ -213,7 +218,7 @@ listen() {
 	daemon="setsid sh -c 'trap \"\" HUP TERM; exec 9>$T/shared/lock; flock 9; echo \$\$ >$T/shared/pid; exec sleep 99' \
 		>/dev/null 2>&1 3>&- & until [ -s $T/shared/pid ]; do sleep 0.01; done"
 	in_box b "$daemon"
-	flock -n "$T/shared/lock" rm "$T/shared/pid"
+	flock -n "$T/shared/lock" rm -f "$T"/shared/{pid,lock}
 	bash -c "$daemon"
 	run flock -n "$T/shared/lock" true
 	kill -KILL "$(cat "$T/shared/pid")"
@@ -224,7 +229,17 @@ listen() {
 	new_box
 	run -0 in_box b 'grep -E "^(Cap|NoNewPrivs|Seccomp:)" /proc/self/status | cut -f 2 | xargs; id -u'
 	none=0000000000000000
-	equal "$output" "$none $none $none $none $none 1 2"$'\n'"$EUID"
+	if [[ $BOX_TEST_PASS == sudo ]]; then
+		# Root has them all, but over a namespace that owns nothing else.
+		equal "${lines[0]: -3} ${lines[1]}" '1 2 0'
+		for act in 'hostname other' 'mount -t tmpfs none /mnt' 'ip link set lo down' 'mknod /tmp/disk b 8 0' \
+			'test -w /proc/sys/vm/swappiness' 'test -w /proc/sysrq-trigger'; do
+			run ! in_box b "echo started; $act"
+			has "$output" started
+		done
+	else
+		equal "$output" "$none $none $none $none $none 1 2"$'\n'"$EUID"
+	fi
 	for kind in user mnt pid ipc uts cgroup net; do
 		[[ $(in_box b "readlink /proc/self/ns/$kind") != "$(readlink "/proc/self/ns/$kind")" ]]
 	done

@@ -39,6 +39,7 @@ int review_check_shown(const struct review_result *review, const char *shown, st
 struct review_home_request {
 	const char *box;
 	struct strv paths; /* as home_diff_open takes them */
+	bool system; /* instead of the home */
 };
 
 int op_review_home(struct session *session, const struct review_home_request *request,

@@ -17,6 +17,7 @@ static const char *const clashes[][2] = {
 	{ "since-review", "log against home ref turn" },
 	{ "turn", "home" },
 	{ "exclude", "home" },
+	{ "system", "home against ref turn since-review exclude log tool untracked include" },
 	{ "tool", "ignore-all-space unified word-diff diff-algorithm" },
 	{ "json", "ignore-all-space unified word-diff" },
 };
@@ -113,7 +114,8 @@ static int show(const struct args *args, enum diff_format format, struct patch_l
 static int diff_home(const struct args *args, enum diff_format format, struct patch_look *look,
 		     struct error *err)
 {
-	const struct review_home_request request = { args_word(args, 0), args->rest };
+	const struct review_home_request request = { args_word(args, 0), args->rest,
+						     args_has(args, "system") };
 	cleanup_home_diff struct home_diff diff = { 0 };
 
 	if (format == FORMAT_LOG || args_has(args, "tool") || args_has(args, "untracked") ||
@@ -159,7 +161,7 @@ int cmd_diff(const struct args *args, struct error *err)
 	if (choose_turn(args, &request.turn, err) < 0 || choose_format(args, &format, err) < 0 ||
 	    patch_look_parse(args, &look, err) < 0)
 		return -1;
-	if (args_has(args, "home"))
+	if (args_has(args, "home") || args_has(args, "system"))
 		return diff_home(args, format, &look, err);
 	if (op_review(args->session, &request, &review, err) < 0)
 		return -1;

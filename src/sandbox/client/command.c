@@ -9,6 +9,7 @@
 #include "../wire.h"
 #include "box/proc.h"
 #include "box/remote_names.h"
+#include "root.h"
 
 #define MOST_GIT_SETTINGS 10000
 
@@ -131,6 +132,7 @@ int request_make(const struct sandbox_spec *spec, const struct sandbox_command *
 	settings->interface = command->interface;
 	settings->unrecorded = command->unrecorded;
 	settings->traps = TRAP_OVERLAY | (spec->options->audit ? TRAP_EXEC : 0);
+	settings->traps |= root_is_in(spec->run_dir) ? TRAP_SYSTEM : 0;
 	settings->umask = umask(0);
 	umask(settings->umask);
 	buf_puts(&request->dir, command->dir ? command->dir : "/");

@@ -6,6 +6,7 @@
 
 #include "../confine/confine.h"
 #include "../limits/cgroup.h"
+#include "../wire.h"
 #include "box/proc.h"
 
 /* All of the caller's environment that init gets: what a build may need to load, and to report its faults. */
@@ -18,6 +19,8 @@ int founder_prepare(struct founder *founder, enum orders_kind kind, struct error
 	orders_init(&founder->orders, kind);
 	founder->uid = geteuid();
 	founder->gid = getegid();
+	founder->has_subids =
+		subids_are_needed() && subids_find(&founder->orders.settings.ids, &(struct error){ 0 }) == 0;
 	if (!path)
 		return -1;
 	founder->program = realpath(path, NULL);
@@ -56,6 +59,24 @@ int founder_enter_cgroup(struct founder *founder, struct error *err)
 	return exit < 0 ? 0 : cgroup_make_namespace(fds[FD_CGROUP_ENTRANCE], exit, err);
 }
 
+int founder_give_ids(const struct founder *founder, pid_t child, int channel, struct error *err)
+{
+	if (!founder->has_subids)
+		return 0;
+	if (subids_map(&founder->orders.settings.ids, child, err) < 0)
+		return -1;
+	return wire_say(channel, SAY_ACCEPTED, 0) < 0 ? error_sys(err, "cannot reach the new sandbox") : 0;
+}
+
+int founder_take_ids(const struct founder *founder, struct error *err)
+{
+	cleanup_message struct message mapped = { 0 };
+
+	if (!founder->has_subids)
+		return proc_map_self(founder->uid, founder->gid, err);
+	return wire_expect(founder->orders.settings.fds[FD_CHANNEL], &mapped, "map its ids", err);
+}
+
 /*
  * We hold every capability over the new namespaces, and box-init keeps them. So it is executed while the root
  * is still the host's: its loader and its libraries must not come from the file system that was just built,
@@ -68,6 +89,7 @@ int founder_become_init(struct founder *founder, const struct mounts *mounts, st
 
 	orders->settings.fds[FD_ROOT] = mounts->root;
 	orders->settings.built_at = mounts->built_at;
+	buf_add(&orders->system_devices, buf_text(&mounts->system_devices), mounts->system_devices.length);
 	array_each (overlay, mounts->live, mounts->live_count)
 		*array_push(orders->overlays, orders->overlay_count) = *overlay;
 	cleanup_close int file = orders_pack(orders);

@@ -13,6 +13,7 @@ struct founder {
 	char *program; /* box-init's real path */
 	uid_t uid; /* the caller's, which the new namespace does not know until they are mapped */
 	gid_t gid;
+	bool has_subids; /* the namespace gets those in the orders too */
 	struct orders orders;
 };
 #define cleanup_founder CLEANUP(founder_free)
@@ -24,6 +25,9 @@ int founder_prepare(struct founder *founder, enum orders_kind kind, struct error
 int founder_leave_caller(struct founder *founder, struct error *err);
 /* Next, if the box has a cgroup: makes that the root of its cgroup namespace. */
 int founder_enter_cgroup(struct founder *founder, struct error *err);
+/* The caller after the fork, and the child after that: between them, they map the ids. */
+int founder_give_ids(const struct founder *founder, pid_t child, int channel, struct error *err);
+int founder_take_ids(const struct founder *founder, struct error *err);
 /* Last in the child, right after mounts_build. Returns only if it fails. */
 int founder_become_init(struct founder *founder, const struct mounts *mounts, struct error *err);
 void founder_free(struct founder *founder);

@@ -46,7 +46,7 @@ static int found_sandbox(struct founder *founder, const struct mount_plan *plan,
 
 	if (prctl(PR_SET_PDEATHSIG, SIGKILL) < 0)
 		return error_sys(err, "cannot tie the sandbox to this process");
-	if (founder_leave_caller(founder, err) < 0 || proc_map_self(founder->uid, founder->gid, err) < 0 ||
+	if (founder_leave_caller(founder, err) < 0 || founder_take_ids(founder, err) < 0 ||
 	    mounts_isolate(err) < 0 || mounts_build(plan, &mounts, err) < 0)
 		return -1;
 	return founder_become_init(founder, &mounts, err);
@@ -140,6 +140,21 @@ static void plan_and_order(const struct sandbox_trees *trees, const struct sandb
 	plan_inspection(trees, inspection->writable, &tools, plan);
 }
 
+/* Git refuses a repository that is not the user's, as one that a box's root has made is not. */
+static void trust_all_owners(struct strv *env)
+{
+	const char *given = proc_env_value(env, "GIT_CONFIG_COUNT");
+	long long count = 0;
+
+	if (given)
+		str_to_number(given, 0, INT32_MAX, &count);
+	cleanup_free char *total = xformat("GIT_CONFIG_COUNT=%lld", count + 1);
+
+	proc_env_change(env, total);
+	strv_addf(env, "GIT_CONFIG_KEY_%lld=safe.directory", count);
+	strv_addf(env, "GIT_CONFIG_VALUE_%lld=*", count);
+}
+
 int sandbox_inspect(const struct sandbox_trees *trees, const struct sandbox_inspection *inspection,
 		    int output_fd, struct error *err)
 {
@@ -152,6 +167,8 @@ int sandbox_inspect(const struct sandbox_trees *trees, const struct sandbox_insp
 	if (founder_prepare(&founder, ORDERS_INSPECT, err) < 0 || wire_pair(&ours, &theirs, err) < 0)
 		return -1;
 	plan_and_order(trees, inspection, &plan, &founder.orders);
+	if (founder.has_subids)
+		trust_all_owners(&founder.orders.env);
 	input = fs_memory_file(text->data, text->length);
 	if (input < 0 || channel_pipe(&reader, &writer, 0) < 0)
 		return error_sys(err, "cannot prepare the sandbox's input and output");
@@ -167,5 +184,10 @@ int sandbox_inspect(const struct sandbox_trees *trees, const struct sandbox_insp
 		_exit(STATUS_BOX_FAILED);
 	}
 	fd_close(&theirs);
+	if (pid > 0 && founder_give_ids(&founder, pid, ours, err) < 0) {
+		kill(pid, SIGKILL);
+		proc_wait(pid);
+		return -1;
+	}
 	return pid < 0 ? -1 : supervise(inspection, pid, ours, reader, output_fd, err);
 }

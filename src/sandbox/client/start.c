@@ -13,8 +13,9 @@
 #include "box/fs.h"
 #include "box/net.h"
 #include "box/proc.h"
-#include "founder.h"
+#include "box/system.h"
 #include "programs.h"
+#include "root.h"
 
 /* How often the host is surveyed when a build has found it changed, and when that is only likely. */
 #define MOST_SURVEYS 20
@@ -106,7 +107,11 @@ static struct run_state state_of(const struct orders *orders)
 static int found_box(const struct sandbox_spec *spec, struct founder *founder, struct error *err)
 {
 	const struct orders_settings *settings = &founder->orders.settings;
+	cleanup_free char *skeleton = skeleton_dir(spec->box_home);
 	struct mounts mounts = { .home_dir = spec->home_dir,
+				 .system_dir = spec->system_dir,
+				 .skeleton = skeleton,
+				 .ids = &settings->ids,
 				 .program_path = founder->program,
 				 .maybe_in_use = settings->maybe_in_use };
 	sigset_t all;
@@ -121,7 +126,7 @@ static int found_box(const struct sandbox_spec *spec, struct founder *founder, s
 
 	if (run_state_sign(&state) < 0)
 		return error_sys(err, "cannot write %s/live", spec->run_dir);
-	if (founder_enter_cgroup(founder, err) < 0 || proc_map_self(founder->uid, founder->gid, err) < 0 ||
+	if (founder_enter_cgroup(founder, err) < 0 || founder_take_ids(founder, err) < 0 ||
 	    (founder->uid == 0 && forbid_cgroup_mounts(err) < 0) ||
 	    build(spec, settings->fds[FD_GATEWAY], &mounts, err) < 0)
 		return -1;
@@ -161,6 +166,8 @@ static void order_limits(const struct sandbox_spec *spec, const struct cgroup *c
 			strv_add(&orders->kept_dirs, tree->upper);
 	if (spec->home_dir)
 		strv_add(&orders->kept_dirs, spec->home_dir);
+	if (spec->system_dir)
+		strv_add(&orders->kept_dirs, spec->system_dir);
 }
 
 static int start_in(const struct sandbox_spec *spec, const struct run_state *state,
@@ -176,7 +183,7 @@ static int start_in(const struct sandbox_spec *spec, const struct run_state *sta
 	if (programs_order(spec, &founder.orders.programs, err) < 0)
 		return -1;
 	founder.orders.settings.maybe_in_use = run_state_await_killed(state);
-	if (net_link_open(spec->net, &link, err) < 0)
+	if (root_prepare(spec, state, &founder, err) < 0 || net_link_open(spec->net, &link, err) < 0)
 		return -1;
 	server = run_state_listen(state);
 	if (server < 0)
@@ -200,7 +207,9 @@ static int start_in(const struct sandbox_spec *spec, const struct run_state *sta
 		found_box(spec, &founder, err);
 		give_up(&founder.orders, err);
 	}
-	return pid < 0 || net_start(spec->net, &link, err) < 0 ? -1 : fd_take(&ours);
+	if (pid < 0 || founder_give_ids(&founder, pid, ours, err) < 0)
+		return -1;
+	return net_start(spec->net, &link, err) < 0 ? -1 : fd_take(&ours);
 }
 
 int init_start(const struct sandbox_spec *spec, const struct run_state *state, struct error *err)

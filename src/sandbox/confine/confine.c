@@ -114,8 +114,10 @@ int confine_drop(int keep, struct error *err)
 	uint32_t kept = keep < 0 ? 0 : 1U << keep;
 	struct __user_cap_data_struct sets[2] = { { kept, kept, kept } };
 
-	/* With these, not even uid 0 gets a capability back when it runs a program. */
-	if (prctl(PR_SET_SECUREBITS, SECBIT_NOROOT | SECBIT_NOROOT_LOCKED, 0, 0, 0) < 0 ||
+	/* With these, not even uid 0 gets a capability back when it runs a program; and access(2) counts
+	 * ours. */
+	if (prctl(PR_SET_SECUREBITS,
+		  SECBIT_NOROOT | SECBIT_NOROOT_LOCKED | (kept ? SECBIT_NO_SETUID_FIXUP : 0), 0, 0, 0) < 0 ||
 	    prctl(PR_SET_NO_NEW_PRIVS, 1, 0, 0, 0) < 0)
 		return error_sys(err, "cannot give up privileges");
 	for (int capability = 0;; capability++) {

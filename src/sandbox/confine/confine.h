@@ -31,6 +31,7 @@ enum filter_traps {
 	TRAP_EXEC = 2,
 	TRAP_PROGRAMS = 4, /* each exec, and each question whether one would work, to report refusals */
 	REFUSE_NEW_FILE_SYSTEMS = 8, /* no trap: files in memory, and mounts that are attached nowhere */
+	TRAP_SYSTEM = 16, /* what the root of a --root box cannot do by itself */
 };
 
 /* The system calls that a filter hands to its listener. */
@@ -41,11 +42,18 @@ enum trapped_call {
 	CALL_RENAMEAT2,
 	CALL_LINK,
 	CALL_LINKAT,
-	CALL_TOUCH, /* utimensat of a path, to the present time */
+	CALL_TOUCH, /* utimensat of a path: to the present time, unless there is a system */
 	CALL_EXECVE,
 	CALL_EXECVEAT,
 	CALL_ACCESS, /* these two, with X_OK alone */
 	CALL_ACCESSAT,
+	CALL_OPEN, /* these two for writing, of a file that may exist */
+	CALL_OPENAT,
+	CALL_CHANGE, /* any other that changes the file at its first argument */
+	CALL_CHANGE_LINK, /* the same, without following a last link */
+	CALL_CHMODAT,
+	CALL_CHOWNAT,
+	CALL_KILL,
 };
 
 /* Compiles the seccomp filter. */

@@ -1,5 +1,6 @@
 /* The seccomp filter: a short list of ways round the namespaces, and the calls that init looks at. */
 #include <errno.h>
+#include <fcntl.h>
 #include <linux/filter.h>
 #include <linux/seccomp.h>
 #include <seccomp.h>
@@ -64,19 +65,45 @@ static const struct trap {
 	{ "access", SCMP_SYS(access), TRAP_PROGRAMS, CALL_ACCESS },
 	{ "faccessat", SCMP_SYS(faccessat), TRAP_PROGRAMS, CALL_ACCESSAT },
 	{ "faccessat2", SCMP_SYS(faccessat2), TRAP_PROGRAMS, CALL_ACCESSAT },
+	{ "open", SCMP_SYS(open), TRAP_SYSTEM, CALL_OPEN },
+	{ "openat", SCMP_SYS(openat), TRAP_SYSTEM, CALL_OPENAT },
+	{ "creat", SCMP_SYS(creat), TRAP_SYSTEM, CALL_CHANGE },
+	{ "truncate", SCMP_SYS(truncate), TRAP_SYSTEM, CALL_CHANGE },
+	{ "chmod", SCMP_SYS(chmod), TRAP_SYSTEM, CALL_CHANGE },
+	{ "chown", SCMP_SYS(chown), TRAP_SYSTEM, CALL_CHANGE },
+	{ "setxattr", SCMP_SYS(setxattr), TRAP_SYSTEM, CALL_CHANGE },
+	{ "lchown", SCMP_SYS(lchown), TRAP_SYSTEM, CALL_CHANGE_LINK },
+	{ "lsetxattr", SCMP_SYS(lsetxattr), TRAP_SYSTEM, CALL_CHANGE_LINK },
+	{ "fchmodat", SCMP_SYS(fchmodat), TRAP_SYSTEM, CALL_CHMODAT },
+	{ "fchownat", SCMP_SYS(fchownat), TRAP_SYSTEM, CALL_CHOWNAT },
+	{ "kill", SCMP_SYS(kill), TRAP_SYSTEM, CALL_KILL },
 };
 
-static int add_trap(scmp_filter_ctx filter, const struct trap *trap)
+/* Each trap costs a switch to init and back, so what the arguments rule out is not trapped. */
+static int add_trap(scmp_filter_ctx filter, const struct trap *trap, unsigned traps)
 {
-	const struct scmp_arg_cmp path_and_no_times[] = { { 1, SCMP_CMP_NE, 0, 0 },
-							  { 2, SCMP_CMP_EQ, 0, 0 } };
+	const struct scmp_arg_cmp second_and_no_third[] = { { 1, SCMP_CMP_NE, 0, 0 },
+							    { 2, SCMP_CMP_EQ, 0, 0 } };
 	const struct scmp_arg_cmp may_execute = { trap->kind == CALL_ACCESS ? 1 : 2, SCMP_CMP_MASKED_EQ,
 						  UINT32_MAX, X_OK };
+	unsigned conditions = 0;
+	int code = 0;
 
 	if (trap->kind == CALL_ACCESS || trap->kind == CALL_ACCESSAT)
 		return seccomp_rule_add_array(filter, SCMP_ACT_NOTIFY, trap->call, 1, &may_execute);
-	return seccomp_rule_add_array(filter, SCMP_ACT_NOTIFY, trap->call, trap->kind == CALL_TOUCH ? 2 : 0,
-				      path_and_no_times);
+	if (trap->kind == CALL_OPEN || trap->kind == CALL_OPENAT) {
+		for (unsigned access = O_WRONLY; !code && access <= O_RDWR; access++) {
+			const struct scmp_arg_cmp flags = { trap->kind == CALL_OPEN ? 1 : 2,
+							    SCMP_CMP_MASKED_EQ,
+							    O_ACCMODE | O_EXCL | O_DIRECTORY, access };
+
+			code = seccomp_rule_add_array(filter, SCMP_ACT_NOTIFY, trap->call, 1, &flags);
+		}
+		return code;
+	}
+	if (trap->kind == CALL_KILL || trap->kind == CALL_TOUCH)
+		conditions = traps & TRAP_SYSTEM ? 1 : 2;
+	return seccomp_rule_add_array(filter, SCMP_ACT_NOTIFY, trap->call, conditions, second_and_no_third);
 }
 
 static int add_rules(scmp_filter_ctx filter, unsigned traps)
@@ -100,7 +127,7 @@ static int add_rules(scmp_filter_ctx filter, unsigned traps)
 			code = seccomp_rule_add(filter, SCMP_ACT_ERRNO(ENOSYS), *call, 0);
 	array_each (trap, trapped, COUNT(trapped))
 		if (!code && (trap->when & traps))
-			code = add_trap(filter, trap);
+			code = add_trap(filter, trap, traps);
 	return code;
 }
 

@@ -36,6 +36,8 @@ static int set_up(const struct orders *orders, struct init *init, struct error *
 		return -1;
 	if (watch_children(init, err) < 0 || mounts_enter(&init->mounts, err) < 0)
 		return -1;
+	if (init->mounts.ids && ids_set_up(init, err) < 0)
+		return -1;
 	if (programs_enforce(&orders->programs, &init->programs, err) < 0)
 		return -1;
 	if (meter_set(&init->meter, &orders->settings.limits, err) < 0)
@@ -54,6 +56,8 @@ static void serve(const struct orders *orders, struct error *err)
 		.mounts = { .root = fds[FD_ROOT],
 			    .live = orders->overlays,
 			    .live_count = orders->overlay_count,
+			    .ids = orders->settings.has_root ? &orders->settings.ids : NULL,
+			    .system_devices = orders->system_devices,
 			    .built_at = orders->settings.built_at },
 		.server = fds[FD_SERVER],
 		.gateway = fds[FD_GATEWAY],

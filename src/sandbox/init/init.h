@@ -5,6 +5,7 @@
 #pragma once
 
 #include <linux/seccomp.h>
+#include <sys/stat.h>
 
 #include "../confine/confine.h"
 #include "../mount/plan.h"
@@ -43,11 +44,12 @@ struct job {
 	struct console console;
 };
 
-/* A rename that waits while a child rebuilds its directory. */
+/* A call that waits while a child rebuilds its directory, or claims its file. */
 struct held_call {
 	pid_t worker;
 	int listener;
 	uint64_t id;
+	ino_t claimed; /* or 0 */
 };
 
 struct init {
@@ -121,6 +123,27 @@ void trap_handle(struct init *init, struct job *job);
 void trap_on_exit(struct init *init, pid_t child);
 /* Gives the directories that are being rebuilt time to be whole again, before the box ends. */
 void trap_finish(const struct init *init);
+
+/* For a box with root, before Landlock: makes the commands' user namespace, and those that sudo enters. */
+int ids_set_up(struct init *init, struct error *err);
+/* Whether the process runs as the user, and that is not root. */
+bool ids_is_user(const struct init *init, pid_t pid);
+/* Root has no capability over the user's processes. Sends this kill for it, if it is of one of those. */
+bool ids_signal_for_root(const struct init *init, const struct seccomp_notif *call);
+
+/* A file of the host's system that has to become the box's own. Starts as { .dir = -1 }. */
+struct claim {
+	int dir;
+	char *name;
+	struct stat st; /* with the owner that it is to have, by the ids of the commands */
+	bool only_owner; /* it is the box's already */
+};
+/* Whether the call needs one. */
+bool claim_find(const struct init *init, const struct seccomp_notif *call, enum trapped_call kind,
+		struct claim *claim);
+/* In a child of init that has joined the commands' namespace. If it fails, so does the call. */
+void claim_carry_out(const struct claim *claim);
+void claim_free(struct claim *claim);
 
 /* Reads a string from the calling process; false if it cannot, or if it is longer than `limit`. */
 bool caller_read_string(const struct seccomp_notif *call, uint64_t address, size_t limit, struct buf *text);

@@ -50,7 +50,12 @@ static int twin_file(int from, int to, const char *name, const struct stat *st)
 
 	if (source < 0 || !can_copy(source, st))
 		return linkat(from, name, to, name, 0);
-	return filecopy_file(source, st, to, name, KEEP_MODE | KEEP_TIMES);
+	return filecopy_file(source, st, to, name, KEEP_MODE | KEEP_TIMES | KEEP_OWNER);
+}
+
+static int copy_looks(int dir, const char *name, const struct stat *st)
+{
+	return filecopy_owner(dir, name, st) < 0 ? -1 : filecopy_looks(dir, name, st);
 }
 
 /* Beside each directory of the walk is its twin. */
@@ -79,7 +84,7 @@ static int fill_twin(const struct rebuild *rebuild, int from, int to)
 	if (!walk_next(&walk) || walk_enter(&walk) < 0 || (walk.inside->beside[0] = open_dir(to, ".")) < 0)
 		return -1;
 	while (walk_next(&walk) && walk.depth)
-		if ((walk.leaving ? filecopy_looks(walk.in->beside[0], walk.name, &walk.st)
+		if ((walk.leaving ? copy_looks(walk.in->beside[0], walk.name, &walk.st)
 				  : twin_entry(rebuild, &walk)) < 0)
 			return -1;
 	return 0;
@@ -98,9 +103,8 @@ static int merge_entry(struct walk *walk, const char *twin_name)
 	struct stat twin;
 
 	if (walk->leaving)
-		return filecopy_looks(to, twin_name, &walk->st) < 0
-			       ? -1
-			       : unlinkat(from, walk->name, AT_REMOVEDIR);
+		return copy_looks(to, twin_name, &walk->st) < 0 ? -1
+								: unlinkat(from, walk->name, AT_REMOVEDIR);
 	if (walk_stat(walk) < 0)
 		return errno == ENOENT ? 0 : -1;
 	bool has_twin = fstatat(to, twin_name, &twin, AT_SYMLINK_NOFOLLOW) == 0;
@@ -195,7 +199,7 @@ void rebuild_directory(int parent, const char *name)
 	struct stat st;
 
 	if (stuck && fill_twin(&rebuild, from, twin) == 0 && fstat(from, &st) == 0 &&
-	    filecopy_looks(holder, REBUILD_TWIN, &st) == 0 && secure_twin(&rebuild, holder, top) == 0 &&
+	    copy_looks(holder, REBUILD_TWIN, &st) == 0 && secure_twin(&rebuild, holder, top) == 0 &&
 	    !replace(parent, name, holder))
 		return;
 	if (holder >= 0)

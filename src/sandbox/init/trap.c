@@ -1,6 +1,6 @@
 /*
  * The system calls that the filter hands to init. Each is left undone, or goes on in the kernel with the
- * caller's own rights, so nothing that is decided here widens them.
+ * caller's own rights, or is a signal that the user could send. So nothing that is decided here widens a box.
  */
 #include <errno.h>
 #include <fnmatch.h>
@@ -84,7 +84,8 @@ static bool may_be_stuck(const struct mounts *mounts, const struct operand *oper
 	if (statx(operand->parent, operand->name, AT_SYMLINK_NOFOLLOW, STATX_TYPE | STATX_NLINK | STATX_BTIME,
 		  &st) < 0 ||
 	    !S_ISDIR(st.stx_mode) || fstatfs(operand->parent, &system) < 0 ||
-	    system.f_type != OVERLAYFS_SUPER_MAGIC)
+	    system.f_type != OVERLAYFS_SUPER_MAGIC ||
+	    mounts_is_system(mounts, makedev(st.stx_dev_major, st.stx_dev_minor)))
 		return false;
 	/* A directory of several layers has one link, and one of a frozen layer is older than the mounts. */
 	return st.stx_nlink == 1 || !(st.stx_mask & STATX_BTIME) || st.stx_btime.tv_sec <= mounts->built_at ||
@@ -141,7 +142,7 @@ static bool touches_pack(const struct seccomp_notif *call)
 {
 	cleanup_buf struct buf path = { 0 };
 
-	if (!caller_read_string(call, call->data.args[1], PATH_MAX, &path) ||
+	if (call->data.args[2] || !caller_read_string(call, call->data.args[1], PATH_MAX, &path) ||
 	    fnmatch("*objects/pack/*.pack", buf_text(&path), 0) != 0)
 		return false;
 	cleanup_close int pack = caller_open(call, (int)call->data.args[0], buf_text(&path), 0);
@@ -195,8 +196,8 @@ static bool renames_onto_shared(const struct seccomp_notif *call, enum trapped_c
 static void let_through(int listener, const struct seccomp_notif *call, enum trapped_call kind)
 {
 	CLEANUP(operand_free) struct operand from = { .parent = -1 };
-	bool moves_ref = kind != CALL_TOUCH && read_operand(call, kind, 0, &from) &&
-			 commit_is_ref_lock(buf_text(&from.path)) && open_operand(call, kind, 0, &from);
+	bool moves_ref = read_operand(call, kind, 0, &from) && commit_is_ref_lock(buf_text(&from.path)) &&
+			 open_operand(call, kind, 0, &from);
 
 	answer(listener, call->id, 0);
 	if (moves_ref)
@@ -216,6 +217,42 @@ static void answer_access(const struct init *init, int listener, const struct se
 		answer(listener, call->id, 0);
 }
 
+/* Calls for one file wait for one worker, or the second copy would replace what was written to the first. */
+static bool hold_for_claim(struct init *init, int listener, const struct seccomp_notif *call,
+			   enum trapped_call kind)
+{
+	CLEANUP(claim_free) struct claim claim = { .dir = -1 };
+	pid_t worker = -1;
+
+	if (!claim_find(init, call, kind, &claim))
+		return false;
+	array_each (held, init->held, init->held_count)
+		if (held->claimed == claim.st.st_ino)
+			worker = held->worker;
+	if (worker < 0 && (worker = fork()) == 0) {
+		if (confine_join(init->inner) == 0 && confine_close_others(&claim.dir, 1) == 0)
+			claim_carry_out(&claim);
+		_exit(0);
+	}
+	if (worker > 0)
+		*array_push(init->held, init->held_count) =
+			(struct held_call){ worker, dup(listener), call->id, claim.st.st_ino };
+	return worker > 0;
+}
+
+static bool is_rename(enum trapped_call kind)
+{
+	return kind == CALL_RENAME || kind == CALL_RENAMEAT || kind == CALL_RENAMEAT2;
+}
+
+/* Whether the call is to succeed without going on. */
+static bool is_done_already(const struct init *init, const struct seccomp_notif *call, enum trapped_call kind)
+{
+	if (kind == CALL_KILL)
+		return init->mounts.ids && ids_signal_for_root(init, call);
+	return kind == CALL_TOUCH ? touches_pack(call) : is_rename(kind) && renames_onto_shared(call, kind);
+}
+
 void trap_handle(struct init *init, struct job *job)
 {
 	struct seccomp_notif call = { 0 };
@@ -224,6 +261,8 @@ void trap_handle(struct init *init, struct job *job)
 		return;
 	enum trapped_call kind = filter_identify(call.data.arch, call.data.nr);
 
+	if (hold_for_claim(init, job->listener, &call, kind))
+		return;
 	if (kind == CALL_UNKNOWN) {
 		answer(job->listener, call.id, ENOSYS);
 	} else if (kind == CALL_EXECVE || kind == CALL_EXECVEAT) {
@@ -232,28 +271,31 @@ void trap_handle(struct init *init, struct job *job)
 		answer_access(init, job->listener, &call, kind);
 	} else if (kind == CALL_LINK || kind == CALL_LINKAT) {
 		answer(job->listener, call.id, links_for_clone(&call, kind) ? EXDEV : 0);
-	} else if (kind == CALL_TOUCH ? touches_pack(&call) : renames_onto_shared(&call, kind)) {
+	} else if (is_done_already(init, &call, kind)) {
 		ioctl(job->listener, SECCOMP_IOCTL_NOTIF_SEND, &(struct seccomp_notif_resp){ .id = call.id });
+	} else if (!is_rename(kind)) {
+		answer(job->listener, call.id, 0);
 	} else {
-		pid_t worker = kind == CALL_TOUCH ? -1 : prepare_rename(init, &call, kind);
+		pid_t worker = prepare_rename(init, &call, kind);
 
 		if (worker < 0)
 			let_through(job->listener, &call, kind);
 		else
 			*array_push(init->held, init->held_count) =
-				(struct held_call){ worker, dup(job->listener), call.id };
+				(struct held_call){ worker, dup(job->listener), call.id, 0 };
 	}
 }
 
 void trap_on_exit(struct init *init, pid_t child)
 {
-	array_each (held, init->held, init->held_count) {
+	for (size_t i = init->held_count; i-- > 0;) {
+		struct held_call *held = &init->held[i];
+
 		if (held->worker != child)
 			continue;
 		answer(held->listener, held->id, 0);
 		fd_close(&held->listener);
 		*held = init->held[--init->held_count];
-		return;
 	}
 }
 

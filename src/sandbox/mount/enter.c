@@ -1,4 +1,5 @@
 /* What init does with the mounts once they are built. */
+#include <string.h>
 #include <sys/stat.h>
 
 #include "../kernel.h"
@@ -35,6 +36,16 @@ bool mounts_is_live(const struct mounts *mounts, dev_t device)
 
 	array_each (overlay, mounts->live, mounts->live_count)
 		if (fstat(*overlay, &st) == 0 && st.st_dev == device)
+			return true;
+	return false;
+}
+
+bool mounts_is_system(const struct mounts *mounts, dev_t device)
+{
+	const struct buf *devices = &mounts->system_devices;
+
+	for (size_t at = 0; at + sizeof(device) <= devices->length; at += sizeof(device))
+		if (memcmp(devices->data + at, &device, sizeof(device)) == 0)
 			return true;
 	return false;
 }

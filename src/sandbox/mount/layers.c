@@ -85,7 +85,9 @@ int layer_of_masks(const char *name, const struct mount_step *step, const struct
 	strv_each (dir, &made) {
 		struct stat st;
 
-		if (is_dir_in(lowers, *dir, &st) && filecopy_looks(layer, *dir, &st) < 0)
+		if (is_dir_in(lowers, *dir, &st) &&
+		    ((step->kind == STEP_SYSTEM && filecopy_owner(layer, *dir, &st) < 0) ||
+		     filecopy_looks(layer, *dir, &st) < 0))
 			return error_sys(err, "cannot mask what is in %s", *dir);
 	}
 	return fd_take(&layer);

@@ -119,10 +119,15 @@ static int attach_at(struct builder *builder, const struct mount_step *step, int
 		return -1;
 	if (builder->root < 0 && (builder->root = fcntl(mount, F_DUPFD_CLOEXEC, 0)) < 0)
 		return -1;
+	if (step->kind == STEP_SYSTEM) {
+		if (fstat(mount, &st) < 0)
+			return -1;
+		buf_add(&builder->mounts->system_devices, &st.st_dev, sizeof(st.st_dev));
+	}
 	if (!step->writable && (step->kind == STEP_TMPFS || step->kind == STEP_COVER)) {
 		if (fstat(mount, &st) < 0 || S_ISDIR(st.st_mode))
 			*array_push(builder->to_seal, builder->seal_count) = fd_take(&owned);
-	} else if (step->kind == STEP_HOME && step->source && !step->split) {
+	} else if ((step->kind == STEP_HOME || step->kind == STEP_SYSTEM) && step->source && !step->split) {
 		*array_push(builder->mounts->live, builder->mounts->live_count) = fd_take(&owned);
 	}
 	return 0;
@@ -265,6 +270,7 @@ static int take_step(struct builder *builder, const struct mount_step *step)
 		return attach(builder, step, new_file_system("devpts", "ptmxmode", "666", for_devices));
 	case STEP_TREE:
 	case STEP_HOME:
+	case STEP_SYSTEM:
 		return attach_overlay(builder, step);
 	case STEP_COVER:
 		return cover(builder, step);
@@ -399,7 +405,7 @@ int mounts_build(const struct mount_plan *plan, struct mounts *mounts, struct er
 	    chdir(SCRATCH) < 0 || mkdir("root", 0700) < 0)
 		return error_sys(err, "cannot mount in a user namespace");
 	if ((mounts->home_dir && task_start(&home, err) < 0) || mount_program(&builder, err) < 0 ||
-	    mount_overlays(&builder, STEP_TREE, err) < 0)
+	    mount_overlays(&builder, STEP_TREE, err) < 0 || mount_overlays(&builder, STEP_SYSTEM, err) < 0)
 		return -1;
 	array_each (step, plan->steps, plan->count) {
 		if (step->kind == STEP_HOME && task_finish(&home, err) < 0)
@@ -425,6 +431,7 @@ int mounts_discard(struct mounts *mounts, struct error *err)
 		fd_close(overlay);
 	mem_free_pointer(&mounts->live);
 	mounts->live_count = 0;
+	buf_clear(&mounts->system_devices);
 	if (chdir("/") < 0 || syscall(SYS_umount2, SCRATCH, UMOUNT_DETACH) < 0)
 		return error_sys(err, "cannot take the box's mounts down");
 	return 0;

@@ -116,6 +116,29 @@ static int gather_home(struct layers *layers, const struct mount_step *step, con
 	return 0;
 }
 
+static int gather_system(struct layers *layers, const struct mount_step *step, const struct mounts *mounts,
+			 const char *scratch, struct error *err)
+{
+	cleanup_free char *bones = path_join(mounts->skeleton, step->target + 1);
+	cleanup_free char *work = xformat("work/%016" PRIx64, str_hash(step->target));
+
+	if (add_layer(layers, NULL, layer_of_system(scratch, step, mounts, err)) < 0 ||
+	    (step->source && add_path(layers, NULL, bones, err) < 0))
+		return -1;
+	if (step->source && !step->split &&
+	    add_layer(layers, NULL, sys_open_path(AT_FDCWD, step->source, O_DIRECTORY, RESOLVE_NO_SYMLINKS)) <
+		    0)
+		return error_sys(err, "cannot open %s", step->source);
+	if (fs_mkdirs(mounts->system_dir, 0700, err) < 0)
+		return -1;
+	cleanup_close int dir = open(mounts->system_dir, O_PATH | O_DIRECTORY | O_CLOEXEC);
+
+	if (dir < 0 || add_layer(layers, ",upperdir=", system_open_upper(dir, step, mounts)) < 0 ||
+	    add_layer(layers, ",workdir=", fs_mkdirs_beneath(dir, work, 0700)) < 0)
+		return error_sys(err, "cannot prepare its place in %s", mounts->system_dir);
+	return 0;
+}
+
 /* Returns 0 or an errno. */
 static int mount_once(const char *target, const char *options, bool writable)
 {
@@ -146,10 +169,16 @@ int overlay_mount(const struct mount_step *step, const struct mounts *mounts, co
 	int64_t deadline = proc_now_ms() + BUSY_PATIENCE_MS;
 
 	if (step->tree ? gather_tree(&layers, step, scratch, err) < 0
-		       : gather_home(&layers, step, mounts, scratch, err) < 0)
+		       : (step->kind == STEP_SYSTEM ? gather_system : gather_home)(&layers, step, mounts,
+										   scratch, err) < 0)
 		return -1;
-	/* Only with index=on does the kernel refuse an upper directory that is still in use. */
-	buf_puts(&layers.options, mounts->maybe_in_use && !step->optional ? ",index=on" : ",index=off");
+	/*
+	 * Only with index=on does the kernel refuse an upper directory that is still in use. It would refuse
+	 * those of the system for lying in each other, but they come after the trees, which have waited.
+	 */
+	buf_puts(&layers.options, mounts->maybe_in_use && !step->optional && step->kind != STEP_SYSTEM
+					  ? ",index=on"
+					  : ",index=off");
 	if (mkdir(name, 0700) < 0)
 		return error_sys(err, "cannot make a mount point");
 	for (;;) {

@@ -4,6 +4,8 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "box/sudo.h"
+
 /* All that --strict and an inspection see of the host. */
 static const char *const system_dirs[] = {
 	"/usr",	  "/etc",   "/opt",    "/bin",	     "/sbin",	   "/lib",
@@ -33,6 +35,15 @@ static const struct fixed_step {
 	{ STEP_LINK, true, "/dev/stderr", "/proc/self/fd/2" },
 	/* NixOS and Guix find their programs through this link. */
 	{ STEP_MIRROR, true, "/run/current-system", "/run/current-system" },
+};
+
+/* In the system of a --root box. The first directory comes first in PATH, so a package cannot displace these.
+ */
+static const struct system_link {
+	const char *path, *target;
+} system_links[] = {
+	{ "/usr/local/bin/sudo", SUDO_PROGRAM },
+	{ "/usr/bin/sudo", SUDO_PROGRAM },
 };
 
 /* The result is good until the next step is added. */
@@ -125,6 +136,54 @@ static bool is_masked(const struct sandbox_spec *spec, const struct survey *surv
 	       (path_below_any(path, &survey->secrets) && !path_below_any(path, &spec->options->show));
 }
 
+/* Whether the step is an overlay over the host's live files. */
+static bool is_over_host(const struct mount_step *step)
+{
+	return (step->kind == STEP_HOME || step->kind == STEP_SYSTEM) && step->source;
+}
+
+static void add_writable_system(struct mount_plan *plan, const struct sandbox_spec *spec,
+				const struct survey *survey)
+{
+	if (!survey->sudo)
+		return;
+	array_each (part, survey->system_parts, survey->system_part_count) {
+		if (is_masked(spec, survey, part->path))
+			continue;
+		struct mount_step *step =
+			add(plan, STEP_SYSTEM, part->path, part->shape == SYSTEM_EMPTY ? NULL : part->path);
+
+		step->writable = true;
+		step->split = part->shape == SYSTEM_SPLIT;
+	}
+	strv_each (path, &survey->system_rest)
+		if (!is_masked(spec, survey, *path))
+			add(plan, STEP_BIND, *path, *path)->may_go = true;
+	add(plan, STEP_BIND, SUDO_PROGRAM, survey->sudo);
+	add(plan, STEP_TMPFS, "/run/lock", "1777")->writable = true;
+}
+
+/* False if the path is not in a writable system. */
+static bool place_in_system(struct mount_plan *plan, const char *path, const char *text, bool is_link)
+{
+	struct mount_step *step = plan_step_at(plan, path);
+	const char *rest = path_below(path, step->target);
+
+	if (step->kind != STEP_SYSTEM || !*rest)
+		return false;
+	strv_add_unique(&step->masks, rest);
+	*array_push(step->placed, step->placed_count) =
+		(struct placed_file){ xstrdup(rest), xstrdup(text), is_link };
+	return true;
+}
+
+/* Nothing for a `text` that is NULL. */
+static void add_text(struct mount_plan *plan, const char *path, const char *text)
+{
+	if (text && !place_in_system(plan, path, text, false))
+		add(plan, STEP_TEXT, path, text);
+}
+
 static void add_home(struct mount_plan *plan, const struct sandbox_spec *spec, const struct survey *survey)
 {
 	const char *home = survey->home;
@@ -156,7 +215,11 @@ static void add_outliers(struct mount_plan *plan, const struct sandbox_spec *spe
 	size_t before = plan->count;
 
 	strv_each (dir, &survey->outliers) {
-		if (plan_step_at(plan, *dir) != plan->steps || is_masked(spec, survey, *dir))
+		const struct mount_step *above = plan_step_at(plan, *dir);
+		bool is_in_system =
+			above->kind == STEP_SYSTEM || strv_has(&survey->system_rest, above->target);
+
+		if ((above != plan->steps && !is_in_system) || is_masked(spec, survey, *dir))
 			continue;
 		add(plan, STEP_TMPFS, *dir, "700")->writable = true;
 		struct mount_step *step = add(plan, STEP_HOME, *dir, *dir);
@@ -212,7 +275,7 @@ static void hide(struct mount_plan *plan, const char *path, bool always)
 
 	if (!*rest && !always)
 		return;
-	if (*rest && (step->kind == STEP_TREE || (step->kind == STEP_HOME && step->source)))
+	if (*rest && (step->kind == STEP_TREE || is_over_host(step)))
 		strv_add_unique(&step->masks, rest);
 	else if (plan_is_host(step))
 		add(plan, STEP_COVER, path, NULL);
@@ -241,8 +304,8 @@ static bool is_visible(const struct mount_plan *plan, const char *path)
 {
 	const struct mount_step *step = plan_step_at(plan, path);
 
-	if (step->kind == STEP_HOME)
-		return step->source && !path_below_any(path_below(path, step->target), &step->masks);
+	if (is_over_host(step))
+		return !path_below_any(path_below(path, step->target), &step->masks);
 	return step->kind == STEP_TREE || plan_is_host(step);
 }
 
@@ -309,14 +372,12 @@ static void add_adjustments(struct mount_plan *plan, const struct survey *survey
 	strv_each (config, &survey->ssh_configs)
 		if (is_visible(plan, *config))
 			add(plan, STEP_COPY, *config, *config)->optional = true;
-	if (survey->resolv_conf)
-		add(plan, STEP_TEXT, "/etc/resolv.conf", survey->resolv_conf);
-	if (survey->hosts)
-		add(plan, STEP_TEXT, "/etc/hosts", survey->hosts);
-	if (survey->passwd)
-		add(plan, STEP_TEXT, "/etc/passwd", survey->passwd);
-	if (survey->group)
-		add(plan, STEP_TEXT, "/etc/group", survey->group);
+	add_text(plan, "/etc/resolv.conf", survey->resolv_conf);
+	add_text(plan, "/etc/hosts", survey->hosts);
+	add_text(plan, "/etc/passwd", survey->passwd);
+	add_text(plan, "/etc/group", survey->group);
+	array_each (link, system_links, survey->sudo ? COUNT(system_links) : 0)
+		place_in_system(plan, link->path, link->target, true);
 	array_each (file, survey->authorities, survey->authority_count) {
 		add_authority(plan, survey, file, file->path);
 		if (!survey->home_name || !path_below(file->name, survey->home_name))
@@ -337,7 +398,7 @@ static void add_stand_ins(struct mount_plan *plan, const struct options *options
 			continue;
 		if (step->kind == STEP_COVER && !*rest && !step->source) {
 			step->source = xstrdup(file->clean);
-		} else if (step->kind == STEP_HOME && step->source && *rest) {
+		} else if (is_over_host(step) && *rest) {
 			strv_add_unique(&step->masks, rest);
 			secret_files_add(&step->stand_ins, file);
 		}
@@ -369,6 +430,7 @@ int plan_box(const struct sandbox_spec *spec, const struct survey *survey, struc
 			add(plan, STEP_TMPFS, *dir, "1777")->writable = true;
 	}
 	add_private_places(plan, false);
+	add_writable_system(plan, spec, survey);
 	add_home(plan, spec, survey);
 	add_trees(plan, spec->trees, true);
 	add_shares(plan, &spec->options->rw, true);
@@ -409,6 +471,11 @@ void mount_plan_free(struct mount_plan *plan)
 		free(step->part);
 		strv_free(&step->masks);
 		secret_files_free(&step->stand_ins);
+		array_each (file, step->placed, step->placed_count) {
+			free(file->path);
+			free(file->text);
+		}
+		free(step->placed);
 	}
 	free(plan->steps);
 	*plan = (struct mount_plan){ 0 };

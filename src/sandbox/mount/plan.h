@@ -4,6 +4,7 @@
 #include <sys/types.h>
 
 #include "box/sandbox.h"
+#include "box/subids.h"
 
 /* Where the scratch file system goes: a directory that every host has and no box is given. */
 #define SCRATCH "/dev/pts"
@@ -13,6 +14,16 @@ struct authority {
 	char *name, *path; /* as they name it, and with its links resolved */
 	char *text; /* its certificates alone; NULL for one of Java's stores, which is shown whole */
 	bool is_shadowed; /* by the empty file on which an earlier start has mounted it */
+};
+
+/* One overlay of a --root box's system. */
+struct system_part {
+	char *path;
+	enum system_shape {
+		SYSTEM_WHOLE,
+		SYSTEM_SPLIT, /* a copy of its top level, with the directories in that mounted one by one */
+		SYSTEM_EMPTY, /* nothing of the host's */
+	} shape;
 };
 
 /* What the plan needs to know of the host. Links are resolved, but in `home_name`. */
@@ -38,6 +49,11 @@ struct survey {
 	struct strv large_files; /* their files that are not worth copying */
 	struct strv proc_entries; /* for root: all of /proc that belongs to no process */
 	struct strv ssh_configs;
+	char *sudo; /* our program, if the box has root */
+	struct system_part *system_parts;
+	size_t system_part_count;
+	struct strv system_rest; /* what stays read-only in the split ones: other mounts, the user's own,
+				    large files */
 };
 #define cleanup_survey CLEANUP(survey_free)
 
@@ -59,11 +75,18 @@ enum mount_step_kind {
 	STEP_DEVPTS,
 	STEP_TREE,
 	STEP_HOME, /* copy-on-write over the host's `source`, or over nothing */
+	STEP_SYSTEM, /* the same with the skeleton between them */
 	STEP_COVER, /* something empty, or a file that holds `source`, over whatever is there */
 	STEP_SEAL, /* what is there, made read-only */
 	STEP_TEXT, /* a file that holds `source`, over the one that is there */
 	STEP_COPY, /* the same with the host's content, so that the user owns it */
 	STEP_LINK, /* to `source` */
+};
+
+/* A file or link of ours in the system, which root can change like any other. */
+struct placed_file {
+	char *path, *text;
+	bool is_link;
 };
 
 struct mount_step {
@@ -72,11 +95,13 @@ struct mount_step {
 	bool writable;
 	bool optional; /* left out if it fails: the box then sees less, never more */
 	bool may_go; /* STEP_BIND: left out if the host has removed `source` since it was found */
-	bool split; /* STEP_HOME: over a copy of the directory's top level */
+	bool split; /* STEP_HOME, STEP_SYSTEM: over a copy of the directory's top level */
 	const struct sandbox_tree *tree;
 	char *part; /* STEP_HOME: the target, relative to the home */
 	struct strv masks; /* overlays: relative paths to white out */
-	struct secret_files stand_ins; /* STEP_HOME: what takes the place of some of those */
+	struct secret_files stand_ins; /* STEP_HOME, STEP_SYSTEM: what takes the place of some of those */
+	struct placed_file *placed; /* STEP_SYSTEM: and of others */
+	size_t placed_count;
 	size_t order;
 };
 
@@ -100,6 +125,8 @@ void mount_plan_free(struct mount_plan *plan);
 
 struct mounts {
 	const char *home_dir; /* NULL if the plan has no home */
+	const char *system_dir, *skeleton; /* the first is NULL if it has no system */
+	const struct subids *ids; /* with a system */
 	bool maybe_in_use; /* the last init was killed, so its overlays may still be mounted */
 	const struct strv *large_files; /* the survey's, while the home is built */
 	const char *program_path; /* box-init's, with no link in it */
@@ -107,6 +134,7 @@ struct mounts {
 	int program; /* to be executed by descriptor */
 	int *live; /* the overlays whose lower layer the host can change */
 	size_t live_count;
+	struct buf system_devices; /* of the system's overlays, as dev_t */
 	time_t built_at;
 };
 
@@ -122,8 +150,11 @@ int mounts_enter(struct mounts *mounts, struct error *err);
 void mounts_refresh(const struct mounts *mounts);
 /* Whether the file system with this device number is one of the live overlays. */
 bool mounts_is_live(const struct mounts *mounts, dev_t device);
+/* The same for the system's. */
+bool mounts_is_system(const struct mounts *mounts, dev_t device);
 
-/* Mounts a STEP_TREE or STEP_HOME on the new directory `name`, in the current one, which is scratch. */
+/* Mounts a STEP_TREE, STEP_HOME or STEP_SYSTEM on the new directory `name`, in the current one, which is
+ * scratch. */
 int overlay_mount(const struct mount_step *step, const struct mounts *mounts, const char *name,
 		  struct error *err);
 /* These make the layer `name` and open it: whiteouts over `lowers`; a split directory's stand-in. */
@@ -131,5 +162,10 @@ int layer_of_masks(const char *name, const struct mount_step *step, const struct
 		   struct error *err);
 int layer_of_top_level(const char *name, const struct mount_step *step, const struct strv *large_files,
 		       struct error *err);
+/* The same for a part of the system: its masks, what is placed there, and a split one's top level. */
+int layer_of_system(const char *name, const struct mount_step *step, const struct mounts *mounts,
+		    struct error *err);
+/* Makes that part's upper directory in the open `system`, and opens it. A failure is -1 with errno. */
+int system_open_upper(int system, const struct mount_step *step, const struct mounts *mounts);
 /* Writes the step's stand-ins into the layer `name`, which one of those has made. */
 int layer_add_stand_ins(const char *name, const struct mount_step *step, struct error *err);

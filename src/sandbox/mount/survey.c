@@ -168,11 +168,15 @@ void survey_free(struct survey *survey)
 				 &survey->secrets,     &survey->hidden,	      &survey->shown,
 				 &survey->sockets,     &survey->split_dirs,   &survey->home_parts,
 				 &survey->large_files, &survey->proc_entries, &survey->ssh_configs,
-				 &survey->outliers };
+				 &survey->outliers,    &survey->system_rest };
 
 	array_each (list, lists, COUNT(lists))
 		strv_free(*list);
 	secret_files_free(&survey->stand_ins);
+	array_each (part, survey->system_parts, survey->system_part_count)
+		free(part->path);
+	free(survey->system_parts);
+	free(survey->sudo);
 	free(survey->home);
 	free(survey->home_name);
 	free(survey->resolv_conf);

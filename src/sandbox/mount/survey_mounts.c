@@ -123,6 +123,20 @@ static void add_home_parts(struct survey *survey, const struct strv *taken, cons
 	}
 }
 
+static int find_system(const struct sandbox_spec *spec, struct libmnt_table *table, struct survey *survey,
+		       struct error *err)
+{
+	struct libmnt_iter *iter = mnt_new_iter(MNT_ITER_FORWARD);
+	cleanup_strv struct strv points = { 0 }, shared = { 0 };
+	struct libmnt_fs *mounted;
+
+	while (iter && mnt_table_next_fs(table, iter, &mounted) == 0)
+		strv_add(&points, mnt_fs_get_target(mounted));
+	mnt_free_iter(iter);
+	find_taken(spec, "/", &shared);
+	return survey_system(spec, &points, &shared, survey, err);
+}
+
 int survey_mounts(const struct sandbox_spec *spec, struct survey *survey, struct error *err)
 {
 	struct libmnt_table *table = mnt_new_table_from_file("/proc/self/mountinfo");
@@ -137,8 +151,10 @@ int survey_mounts(const struct sandbox_spec *spec, struct survey *survey, struct
 	if (spec->options->home == HOME_OVERLAY)
 		add_split_dirs(table, &taken, survey);
 	drop_split_outliers(table, survey);
+	int result = spec->system_dir ? find_system(spec, table, survey, err) : 0;
+
 	mnt_unref_table(table);
 	strv_each (dir, &survey->split_dirs)
 		add_home_parts(survey, &taken, *dir);
-	return 0;
+	return result;
 }

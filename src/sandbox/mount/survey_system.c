@@ -1,0 +1,115 @@
+/* How the system of a --root box is cut into overlays. */
+#include <errno.h>
+#include <fcntl.h>
+#include <unistd.h>
+
+#include "box/fs.h"
+#include "box/proc.h"
+#include "box/system.h"
+#include "survey.h"
+
+/* All that --strict shows of /var. */
+static const char *const package_dirs[] = {
+	"/var/cache/apt", "/var/cache/debconf", "/var/lib/apt",	   "/var/lib/dpkg", "/var/lib/pam",
+	"/var/lib/ucf",	  "/var/lib/rpm",	"/var/lib/pacman", "/var/lib/dnf",
+};
+
+struct cutting {
+	struct survey *survey;
+	const struct strv *holes, *taken;
+	int skeleton, upper;
+};
+
+static void add_part(struct survey *survey, const char *dir, enum system_shape shape)
+{
+	*array_push(survey->system_parts, survey->system_part_count) =
+		(struct system_part){ xstrdup(dir), shape };
+}
+
+static bool has_hole(const struct cutting *cutting, const char *dir)
+{
+	strv_each (hole, cutting->holes)
+		if (path_below(*hole, dir) && !str_equal(*hole, dir))
+			return true;
+	return false;
+}
+
+/* The box has removed or replaced it, while it lay within an overlay. */
+static bool is_replaced(const struct cutting *cutting, const char *dir)
+{
+	cleanup_close int fd = fs_open_beneath(cutting->upper, dir + 1, O_RDONLY | O_DIRECTORY, 0);
+
+	return fd < 0 ? errno == ENOTDIR || errno == ELOOP : fs_is_opaque(fd);
+}
+
+static void cut(const struct cutting *cutting, const char *dir, bool is_top);
+
+static void split(const struct cutting *cutting, const char *dir)
+{
+	cleanup_strv struct strv names = { 0 };
+
+	add_part(cutting->survey, dir, SYSTEM_SPLIT);
+	fs_list(AT_FDCWD, dir, &names);
+	strv_each (name, &names) {
+		cleanup_free char *path = path_join(dir, *name);
+		struct stat st;
+
+		if (lstat(path, &st) < 0 || path_below_any(path, cutting->taken))
+			continue;
+		if (S_ISDIR(st.st_mode))
+			cut(cutting, path, false);
+		else if (S_ISREG(st.st_mode) && st.st_size > LARGEST_COPY && access(path, R_OK) == 0 &&
+			 fs_stat_beneath(cutting->upper, path + 1, &st) < 0)
+			strv_add(&cutting->survey->system_rest, path);
+	}
+}
+
+static void cut(const struct cutting *cutting, const char *dir, bool is_top)
+{
+	cleanup_close int bone = fs_open_beneath(cutting->skeleton, dir + 1, O_RDONLY | O_DIRECTORY, 0);
+
+	if (path_below_any(dir, cutting->taken) || is_replaced(cutting, dir))
+		return;
+	if (bone < 0) {
+		if (!is_top)
+			strv_add(&cutting->survey->system_rest, dir);
+	} else if (fs_is_opaque(bone)) {
+		if (is_top)
+			add_part(cutting->survey, dir, SYSTEM_EMPTY);
+	} else if (has_hole(cutting, dir)) {
+		split(cutting, dir);
+	} else {
+		add_part(cutting->survey, dir, SYSTEM_WHOLE);
+	}
+}
+
+int survey_system(const struct sandbox_spec *spec, const struct strv *mount_points, const struct strv *shared,
+		  struct survey *survey, struct error *err)
+{
+	cleanup_free char *skeleton_path = skeleton_dir(spec->box_home);
+	cleanup_free char *upper_path = path_join(spec->system_dir, SYSTEM_UPPER);
+	cleanup_close int skeleton = open(skeleton_path, O_PATH | O_DIRECTORY | O_CLOEXEC);
+	cleanup_strv struct strv holes = { 0 }, taken = { 0 };
+
+	if (skeleton < 0)
+		return error_sys(err, "cannot open %s", skeleton_path);
+	cleanup_close int upper = open(upper_path, O_PATH | O_DIRECTORY | O_CLOEXEC);
+	const struct cutting cutting = { survey, &holes, &taken, skeleton, upper };
+
+	/* Overlayfs refuses a layer with a mount in it, or with another layer, as the skeleton is. */
+	strv_extend(&holes, mount_points);
+	strv_extend(&holes, &survey->own);
+	strv_extend(&taken, shared);
+	strv_add(&taken, survey->home);
+	strv_add(&taken, "/var/tmp");
+	for (const char *const *place = system_places; *place; place++) {
+		if (!spec->options->strict || (!str_equal(*place, "/var") && !str_equal(*place, "/root")))
+			cut(&cutting, *place, true);
+		else if (!path_below_any(*place, &taken) && fs_exists_in(skeleton_path, *place + 1))
+			add_part(survey, *place, SYSTEM_EMPTY);
+	}
+	array_each (dir, package_dirs, spec->options->strict ? COUNT(package_dirs) : 0)
+		cut(&cutting, *dir, true);
+	survey->sudo = proc_libexec("box-sudo", err);
+	return survey->sudo ? 0 : -1;
+}

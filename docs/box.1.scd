@@ -559,6 +559,9 @@ it is given, and exits with 1 if one fails. On a host that cannot run a box it
 names the cause and the fix, as it does when the database does not match the
 boxes' files.
 
+It then says which of the limits, *--root*, containers, the rules for programs
+and ssh this machine can have, and how to get each. To lack one is no failure.
+
 *--repair*
 	Instead, bring the boxes back from the records beside their files, when the
 	database is lost, damaged or an older copy. It deletes no file. A box that

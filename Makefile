@@ -10,6 +10,7 @@ TEST_PACKAGES := bats parallel libcmocka-dev clang clang-format clang-tidy libcl
 	attr btrfs-progs bubblewrap cargo curl fish gdb git-lfs gnupg hyperfine inotify-tools iproute2 jq keyutils less \
 	openssh-client openssl procps rsync python3 python3-venv socat sqlite3 strace time tmux uidmap zsh zstd
 
+CONTAINER_PACKAGES := aardvark-dns busybox-static crun docker-compose iptables netavark podman slirp4netns uidmap
 KERNEL_PACKAGES := btrfs-progs busybox-static cpio e2fsprogs fakeroot kmod mmdebstrap qemu-system-x86 xfsprogs xz-utils
 
 LIGHT_LIBS := sqlite3 mount uuid libseccomp inih jansson
@@ -49,7 +50,7 @@ ANALYZER := -Xclang -analyzer-config -Xclang max-nodes=$(if $(BOX_TEST_ALL),2250
 STATIC_SANITIZERS = $(if $(findstring clang,$(shell $(CC) --version)),,-static-libasan -static-libubsan)
 JOBS = -j$(shell nproc)
 
-.PHONY: all help deps test-deps test test-all test-programs asan lint format test-compat test-agents test-editors test-kernels test-linux test-history fuzz bench clean
+.PHONY: all help deps test-deps test test-all test-programs asan lint format test-compat test-agents test-editors test-containers test-kernels test-linux test-history fuzz bench clean
 .SECONDARY:
 .DELETE_ON_ERROR:
 
@@ -90,6 +91,9 @@ $(BUILD)/libexec/box/box-init: $(call objects,src/bin/box-init.c) $(BUILD)/libbo
 	$(call link,libseccomp jansson)
 
 $(BUILD)/libexec/box/box-report: $(call objects,src/bin/box-report.c) $(BUILD)/libbox.a
+	$(call link,jansson)
+
+$(BUILD)/libexec/box/box-containers: $(call objects,src/bin/box-containers.c) $(BUILD)/libbox.a
 	$(call link,jansson)
 
 $(BUILD)/libexec/box/box-screen: $(call objects,src/bin/box-screen.c) $(BUILD)/libbox.a
@@ -180,6 +184,10 @@ test-agents: test-programs ## the real agents, from npm, against a stand-in API
 
 test-editors: test-programs ## code-server, from conda-forge, over box ssh
 	tests/editors/run
+
+test-containers: test-programs ## podman, docker and compose files in a --root box (root)
+	@$(call apt_install,$(CONTAINER_PACKAGES))
+	tests/containers/run
 
 test-kernels: all $(TEST_TOOLS) ## power cuts and limits on Debian's kernels, in QEMU (KERNELS, FILE_SYSTEMS, CASES)
 	@$(call apt_install,$(KERNEL_PACKAGES))

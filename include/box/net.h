@@ -77,6 +77,8 @@ const char *net_resolv_conf(const struct options *options);
 char *net_hosts_file(const struct options *options);
 /* Adds the changes (NAME=VALUE, or NAME to remove) that a command's environment needs. */
 void net_environment(const struct net_config *config, struct strv *env);
+/* Whether this value of a proxy variable is the one that it sets. */
+bool net_is_gateway_proxy(const char *url);
 /*
  * Before each command: sees to it that the gateway, live or about to start, serves config->routes.
  * Returns the base URL in the box for the route `name`, or NULL if there can be no broker in this mode.

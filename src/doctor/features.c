@@ -1,4 +1,5 @@
 /* What a box can have only on some machines. To lack one is no fault. */
+#include "box/containers.h"
 #include "box/doctor.h"
 #include "box/limits.h"
 #include "box/programs.h"
@@ -27,6 +28,11 @@ static int probe_pids(struct error *err)
 	return limits_probe(LIMIT_PIDS, err);
 }
 
+static int probe_containers(struct error *err)
+{
+	return sandbox_root_probe(err) < 0 ? -1 : containers_probe(err);
+}
+
 /* A probe changes nothing. It fails with what the machine lacks, and with how to get that as the hint. */
 static const struct feature {
 	const char *name, *title;
@@ -40,6 +46,7 @@ static const struct feature {
 	{ "pids", "a limit on processes (--pids)", probe_pids },
 	{ "disk", "a limit on disk space (--disk)", NULL },
 	{ "root", "sudo and a writable system (--root)", sandbox_root_probe },
+	{ "containers", "containers (podman and docker, with --root)", probe_containers },
 };
 
 void doctor_find_features(struct doctor_report *report)

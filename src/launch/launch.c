@@ -8,6 +8,7 @@
 #include <unistd.h>
 
 #include "box/agent.h"
+#include "box/containers.h"
 #include "box/fs.h"
 #include "box/logs.h"
 #include "box/net.h"
@@ -179,6 +180,8 @@ static int gather(const struct launch_site *site, const struct launch *launch, s
 	launch_add_tools(site, &extras->net, &extras->env);
 	net_environment(&extras->net, &extras->env);
 	strv_extend(&extras->env, &extras->plan.env);
+	if (sandbox_has_root(spec))
+		containers_environment(&extras->env);
 	strv_extend(&extras->env, &extras->passed);
 	strv_extend(&extras->env, &extras->plan.broker_env);
 	strv_add(&extras->env, launch->turn ? REPORT_SOCKET "=" LAUNCH_TURN_SOCKET : REPORT_SOCKET);

@@ -10,6 +10,7 @@ static const char *const proxy_variables[] = { "http_proxy", "https_proxy", "HTT
 static const char *const exception_variables[] = { "no_proxy", "NO_PROXY" };
 static const char *const other_variables[] = { "all_proxy", "ALL_PROXY", "ftp_proxy", "FTP_PROXY" };
 
+#define PROXY_URL "http://127.0.0.1:%d"
 #define OWN_NAMES "localhost,.localhost,127.0.0.1,::1,0.0.0.0," BOX_ADDRESS_V4
 
 const char *net_resolv_conf(const struct options *options)
@@ -47,6 +48,13 @@ char *net_hosts_file(const struct options *options)
 	return kept.length == hosts.length ? NULL : buf_take(&kept);
 }
 
+bool net_is_gateway_proxy(const char *url)
+{
+	cleanup_free char *ours = xformat(PROXY_URL, PORT_PROXY);
+
+	return str_equal(url, ours);
+}
+
 /* The host's own proxy is out of the box's reach, and its URL may hold a password. */
 void net_environment(const struct net_config *config, struct strv *env)
 {
@@ -55,8 +63,7 @@ void net_environment(const struct net_config *config, struct strv *env)
 	if (config->options->net == NET_HOST)
 		return;
 	array_each (name, proxy_variables, COUNT(proxy_variables))
-		strv_add_owned(env,
-			       off ? xstrdup(*name) : xformat("%s=http://127.0.0.1:%d", *name, PORT_PROXY));
+		strv_add_owned(env, off ? xstrdup(*name) : xformat("%s=" PROXY_URL, *name, PORT_PROXY));
 	array_each (name, exception_variables, COUNT(exception_variables))
 		strv_add_owned(env, off ? xstrdup(*name) : xformat("%s=" OWN_NAMES, *name));
 	array_each (name, other_variables, COUNT(other_variables))

@@ -9,6 +9,7 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
+#include "box/containers.h"
 #include "box/fs.h"
 #include "box/logs.h"
 #include "box/notice.h"
@@ -261,6 +262,8 @@ void spawn_command(const struct request *request, int inner, int channel, const 
 	if (wire_send(channel, SAY_STARTED, getpid(), &listener, listener >= 0) < 0)
 		_exit(STATUS_BOX_FAILED);
 	reset_signals();
+	if ((request->settings.traps & TRAP_SYSTEM) && containers_listen(&err) < 0)
+		notice_error(&err);
 	execvp(program, request->argv.items);
 	error_sys(&err, "cannot run %s", request->argv.items[0]);
 	notice_error(&err);

@@ -4,6 +4,7 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "box/containers.h"
 #include "box/sudo.h"
 
 /* All that --strict and an inspection see of the host. */
@@ -182,6 +183,24 @@ static void add_text(struct mount_plan *plan, const char *path, const char *text
 {
 	if (text && !place_in_system(plan, path, text, false))
 		add(plan, STEP_TEXT, path, text);
+}
+
+static void add_containers(struct mount_plan *plan, const struct survey_containers *found)
+{
+	if (!found->program)
+		return;
+	add(plan, STEP_BIND, CONTAINERS_PROGRAM, found->program);
+	add(plan, STEP_BIND, CONTAINERS_STORAGE, found->storage)->writable = true;
+	add(plan, STEP_DEVICE, CONTAINERS_TUNNEL, CONTAINERS_TUNNEL)->optional = true;
+	for (const struct containers_file *file = containers_files; file->path; file++)
+		add(plan, STEP_TEXT, file->path, file->text);
+	for (const char *const *name = containers_commands; *name; name++) {
+		cleanup_free char *link = path_join(CONTAINERS_BIN, *name);
+
+		add(plan, STEP_LINK, link, CONTAINERS_PROGRAM);
+	}
+	strv_each (link, &found->system_links)
+		place_in_system(plan, *link, CONTAINERS_PROGRAM, true);
 }
 
 static void add_home(struct mount_plan *plan, const struct sandbox_spec *spec, const struct survey *survey)
@@ -443,6 +462,7 @@ int plan_box(const struct sandbox_spec *spec, const struct survey *survey, struc
 	add_stand_ins(plan, spec->options, survey);
 	add_pins(plan, spec->options, survey);
 	add_adjustments(plan, survey);
+	add_containers(plan, &survey->containers);
 	array_sort(plan->steps, plan->count, sizeof(*plan->steps), compare_steps);
 	if (plan->count > 1 && str_equal(plan->steps[1].target, "/")) {
 		error_set(err, "cannot share or hide all of /");

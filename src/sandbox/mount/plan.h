@@ -49,6 +49,10 @@ struct survey {
 	struct strv large_files; /* their files that are not worth copying */
 	struct strv proc_entries; /* for root: all of /proc that belongs to no process */
 	struct strv ssh_configs;
+	struct survey_containers {
+		char *program, *storage; /* on the host; NULL unless the box has root */
+		struct strv system_links; /* to that program */
+	} containers;
 	char *sudo; /* our program, if the box has root */
 	struct system_part *system_parts;
 	size_t system_part_count;

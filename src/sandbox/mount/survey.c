@@ -146,7 +146,7 @@ int survey_host(const struct sandbox_spec *spec, struct survey *survey, struct e
 	if (find_home(survey, err) < 0 || find_own(spec, survey, err) < 0 || find_sockets(survey, err) < 0)
 		return -1;
 	survey_outliers(spec, survey);
-	if (survey_mounts(spec, survey, err) < 0)
+	if (survey_mounts(spec, survey, err) < 0 || survey_containers(spec, survey, err) < 0)
 		return -1;
 	survey_secrets(spec, survey);
 	survey_account(survey);
@@ -177,6 +177,9 @@ void survey_free(struct survey *survey)
 		free(part->path);
 	free(survey->system_parts);
 	free(survey->sudo);
+	free(survey->containers.program);
+	free(survey->containers.storage);
+	strv_free(&survey->containers.system_links);
 	free(survey->home);
 	free(survey->home_name);
 	free(survey->resolv_conf);

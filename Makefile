@@ -50,7 +50,7 @@ ANALYZER := -Xclang -analyzer-config -Xclang max-nodes=$(if $(BOX_TEST_ALL),2250
 STATIC_SANITIZERS = $(if $(findstring clang,$(shell $(CC) --version)),,-static-libasan -static-libubsan)
 JOBS = -j$(shell nproc)
 
-.PHONY: all help deps test-deps test test-all test-programs asan lint format test-compat test-agents test-editors test-containers test-kernels test-linux test-history fuzz bench clean
+.PHONY: all help deps test-deps test test-all test-programs asan lint format test-compat test-agents test-editors test-containers test-kernels test-root test-linux test-history fuzz bench clean
 .SECONDARY:
 .DELETE_ON_ERROR:
 
@@ -194,6 +194,13 @@ test-kernels: all $(TEST_TOOLS) ## power cuts and limits on Debian's kernels, in
 	BUILD=$(BUILD) tests/kernels/run
 	$(if $(CASES),,BUILD=$(BUILD) tests/kernels/session)
 
+test-root: test-programs ## PostgreSQL in a --root box on a fresh Debian, and all containment tests as a box's root (root)
+	@$(call apt_install,mmdebstrap)
+	tests/root/run
+	BOX_TEST_ALL=1 tests/run sudo
+	BOX_TEST_ALL=1 tests/run user root root-files
+	BOX_TEST_ALL=1 tests/run root root root-files
+
 test-linux: all ## the whole cycle, and ten forks, on the Linux source
 	tests/linux/run
 
@@ -204,7 +211,7 @@ fuzz: ## libFuzzer on the parsers (FUZZ_SECONDS each)
 	tests/fuzz/run
 
 bench: test-programs page-tools ## speed and memory, as ratios to peers in the same run
-	tests/bench/run; missed=$$?; tests/run ui bench.mjs && exit $$missed
+	tests/with-subids tests/bench/run; missed=$$?; tests/run ui bench.mjs && exit $$missed
 
 clean: ## remove what was built
 	rm -rf $(BUILD)

@@ -113,6 +113,9 @@ root. A _BOOLEAN_ is true, yes, on or 1, or else false, no, off or 0.
 	How much a box may write before its programs are ended. A jail goes
 	without it.
 
+*root* = _BOOLEAN_
+	A writable system, and *sudo* in the box. A jail goes without.
+
 *audit* = _BOOLEAN_
 	Log each program that is started.
 

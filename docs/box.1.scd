@@ -177,6 +177,10 @@ _PATH_ and _PATHSPEC_ are git's pathspecs, with the magic *top* (*:/*), *exclude
 *--home*
 	Show what the box changed in the home directory.
 
+*--system*
+	Show what a *--root* box changed in the system, and the packages that it
+	installed. None of it lands.
+
 *-u*, *--untracked*
 	Count untracked text files as landing.
 
@@ -502,8 +506,8 @@ in its home are saved as git bundles in *$BOX_HOME/rescued*.
 *--timeout* _SECONDS_
 	End the command after this long, with status 124.
 
-It also takes the *SANDBOX OPTIONS*, of which *--with*, *--skip*, *--disk* and *--audit*
-do not apply.
+It also takes the *SANDBOX OPTIONS*, of which *--with*, *--skip*, *--disk*, *--root* and
+*--audit* do not apply.
 
 ## box ui [NAME] [--port N] [--no-open]
 
@@ -616,6 +620,13 @@ may be repeated.
 *--strict*
 	Use allow lists only: an empty home, the system's directories, a minimal
 	environment and *--net allow*.
+
+*--root*
+	Make the system's directories copy-on-write too, and let *sudo* work in
+	the box. Commands still start as you. What is installed lasts until *box
+	reset*, is part of checkpoints and forks, and never reaches the host. It
+	needs *newuidmap*(1), and 65536 ids for you in _/etc/subuid_ and
+	_/etc/subgid_.
 
 *--with* _DIR_
 	Add another repository, which is reviewed and lands with the project: in

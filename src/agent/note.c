@@ -62,6 +62,11 @@ static void tell_of_files(const struct agent_request *request, struct buf *note)
 		   options->strict
 			   ? "Of the rest of the machine you see only the system's directories, read-only."
 			   : "Apart from /tmp, the rest of the machine is read-only.");
+	if (options->root && request->box)
+		buf_puts(
+			note,
+			" But `sudo` works without a password, and can install packages and change /usr, /etc, /opt "
+			"and /var. That stays in the sandbox too. No service manager runs: start a server yourself.");
 	list(note, "Shared read-only:", &options->ro);
 	list(note, "Shared writable, so that changes reach the user at once and unreviewed:", &options->rw);
 	list(note, "The user forbids these programs; do not work around that:", &options->deny_exec);

@@ -5,7 +5,6 @@
 #include "box/launch.h"
 #include "box/limits.h"
 #include "box/programs.h"
-#include "box/subids.h"
 #include "tools.h"
 
 static int check_shared(const char *option, const struct strv *paths, struct error *err)
@@ -39,7 +38,7 @@ int launch_check(const struct options *options, struct error *err)
 		return -1;
 	if (check_shared("ro", &options->ro, err) < 0 || check_shared("rw", &options->rw, err) < 0)
 		return -1;
-	if (options->root && subids_find(&(struct subids){ 0 }, err) < 0)
+	if (options->root && sandbox_root_probe(err) < 0)
 		return error_wrap(err, "cannot give a box --root");
 	if (agents_load(&agents, err) < 0 || config_check(net_check_options, err) < 0)
 		return -1;

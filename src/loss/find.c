@@ -82,6 +82,8 @@ static int search_root(struct search *search, const struct state *state, unsigne
 		search_trees(search);
 	if (home_dir)
 		search_home(search, home_dir);
+	if ((parts & PART_HOME) && search->root == state->roots)
+		search_system(search, state);
 	return add_files(search, &scan, parts, err);
 }
 

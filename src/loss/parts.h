@@ -51,6 +51,8 @@ void search_free(struct search *search);
 /* These add to search->loss. */
 void search_trees(struct search *search);
 void search_home(struct search *search, const char *home_dir);
+/* What is found there counts as being in the home: neither can land. */
+void search_system(struct search *search, const struct state *state);
 /* What the items of the root's own repository and files are said to be in: NULL for the project. */
 char *search_root_name(const struct search *search);
 struct loss_item *loss_add(struct loss *loss, enum loss_kind kind, const char *name, size_t count);

@@ -32,10 +32,13 @@ struct hunt {
 
 static bool is_cache(const struct hunt *hunt, const char *path)
 {
+	bool is_system = str_equal(hunt->tree->path, "/");
+	const char *in_home = is_system ? path_below(path, "root") : path;
+
 	array_each (cache, home_caches, hunt->is_home ? COUNT(home_caches) : 0)
-		if (str_equal(path, *cache))
+		if (str_equal(in_home, *cache))
 			return true;
-	return str_equal(path_base(path), "node_modules");
+	return (is_system && str_equal(path, "var/cache")) || str_equal(path_base(path), "node_modules");
 }
 
 static bool lower_has(const struct hunt *hunt, const char *dir, const char *name)

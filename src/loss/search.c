@@ -1,10 +1,11 @@
-/* Goes through the repositories in a state's trees or in a home, and notes the work in each. */
+/* Goes through the repositories in a state's trees, its system or a home, and notes the work in each. */
 #include <fcntl.h>
 #include <stdlib.h>
 #include <string.h>
 
 #include "box/fs.h"
 #include "box/proc.h"
+#include "box/system.h"
 #include "parts.h"
 
 char *search_root_name(const struct search *search)
@@ -118,6 +119,20 @@ void search_home(struct search *search, const char *home_dir)
 	/* Even for an empty home, which may have been an overlay when the work was done. */
 	strv_add(&lowers, home);
 	search_tree(search, &(struct sandbox_tree){ .path = home, .upper = upper, .lowers = lowers }, true);
+}
+
+void search_system(struct search *search, const struct state *state)
+{
+	cleanup_free char *dir = workspace_system_dir(search->box, state),
+			  *upper = path_join(dir, SYSTEM_UPPER);
+	cleanup_strv struct strv lowers = { 0 };
+
+	strv_add(&lowers, "/");
+	if (fs_exists(upper))
+		search_tree(
+			search,
+			&(struct sandbox_tree){ .path = lowers.items[0], .upper = upper, .lowers = lowers },
+			true);
 }
 
 void search_free(struct search *search)

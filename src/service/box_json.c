@@ -66,6 +66,7 @@ json_t *status_json(const struct status_result *status)
 		json_texts(&status->hidden), "unmatched", json_texts(&status->unmatched), "shown",
 		json_texts(&options->show), "skipped", json_texts(&status->skipped));
 
+	json_object_set_new(protections, "root", json_boolean(options->root));
 	json_object_set_new(protections, "deny_exec", json_texts(&options->deny_exec));
 	json_object_set_new(protections, "allow_exec", json_texts(&options->allow_exec));
 	json_object_set_new(object, "unpublished_ports", ports_json(&status->unpublished));

@@ -207,6 +207,9 @@ int skeleton_refresh(const char *box_home, const struct subids *ids, struct erro
 	make_stamp(ids, &stamp);
 	if (is_fresh(cache, &stamp))
 		return 0;
+	/* For the reason: a process that is refused the ids goes on without them. */
+	if (subids_try(ids, err) < 0)
+		return -1;
 	unlinkat(cache, STAMP, 0);
 	unlinkat(cache, RETIRED, 0);
 	int found = bones_find(box_home, ids, &bones, err);

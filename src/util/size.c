@@ -1,7 +1,10 @@
 /* How much room a directory takes. */
 #include <fcntl.h>
+#include <string.h>
 
 #include "box/fs.h"
+#include "box/proc.h"
+#include "box/subids.h"
 #include "box/walk.h"
 
 struct tree_size fs_tree_size(int dir, const char *path)
@@ -24,7 +27,23 @@ struct tree_size fs_tree_size(int dir, const char *path)
 	return size;
 }
 
+static int measure(void *path, struct buf *out, struct error *err)
+{
+	uint64_t bytes = fs_tree_size(AT_FDCWD, path).bytes;
+
+	(void)err;
+	buf_add(out, &bytes, sizeof(bytes));
+	return 0;
+}
+
 uint64_t disk_use(const char *path)
 {
-	return fs_tree_size(AT_FDCWD, path).bytes;
+	cleanup_buf struct buf answer = { 0 };
+	uint64_t bytes;
+
+	if (!subids_are_needed() ||
+	    proc_call_as_owner(measure, (void *)path, &answer, &(struct error){ 0 }) < 0)
+		return fs_tree_size(AT_FDCWD, path).bytes;
+	memcpy(&bytes, answer.data, sizeof(bytes));
+	return bytes;
 }

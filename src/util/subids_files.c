@@ -20,8 +20,15 @@ int subids_remove_tree(const char *path, struct error *err)
 		return 0;
 	if (err->code != EACCES && err->code != EPERM)
 		return -1;
+	struct error lack = { 0 };
+
 	subids_need();
-	return proc_call_as_owner(remove_tree, (void *)path, NULL, err);
+	if (proc_call_as_owner(remove_tree, (void *)path, NULL, err) == 0)
+		return 0;
+	if (subids_find(&(struct subids){ 0 }, &lack) < 0)
+		error_hint(err, "If a --root box has written there, this takes its ids: %s.\n%s",
+			   lack.message, lack.hint);
+	return -1;
 }
 
 struct taking {

@@ -50,17 +50,33 @@ int draft_sync(const struct draft *draft, struct error *err)
 	return sync_state(draft->store, draft->box, &draft->state, err);
 }
 
+struct changed_paths {
+	const char *dir;
+	const struct strv *paths;
+};
+
+static int sync_changes(void *context, struct buf *out, struct error *err)
+{
+	const struct changed_paths *changed = context;
+	cleanup_close int upper = open(changed->dir, O_PATH | O_DIRECTORY | O_CLOEXEC);
+
+	(void)out;
+	if (upper < 0 || fs_sync_changes(upper, changed->paths) < 0)
+		return error_sys(err, "cannot write %s", changed->dir);
+	return 0;
+}
+
 int workspace_root_sync_paths(struct store *store, const struct box *box, const struct root *root,
 			      const struct strv *paths, struct error *err)
 {
 	cleanup_free char *dir = root_upper(box, root);
-	cleanup_close int upper = open(dir, O_PATH | O_DIRECTORY | O_CLOEXEC);
 	cleanup_strv struct strv placed = { 0 };
+	cleanup_buf struct buf nothing = { 0 };
 
 	strv_each (path, paths)
 		strv_add_owned(&placed, root_upper_path(root, *path));
-	if (upper < 0 || fs_sync_changes(upper, &placed) < 0)
-		return error_sys(err, "cannot write %s", dir);
+	if (proc_call_with_access(sync_changes, &(struct changed_paths){ dir, &placed }, &nothing, err) < 0)
+		return -1;
 	return sync_snapshot(store, root, err);
 }
 

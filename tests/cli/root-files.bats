@@ -25,7 +25,7 @@ closed_work() {
 	box cp b:data "$T/data"
 	box cp "$T/data/table" b:data/copy
 	equal "$(cat "$T/data/table") $(as_root b 'cat data/copy; rm data/copy')" 'rows rows'
-	box export -q b -o "$T/b.box"
+	box export -q b "$T/b.box"
 	box import -q "$T/b.box" other
 	equal "$(verdicts other)" "$(verdicts b)"
 	box diff b >/dev/null
@@ -59,6 +59,18 @@ closed_work() {
 	in_box b 'test ! -e ~/closed; test ! -e /opt/file'
 	box restore -q b reset-1
 	equal "$(as_root b "cat $HOME/closed/note /opt/file" | xargs)" 'note changed'
+}
+
+@test "a commit in the system is work, which a destroy does not drop unasked" {
+	new_box --root
+	as_root b "export HOME=$HOME; for dir in /opt/own /var/cache/own; do
+		git init -q \$dir; git -C \$dir commit -q --allow-empty -m Own; chmod 700 \$dir; done"
+	run -1 box destroy b
+	has "$output" 'the branch main in /opt/own'
+	lacks "$output" /var/cache
+	box reset -q b
+	run -1 box destroy b
+	has "$output" /opt/own
 }
 
 @test "root renames a directory of the snapshot, and its owners stay" {
@@ -97,6 +109,7 @@ closed_work() {
 
 @test "the host's upgrades reach a box's package database, and one that clashes is named until it is mended" {
 	needs dpkg-deb
+	only_in_full_run
 	only_in_pass user 'each start looks over the system again'
 	# A host whose packages the test can change.
 	mkdir -p "$T"/dpkg/{info,updates}
@@ -109,7 +122,8 @@ closed_work() {
 		done >"$T/dpkg/status"
 	}
 	on_that_host() {
-		PATH=$BOX_TEST_SOURCE/tests/sudo:$PATH with_mounts "PATH=$PATH; chown $first $T/dpkg; mount --bind $T/dpkg /var/lib/dpkg; $1"
+		local plain=$PATH
+		PATH=$BOX_TEST_SOURCE/tests/sudo:$plain with_mounts "PATH=$plain; chown $first $T/dpkg; mount --bind $T/dpkg /var/lib/dpkg; $1"
 	}
 	list="box run b -- dpkg-query -Wf '\${Package}=\${Version} '"
 	make_deb both 3

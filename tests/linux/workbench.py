@@ -23,11 +23,12 @@ def sh(script, check=True):
     return done.stdout.strip() if check else done
 
 
-def enter():
+def enter(with_linux=True):
     """Makes the home, with a copy of the built programs and their source, and becomes its user."""
     root = os.geteuid() == 0
     home = tempfile.mkdtemp(prefix="box-linux.", dir="/var/lib" if root else f"{TOP}/build")
     sh(f"cd '{TOP}'; mkdir {home}/prefix {home}/source; cp -r build/bin build/libexec {home}/prefix; cp -r Makefile src include tests {home}/source")
+    sh(f"[[ ! -d '{TOP}/build/before/own' ]] || cp -r '{TOP}/build/before/own' {home}/before; rm -rf {home}/before/obj")
     if root:
         user = pwd.getpwnam(os.environ.get("BOX_TEST_USER", "daemon"))
         sh(f"chown -R {user.pw_uid}:{user.pw_gid} {home}")
@@ -46,6 +47,8 @@ def enter():
     os.environ.update(HOME=home, BOX_HOME=f"{home}/state", LANG="C.UTF-8", PATH=f"{home}/prefix/bin:/usr/bin:/bin:/usr/sbin:/sbin")
     os.chdir(home)
     sh("git config --global user.name Tester; git config --global user.email tester@example.com; git config --global gc.auto 0")
+    if not with_linux:
+        return home
     if linux:
         sh(f"git config --global safe.directory '*'; git clone -q --no-hardlinks '{linux}' linux")
     else:

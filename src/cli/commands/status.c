@@ -41,9 +41,10 @@ static void print_protections(const struct status_result *status)
 	strv_each (path, &status->hidden)
 		if (!strv_has(&status->unmatched, *path))
 			strv_add(&hidden, *path);
-	print_line("Sandbox", "%s home, network %s%s%s",
+	print_line("Sandbox", "%s home, network %s%s%s%s",
 		   options->home == HOME_EMPTY ? "empty" : "copy-on-write", options_net_name(options->net),
-		   options->strict ? ", strict" : "", options->audit ? ", audited" : "");
+		   options->strict ? ", strict" : "", options->audit ? ", audited" : "",
+		   options->root ? ", root and a writable system" : "");
 	if (options->agent)
 		print_line("Agent", "%s", options->agent);
 	print_list("Allowed", &options->allow, "");

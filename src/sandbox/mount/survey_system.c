@@ -6,6 +6,7 @@
 #include "box/fs.h"
 #include "box/proc.h"
 #include "box/system.h"
+#include "box/walk.h"
 #include "survey.h"
 
 /* All that --strict shows of /var. */
@@ -42,44 +43,40 @@ static bool is_replaced(const struct cutting *cutting, const char *dir)
 	return fd < 0 ? errno == ENOTDIR || errno == ELOOP : fs_is_opaque(fd);
 }
 
-static void cut(const struct cutting *cutting, const char *dir, bool is_top);
-
-static void split(const struct cutting *cutting, const char *dir)
+static void cut_dir(const struct cutting *cutting, struct walk *walk)
 {
-	cleanup_strv struct strv names = { 0 };
+	const char *dir = walk->path;
+	cleanup_close int bone = fs_open_beneath(cutting->skeleton, dir + 1, O_RDONLY | O_DIRECTORY, 0);
 
-	add_part(cutting->survey, dir, SYSTEM_SPLIT);
-	fs_list(AT_FDCWD, dir, &names);
-	strv_each (name, &names) {
-		cleanup_free char *path = path_join(dir, *name);
-		struct stat st;
-
-		if (lstat(path, &st) < 0 || path_below_any(path, cutting->taken))
-			continue;
-		if (S_ISDIR(st.st_mode))
-			cut(cutting, path, false);
-		else if (S_ISREG(st.st_mode) && st.st_size > LARGEST_COPY && access(path, R_OK) == 0 &&
-			 fs_stat_beneath(cutting->upper, path + 1, &st) < 0)
-			strv_add(&cutting->survey->system_rest, path);
+	if (bone < 0) {
+		if (walk->depth)
+			strv_add(&cutting->survey->system_rest, dir);
+	} else if (fs_is_opaque(bone)) {
+		if (!walk->depth)
+			add_part(cutting->survey, dir, SYSTEM_EMPTY);
+	} else if (has_hole(cutting, dir)) {
+		add_part(cutting->survey, dir, SYSTEM_SPLIT);
+		walk_enter(walk);
+	} else {
+		add_part(cutting->survey, dir, SYSTEM_WHOLE);
 	}
 }
 
-static void cut(const struct cutting *cutting, const char *dir, bool is_top)
+/* The walk goes only into the directories that are split. */
+static void cut(const struct cutting *cutting, const char *top)
 {
-	cleanup_close int bone = fs_open_beneath(cutting->skeleton, dir + 1, O_RDONLY | O_DIRECTORY, 0);
+	cleanup_walk struct walk walk = walk_start(AT_FDCWD, top, top, WALK_DEEPEST, 0);
+	struct stat own;
 
-	if (path_below_any(dir, cutting->taken) || is_replaced(cutting, dir))
-		return;
-	if (bone < 0) {
-		if (!is_top)
-			strv_add(&cutting->survey->system_rest, dir);
-	} else if (fs_is_opaque(bone)) {
-		if (is_top)
-			add_part(cutting->survey, dir, SYSTEM_EMPTY);
-	} else if (has_hole(cutting, dir)) {
-		split(cutting, dir);
-	} else {
-		add_part(cutting->survey, dir, SYSTEM_WHOLE);
+	while (walk_next(&walk)) {
+		if (path_below_any(walk.path, cutting->taken) || walk_stat(&walk) < 0)
+			continue;
+		if (S_ISDIR(walk.st.st_mode) && !is_replaced(cutting, walk.path))
+			cut_dir(cutting, &walk);
+		else if (S_ISREG(walk.st.st_mode) && walk.st.st_size > LARGEST_COPY &&
+			 access(walk.path, R_OK) == 0 &&
+			 fs_stat_beneath(cutting->upper, walk.path + 1, &own) < 0)
+			strv_add(&cutting->survey->system_rest, walk.path);
 	}
 }
 
@@ -104,12 +101,12 @@ int survey_system(const struct sandbox_spec *spec, const struct strv *mount_poin
 	strv_add(&taken, "/var/tmp");
 	for (const char *const *place = system_places; *place; place++) {
 		if (!spec->options->strict || (!str_equal(*place, "/var") && !str_equal(*place, "/root")))
-			cut(&cutting, *place, true);
+			cut(&cutting, *place);
 		else if (!path_below_any(*place, &taken) && fs_exists_in(skeleton_path, *place + 1))
 			add_part(survey, *place, SYSTEM_EMPTY);
 	}
 	array_each (dir, package_dirs, spec->options->strict ? COUNT(package_dirs) : 0)
-		cut(&cutting, *dir, true);
+		cut(&cutting, *dir);
 	survey->sudo = proc_libexec("box-sudo", err);
 	return survey->sudo ? 0 : -1;
 }

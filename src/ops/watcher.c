@@ -15,7 +15,7 @@
 #include "shared.h"
 
 /* For an interface that does not say when it is up. */
-#define GUESS_READY_MS 5000
+#define RAW_WITHIN_MS 30000
 
 enum {
 	POLL_WITNESS,
@@ -52,7 +52,7 @@ static void ask_preset(struct watcher *watcher, const char *name)
 		return;
 	watcher->reports_start = agent_reports_start(agent);
 	if (!agent_reports_ready(agent) && watcher->kind == RUN_INTERFACE)
-		watcher->ready_at = proc_now_ms() + GUESS_READY_MS;
+		watcher->guess_by = proc_now_ms() + RAW_WITHIN_MS;
 }
 
 static bool note_started(struct watcher *watcher, struct turns *turns, const void *unused)

@@ -23,6 +23,8 @@ struct watcher {
 	bool rung; /* the queue may have a message to type */
 	bool is_command; /* the message being typed is one for the interface, such as /help */
 	int64_t ready_at; /* from when the interface takes keys; 0 if that is not known yet */
+	int64_t guess_by; /* if it will not say so: when to stop waiting for it to take its terminal; else 0
+			   */
 	int64_t count;
 	char *conversation, *answer; /* as reported in this run, and in this turn */
 };

@@ -7,6 +7,8 @@
 #define SETTLE_MS 300
 /* The user's own arguments may hold a prompt, whose turn starts just after the interface is up. */
 #define FIRST_SETTLE_MS 2000
+/* From when an interface that does not say that it is up has taken its terminal. */
+#define GUESS_READY_MS 5000
 #define LOOK_EVERY_MS 250
 /* How long after Enter a turn has to start. */
 #define START_WITHIN_MS 30000
@@ -228,6 +230,11 @@ static void follow_message(struct watcher *watcher)
 
 int64_t watcher_serve_interface(struct watcher *watcher)
 {
+	if (watcher->guess_by && !watcher->ready_at && !watcher->in_turn) {
+		if (!typing_is_raw(&watcher->typing) && proc_now_ms() < watcher->guess_by)
+			return proc_now_ms() + LOOK_EVERY_MS;
+		watcher->ready_at = proc_now_ms() + GUESS_READY_MS;
+	}
 	if (watcher->typing.phase != TYPING_IDLE)
 		follow_message(watcher);
 	if (watcher->typing.phase != TYPING_IDLE || watcher->in_turn || watcher->asks || !watcher->ready_at)

@@ -101,6 +101,8 @@ test("one commit, a branch, files only, and the config's check", async (t) => {
 	await becomes(() => edits(page), ["+one", "+two"]);
 
 	await startApply(page);
+	assert.equal(await dialog(page).getByLabel("Check").inputValue(), "false");
+	await dialog(page).getByLabel("Check").fill("true");
 	await button(page, "As one commit").click();
 	await dialog(page).getByLabel("Branch").fill("topic");
 	await shows(dialog(page), "Would land 1 commit on topic");
@@ -174,4 +176,24 @@ test("a check's output shows as it comes, and the apply goes on behind a closed 
 	await shows(notices(page), "Applying");
 	t.write("../gate/open", "");
 	await shows(notices(page), "Landed 1 commit");
+});
+
+test("an apply asks about a file that has not been on the screen, and one left unread is still new", async (t) => {
+	await t.newBox("fix", "echo one >>a.txt; seq 200 >b.txt; echo last >z.txt; git add -A");
+	const page = await t.open("fix/review");
+	await shows(changes(page), "one");
+	await startApply(page);
+	await shows(dialog(page), "1 file has not been on your screen");
+	await apply(page);
+	await shows(dialog(page), "You have not seen all of it", "z.txt");
+	await button(dialog(page), "Cancel").click();
+	await button(page, "Choose files and hunks").waitFor();
+	await button(dialog(page), "Cancel").click();
+	assert.equal(await log(t), "First commit");
+
+	await press(page, "w");
+	await becomes(() => edits(page), ["+last"]);
+	await startApply(page);
+	await apply(page);
+	await shows(notices(page), "Landed 1 commit on main (3 files)");
 });

@@ -62,7 +62,7 @@ test("a comment follows its line through a change, and is kept when the line or 
 	assert.equal(await page.getByLabel("Comment on old line 5").inputValue(), "Still typing");
 	await button(page, "Send 4 comments").click();
 	await button(page, "Send as one message").click();
-	await t.box("wait", "fix", "--turn");
+
 	await becomes(async () => (await prompts(t))[1]?.match(/Dropped|Moved|Rewritten|Still typing/g).length, 4);
 });
 
@@ -103,4 +103,16 @@ test("comments that cannot be sent stay, and the page says why", async (t) => {
 	await shows(dialog(page).getByRole("alert"), "agent");
 	await page.reload();
 	await shows(comments(page), /Not sent yet.*Keep me/);
+});
+
+test("a comment that is begun before its file changes, and typed after, is saved with its old lines", async (t) => {
+	await t.newBox("fix", "echo one >>a.txt");
+	const page = await t.open("fix/review");
+	await lineNumber(page, "added", 21).click();
+	await t.inBox("fix", "sed -i s/one/two/ a.txt");
+	await button(page, "Show the new review").click();
+	await becomes(() => edits(page), ["+two"]);
+	await page.getByLabel("Comment on line 21").focus();
+	await write(page, "Late");
+	await shows(comments(await t.open("fix/review")), /has changed since.*one.*Late/);
 });

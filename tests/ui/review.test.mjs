@@ -106,7 +106,7 @@ mainTest("viewed is remembered by content, and the view stays as it is until the
 	assert.deepEqual(await lines(page), []);
 
 	await t.inBox("fix", "echo two >>a.txt");
-	await shows(notices(page), "The box has changed");
+	await shows(notices(page), "has changed since you opened");
 	assert.equal(t.calls.filter((name) => name === "review").length, 2);
 	assert.ok(await page.getByLabel("Viewed a.txt").isChecked());
 	await button(page, "Show the new review").click();
@@ -114,7 +114,7 @@ mainTest("viewed is remembered by content, and the view stays as it is until the
 	await shows(card(page, "a.txt"), "Changed");
 	assert.equal(await page.getByLabel("Viewed a.txt").isChecked(), false);
 	assert.ok(await page.getByLabel("Viewed src/main.c").isChecked());
-	await gone(notices(page).getByText("The box has changed"));
+	await gone(notices(page).getByText("has changed since you opened"));
 });
 
 test("commit by commit, turn by turn, against another attempt, and another branch", async (t) => {

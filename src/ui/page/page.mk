@@ -33,7 +33,7 @@ $(PAGE_TOOLS)/installed: $(PAGE)/package.json $(PAGE)/package-lock.json
 
 $(PAGE_OUT)/index.html: $(PAGE_BUILDER)/installed $(PAGE_SOURCES)
 	@[ -e $< ] || exit 0; echo "  WEB $(@D)" && rm -rf $(@D) && $(call copy_beside,$(<D),$(PAGE)) && \
-	(cd $(<D) && node_modules/.bin/esbuild $(PAGE_ENTRIES) --bundle --splitting --format=esm --minify \
+	(cd $(<D) && node_modules/.bin/esbuild $(PAGE_ENTRIES) --bundle --format=esm --minify \
 		--loader:.woff2=file --log-level=warning --outdir=$(abspath $(@D))) && \
 	(cd $(<D)/node_modules && find * -maxdepth 2 -iname 'licen[cs]e*' ! -path '*esbuild*' | LC_ALL=C sort | \
 		xargs tail -n +1) >$(@D)/licenses.txt && \

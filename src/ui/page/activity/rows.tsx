@@ -7,14 +7,17 @@ export function isRefused(entry: LogEntry | undefined): boolean {
 	return entry?.verdict === "blocked" || entry?.verdict === "refused";
 }
 
-const clock = new Intl.DateTimeFormat("en-GB", { timeStyle: "medium" });
+/** Slow to make, and the first screen has no use for it. */
+let clock: Intl.DateTimeFormat | undefined;
 
 function Entry({ entry, children }: { entry: LogEntry; children: ComponentChildren }): JSX.Element {
 	const time = new Date(entry.time);
 	return (
 		<div class={isRefused(entry) ? "log-entry log-refused" : "log-entry"}>
 			<time class="mono muted" dateTime={entry.time} title={time.toLocaleString()}>
-				{Number.isNaN(time.getTime()) ? "" : clock.format(time)}
+				{Number.isNaN(time.getTime())
+					? ""
+					: (clock ??= new Intl.DateTimeFormat("en-GB", { timeStyle: "medium" })).format(time)}
 			</time>
 			{children}
 		</div>

@@ -186,7 +186,12 @@ export function ApplyDialog({ session }: { session: Session }): JSX.Element {
 					{planning && <Spinner />}
 					<b>
 						<Text lines>
-							{plan?.summary ?? (planning ? "Working out what would land…" : "Nothing would land.")}
+							{plan?.summary ??
+								(planning
+									? "Working out what would land…"
+									: refusal
+										? "It cannot land as it is."
+										: "Nothing would land.")}
 						</Text>
 					</b>
 				</p>

@@ -152,6 +152,8 @@ export class Landing {
 			// To do without the config's check is decided anew each time.
 			this.set({ messages: {}, check: request.check ?? null });
 			this.session.choice.end();
+			// A release is for the version that has landed, and not for the next.
+			if (!request.picks) this.session.released.value = { untracked: false, include: [] };
 			return {
 				kind: result.landed ? "landed" : "done",
 				text: result.summary + passed,

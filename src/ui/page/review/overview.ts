@@ -33,8 +33,12 @@ export function overviewRows(session: Session): Row[] {
 	const opened = session.opened.value;
 	if (!opened) return [];
 	const { review, view } = opened;
+	// Whoever asks for only what is new has seen these before.
+	const isKnown = (group: string): boolean => view.kind === "since" && (group === "commits" || group === "others");
 	const card = (group: RowOf<"group">["group"], rows: Row[], size = rows.length): Row[] => {
-		const open = session.groups.value[group] ?? (rows.length <= MOST_OPEN || !session.files.value.length);
+		const open =
+			session.groups.value[group] ??
+			(rows.length <= (isKnown(group) ? 0 : MOST_OPEN) || !session.files.value.length);
 		const head: Row = { kind: "group", key: group, height: HEAD_HEIGHT, file: null, group, size, open };
 		const space: Row = { kind: "space", key: `${group}.`, height: SPACE_HEIGHT, file: null };
 		return rows.length ? [head, ...(open ? rows : []), space] : [];

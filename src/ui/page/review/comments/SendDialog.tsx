@@ -3,18 +3,11 @@ import { batch } from "@preact/signals";
 import { Trash2 } from "lucide-preact";
 import type { JSX } from "preact";
 import { useState } from "preact/hooks";
-import type { Delivery } from "../../api/types";
-import { Button, Callout, count, Dialog, Field, messageOf, openDialog, Text, toast, toastError } from "../../parts";
+import { Button, Callout, count, Dialog, Field, messageOf, openDialog, Text, toastError } from "../../parts";
 import type { Session } from "../state/session";
 import { Path } from "../view/marks";
 import { describeLines, type Note } from "./note";
 import { askToDelete, Quote } from "./NoteView";
-
-const deliveries: Record<Delivery, string> = {
-	started: "Sent. The agent has started a turn.",
-	sent: "Sent to the agent.",
-	queued: "Queued. The agent gets it when its turn has ended.",
-};
 
 interface Props {
 	session: Session;
@@ -78,7 +71,7 @@ function SendDialog({ session, close }: Props): JSX.Element {
 		setBusy(true);
 		try {
 			await session.markRead();
-			toast(deliveries[await notebook.send()]);
+			await notebook.send();
 			session.awaited.value = turns;
 			close();
 		} catch (error) {

@@ -1,6 +1,6 @@
 /** A comment as the page has it, from before its first letter until after it was sent. */
 import { signal, type Signal } from "@preact/signals";
-import type { Comment, FileChange, Side } from "../../api/types";
+import type { Comment, FileChange, Review, Side } from "../../api/types";
 import type { Pair } from "../diff/lines";
 
 export type Anchor = Pick<Comment, "key" | "path" | "side" | "version" | "line" | "end_line" | "quote">;
@@ -20,6 +20,8 @@ export class Note {
 	id: string | null = null;
 	/** The text with which the server was asked to make it. */
 	posted: string | null = null;
+	/** The review in which it was started, which may be the only one that has its lines. */
+	origin: Review | undefined;
 	/** Its editor takes the focus when it next appears. */
 	wantsFocus = false;
 

@@ -2,11 +2,12 @@
  * A box's comments. Each goes to the server with its first letter and again as it is typed, so that it outlasts the
  * tab and the server. Until the server has the last letter, the tab's own storage has it.
  */
-import { batch, computed, signal, type Signal } from "@preact/signals";
-import { call } from "../../api/client";
-import type { Box, Comment, Delivery, FileChange, Review } from "../../api/types";
+import { batch, computed, signal, type ReadonlySignal, type Signal } from "@preact/signals";
+import { call, CallError } from "../../api/client";
+import type { Box, Comment, FileChange, Review } from "../../api/types";
 import { messageOf } from "../../parts";
 import { keep, kept, recall } from "../state/kept";
+import type { Opened } from "../state/opened";
 import { describeLines, Note, sideWith, type Anchor } from "./note";
 
 const TYPING_PAUSE_MS = 400;
@@ -50,12 +51,17 @@ export class Notebook {
 			byPath.set(note.anchor.key, [...(byPath.get(note.anchor.key) ?? []), note]);
 		return byPath;
 	});
+	/** When the comments were sent that this view shows the answer to. */
+	private readonly answered = computed(() => {
+		const times = this.notes.value.flatMap((note) => note.sent.value ?? []);
+		return this.opened.value?.view.kind === "since" ? times.sort().at(-1) : undefined;
+	});
 	private queue: Promise<unknown> = Promise.resolve();
 	private timer: number | undefined;
 
 	constructor(
 		private readonly box: Box,
-		private readonly review: () => Review | undefined,
+		private readonly opened: ReadonlySignal<Opened | null>,
 	) {
 		this.notes = signal(recall<Draft[]>(`${box.id}.drafts`, []).map(restore));
 		this.message = kept(`${box.id}.message`, "", localStorage);
@@ -64,11 +70,13 @@ export class Notebook {
 		});
 	}
 
-	/** Those to show with this change. One that was sent is left out once its file has moved on. */
+	/** Those to show with this change. One that was sent is left out once its file has moved on, but for the answer. */
 	on(change: FileChange): Note[] | undefined {
 		const notes = this.byPath.value
 			.get(change.key)
-			?.filter((note) => !note.sent.value || sideWith(note.anchor, change));
+			?.filter(
+				(note) => !note.sent.value || note.sent.value === this.answered.value || sideWith(note.anchor, change),
+			);
 		return notes?.length ? notes : undefined;
 	}
 
@@ -124,7 +132,7 @@ export class Notebook {
 
 	private async post(note: Note, text: string): Promise<{ comments: Comment[] }> {
 		const { key, line, end_line } = note.anchor;
-		const review = this.review();
+		const review = note.origin ?? this.opened.peek()?.review;
 		const all = review ? [...review.files, ...review.steps.flatMap((step) => step.files)] : [];
 		const change = all.find((change) => change.key === key && (!line || sideWith(note.anchor, change)));
 		if (!review || !change) throw new Error("Its lines are not in this review. It is still sent with the others.");
@@ -153,13 +161,19 @@ export class Notebook {
 					note.trouble.value = null;
 				} catch (error) {
 					note.trouble.value = messageOf(error);
+					if (error instanceof CallError && error.kind === "closed") note.origin = undefined;
 				}
 			}
 		});
 	}
 
+	needs(review: Review): boolean {
+		return this.notes.peek().some((note) => !note.id && note.origin === review);
+	}
+
 	start(anchor: Anchor): Note {
 		const note = new Note(anchor);
+		note.origin = this.opened.peek()?.review;
 		this.edit(note);
 		this.notes.value = [...this.notes.peek(), note];
 		return note;
@@ -192,7 +206,7 @@ export class Notebook {
 	}
 
 	/** As one message. It fails unless each comment goes as it is on the screen. */
-	async send(): Promise<Delivery> {
+	async send(): Promise<void> {
 		await this.saveAll();
 		return this.inTurn(async () => {
 			const notes = this.unsent.peek();
@@ -208,7 +222,6 @@ export class Notebook {
 			this.message.value = "";
 			this.notes.value = this.notes.peek().filter((note) => !loose.includes(note));
 			if ("comments" in result) this.take(result as { comments: Comment[] });
-			return result.delivery;
 		});
 	}
 }

@@ -8,6 +8,8 @@ import { sortAsTree } from "../tree";
 import { ChangedFile } from "./file";
 import type { Seen } from "./seen";
 
+/** About as many as fill a window twice. */
+const SCREEN_ROWS = 150;
 const FILES_AT_ONCE = 200;
 const ROWS_AT_ONCE = 20_000;
 const BYTES_AT_ONCE = 16_000_000;
@@ -99,6 +101,13 @@ export class Opened {
 			for (const file of some) this.fetching.set(file, last);
 		}
 		await Promise.all(files.flatMap((file) => this.fetching.get(file) ?? []));
+	}
+
+	/** As many of them, from the first, as can be on or near the screen together. */
+	loadScreen(files: readonly ChangedFile[]): Promise<void> {
+		let rows = 0;
+		const unfolded = files.slice(0, SCREEN_ROWS).filter((file) => !file.folded.peek());
+		return this.load(unfolded.filter(({ change }) => (rows += change.rows) - change.rows < SCREEN_ROWS));
 	}
 
 	async setViewed(file: ChangedFile, viewed: boolean): Promise<void> {

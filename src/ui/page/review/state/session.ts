@@ -1,6 +1,6 @@
 /** All that the review of one box consists of. It outlasts a visit to the box's other tabs. */
 import { batch, computed, signal, type Signal } from "@preact/signals";
-import { call } from "../../api/client";
+
 import type { Held, PathKey, Selection, View, WatchedBox } from "../../api/types";
 import { Choice } from "../../apply/choice";
 import { Landing } from "../../apply/landing";
@@ -8,15 +8,13 @@ import { route } from "../../router";
 import { Notebook } from "../comments/notebook";
 import { Rows } from "../rows";
 import { matchesFilter } from "../tree";
+import { ask } from "./asking";
 import { Cursor } from "./cursor";
 import { kept } from "./kept";
 import { Opened } from "./opened";
 import { Search } from "./search";
 import { Seen } from "./seen";
 import { showView, stepName } from "./views";
-
-/** About as many as fill a tall window. */
-const FIRST_ROWS = 150;
 
 export class Session {
 	readonly box: Signal<WatchedBox>;
@@ -61,7 +59,7 @@ export class Session {
 		this.box = signal(box);
 		this.released = kept(`${box.id}.released`, { untracked: false, include: [] as PathKey[] });
 		this.awaited = kept<number | null>(`${box.id}.awaited`, null);
-		this.notebook = new Notebook(box, () => this.opened.peek()?.review);
+		this.notebook = new Notebook(box, this.opened);
 		this.seen = new Seen(box.id);
 		this.choice = new Choice(box.id);
 		this.landing = new Landing(this, box.id);
@@ -104,8 +102,11 @@ export class Session {
 		const { signal } = (this.asking = new AbortController());
 		this.loading.value = true;
 		try {
-			const review = await call("review", { box: this.name, view, select }, { signal });
-			this.replace(new Opened(review, view, select, heard, this.opened.peek()));
+			const { review, isEarly } = await ask({ box: this.name, view, select }, signal);
+			const opened = new Opened(review, view, select, isEarly ? review.stamp : heard, this.opened.peek());
+			await opened.loadScreen(opened.files(0));
+			if (signal.aborted) opened.close();
+			else this.replace(opened);
 		} catch (error) {
 			if (!signal.aborted) this.failure.value = error;
 		}
@@ -115,9 +116,6 @@ export class Session {
 	private replace(opened: Opened): void {
 		const earlier = this.opened.peek();
 		const moves = earlier !== null && !this.shows(opened.view, opened.select.ref);
-		let rows = 0;
-		const unfolded = opened.files(0).filter((file) => !file.folded.peek());
-		void opened.load(unfolded.filter(({ change }) => (rows += change.rows) - change.rows < FIRST_ROWS));
 		batch(() => {
 			this.opened.value = opened;
 			this.failure.value = null;
@@ -125,7 +123,7 @@ export class Session {
 			this.search.forget();
 			if (moves) this.cursor.toTop();
 		});
-		void this.notebook.saveAll().then(() => earlier?.close());
+		void this.notebook.saveAll().then(() => earlier && !this.notebook.needs(earlier.review) && earlier.close());
 	}
 
 	/** What has been on the screen counts as read. If that fails, less does, and so more is shown or asked about. */

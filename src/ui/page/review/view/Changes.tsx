@@ -12,8 +12,8 @@ import type { Session } from "../state/session";
 import { RowView } from "./RowView";
 import { useVirtual } from "./virtual";
 
-/** Files this many rows below the screen are fetched before they are reached. */
-const LOOK_AHEAD = 40;
+/** Files this many pixels below the screen are fetched before they are reached. */
+const LOOK_AHEAD = 1200;
 
 function filesOf(rows: readonly Row[], wanted: (row: Row) => boolean): ChangedFile[] {
 	return [...new Set(rows.flatMap((row) => (wanted(row) && row.file) || []))];
@@ -25,8 +25,8 @@ function countsAsRead(row: Row): boolean {
 	return row.kind === "code" || row.kind === "image" || (row.kind === "remark" && !row.file.change.hunks);
 }
 
-/** Fetches and colours what is near the screen, and notes what is on it. */
-function follow(session: Session, near: readonly Row[], onScreen: readonly Row[], resting: boolean): void {
+/** Fetches what is near the screen, and notes what is on it. */
+function follow(session: Session, near: readonly Row[], onScreen: readonly Row[]): void {
 	const { cursor, seen } = session;
 	const opened = session.opened.peek();
 	if (!opened) return;
@@ -35,8 +35,7 @@ function follow(session: Session, near: readonly Row[], onScreen: readonly Row[]
 		filesOf(onScreen, countsAsRead).map((file) => file.change),
 		opened.view,
 	);
-	// Colours are a help, and the text is whole without them.
-	for (const file of filesOf(near, (row) => resting && row.kind === "code")) file.colour().catch(() => undefined);
+
 	const atCursor = onScreen.find((row) => row.key === cursor.key.peek())?.file;
 	if (!cursor.jump.peek())
 		cursor.file.value = atCursor ?? filesOf(onScreen, (row) => row.kind !== "space")[0] ?? null;
@@ -103,9 +102,13 @@ export function Changes({ session }: { session: Session }): JSX.Element {
 		if (jump.focus && !element?.contains(document.activeElement)) element?.focus({ preventScroll: true });
 		cursor.jump.value = null;
 	});
-	useLayoutEffect(() => {
-		const near = list.slice(Math.max(0, first - 2), last + LOOK_AHEAD);
-		follow(session, near, list.slice(first, last + 1), !virtual.isScrolling);
+	const ahead = virtual.getVirtualItemForOffset((virtual.scrollOffset ?? 0) + innerHeight + LOOK_AHEAD);
+	const near = list.slice(Math.max(0, first - 4), Math.max(last, ahead?.index ?? 0) + 1);
+	useLayoutEffect(() => follow(session, near, list.slice(first, last + 1)), [list, first, last]);
+	// Colours come once the text is drawn, which is whole without them.
+	useEffect(() => {
+		if (virtual.isScrolling) return;
+		for (const file of filesOf(near, (row) => row.kind === "code")) file.colour().catch(() => undefined);
 	}, [list, first, last, virtual.isScrolling]);
 	useHeir(session, current);
 	usePlace(session, first > 0 ? list[first + 1] : undefined);

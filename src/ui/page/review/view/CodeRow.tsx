@@ -25,6 +25,7 @@ interface Props {
 function Code({ session, row, side, line }: Props & { side: Side; line: Line }): JSX.Element {
 	const [limit, setLimit] = useState(FIRST_SHOWN);
 	const text = line.text.slice(0, limit).replace(/[\uD800-\uDBFF]$/, "");
+	const isPlain = /^[\t -~]*$/.test(text);
 	const sought = session.search.pattern.value;
 	const layers: Mark[][] = [
 		row.file.colours.value?.[side][line[side]] ?? [],
@@ -36,9 +37,7 @@ function Code({ session, row, side, line }: Props & { side: Side; line: Line }):
 	return (
 		<code class="rv-code" data-sign={signs[line.kind]}>
 			{segments(text, layers).map((piece) => (
-				<span class={piece.names || undefined}>
-					<Text>{piece.text}</Text>
-				</span>
+				<span class={piece.names || undefined}>{isPlain ? piece.text : <Text>{piece.text}</Text>}</span>
 			))}
 			{line.text.length > limit && (
 				<button type="button" class="rv-tag rv-more" data-main onClick={() => setLimit(limit * 5)}>

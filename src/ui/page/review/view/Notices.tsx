@@ -19,7 +19,9 @@ function Awaited({ session, turns }: { session: Session; turns: number }): JSX.E
 			? "The agent's turn has failed."
 			: ended
 				? "The agent has answered."
-				: "The agent is working on your message.";
+				: box.queued
+					? "Your message is queued, until the agent's turn has ended."
+					: "The agent is working on your message.";
 	return (
 		<Callout
 			icon={Bot}
@@ -67,7 +69,7 @@ function Behind({ session, opened }: { session: Session; opened: Opened }): JSX.
 		>
 			{closed
 				? "The server has closed this review, to make room for newer ones."
-				: `The box has changed since you opened this review${working ? ", and is still working" : ""}.`}
+				: `The box or your project has changed since you opened this review.${working ? " The box is still working." : ""}`}
 		</Callout>
 	);
 }

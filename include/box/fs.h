@@ -11,6 +11,8 @@ int fs_open_beneath(int root, const char *path, int flags, mode_t mode);
 int fs_stat_beneath(int root, const char *path, struct stat *st);
 /* An O_PATH descriptor of the directory that holds `path`, by the same rule. */
 int fs_open_parent(int root, const char *path);
+/* Whether something is mounted on the path, or on as much of the way to it as exists. */
+bool fs_crosses_mount(int root, const char *path);
 /* Makes the directory `path` and those above it, by the same rule, and returns it opened. */
 int fs_mkdirs_beneath(int root, const char *path, mode_t mode);
 /* Whether errno says that nothing is at a path, or that a file or link is in the way to it. */

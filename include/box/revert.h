@@ -32,6 +32,8 @@ struct revert {
  * a live box writes after this may not be in that, and so is not replaced.
  */
 int revert_prepare(struct revert *revert, struct error *err);
+/* Fails if a shared path has come to cover one of the box's changes: the host's file is there instead. */
+int revert_check_mounts(const struct revert *revert, const struct view *view, struct error *err);
 /* Has git do it in the box. If this fails, the commits are as they were. */
 int revert_history(struct revert *revert, const struct view *view, struct store *store, const struct box *box,
 		   struct error *err);

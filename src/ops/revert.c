@@ -141,6 +141,9 @@ static int carry_out(struct store *store, const struct box *box, struct reverts 
 
 	if (view_open(&view, store, box, err) < 0)
 		return -1;
+	array_each (revert, reverts->items, reverts->count)
+		if (revert->count && revert_check_mounts(revert, &view, err) < 0)
+			return -1;
 	array_each (revert, reverts->items, reverts->count) {
 		if (!revert->count)
 			continue;

@@ -20,6 +20,15 @@ int fs_open_beneath(int root, const char *path, int flags, mode_t mode)
 	return (int)syscall(SYS_openat2, root, *path ? path : ".", &how, sizeof(how));
 }
 
+bool fs_crosses_mount(int root, const char *path)
+{
+	struct open_how how = { .flags = O_PATH | O_CLOEXEC | O_NOFOLLOW,
+				.resolve = RESOLVE_NO_SYMLINKS | RESOLVE_NO_XDEV };
+	cleanup_close int fd = (int)syscall(SYS_openat2, root, path, &how, sizeof(how));
+
+	return fd < 0 && errno == EXDEV;
+}
+
 int fs_stat_beneath(int root, const char *path, struct stat *st)
 {
 	cleanup_close int fd = fs_open_beneath(root, path, O_PATH, 0);

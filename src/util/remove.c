@@ -38,7 +38,10 @@ static int take_on(struct walk *walk, int top, unsigned long *hoisted)
 {
 	if (unlinkat(walk->in->fd, walk->name, 0) == 0)
 		return 0;
-	cleanup_close int handle = errno == EISDIR ? open_with_access(walk->in->fd, walk->name) : -1;
+	/* What is mounted in a tree is someone else's. */
+	if (errno != EISDIR || (walk->depth && fs_crosses_mount(walk->in->fd, walk->name)))
+		return -1;
+	cleanup_close int handle = open_with_access(walk->in->fd, walk->name);
 
 	if (handle < 0)
 		return -1;

@@ -114,3 +114,36 @@ answer() {
 	box revert p -- :/
 	equal "$(in_box p 'ls; cat file' | xargs)" "file a"
 }
+
+@test "the user's files stay as they are where a shared path has come to cover the box's changes" {
+	try b 'echo agent | tee src/new.c >>src/main.c; git commit -qam Agent; rm a.txt'
+	rm a.txt
+	mkdir -p a.txt/shared
+	echo mine | tee src/new.c a.txt/shared/file >>src/main.c
+	before=$(fingerprint "$PROJECT")
+	box set b --rw "$PROJECT/src"
+	run -1 box revert b -- .
+	has "$output" "the box now shares src/main.c, src/new.c with the host"
+	equal "$(in_box b 'git log -1 --format=%s')" Agent
+	box set b --unset "rw=$PROJECT/src" --rw "$PROJECT/a.txt/shared"
+	box revert b -- src
+	run -1 box revert b -- a.txt
+	equal "$(fingerprint "$PROJECT")" "$before"
+}
+
+@test "a hunk is not taken back over what the box writes while it is being worked out" {
+	git clone -q . ../lib
+	try b 'sed -i "s/^2$/two/; s/^18$/eighteen/" a.txt; echo x >>../lib/a.txt' --with ../lib
+	file=$(grep -rls --include=a.txt eighteen "$BOX_HOME/boxes" || true)
+	# The second root is scanned after the first one's files have been read.
+	mkdir "$T/bin"
+	cat >"$T/bin/git" <<-END
+		#!/bin/sh
+		case "\$PWD \$*" in *"$HOME/lib"*) if rm "$T/armed" 2>/dev/null; then echo late >>"$file"; fi ;; esac
+		exec $(command -v git) "\$@"
+	END
+	chmod +x "$T/bin/git"
+	PATH=$T/bin:$PATH GIT_EDITOR="touch $T/armed; :" run -1 answer 'e q' revert b -p
+	has "$output" "the box has just written to a.txt"
+	equal "$(in_box b 'tr -d 0-9 <a.txt' | xargs)" "two eighteen late"
+}

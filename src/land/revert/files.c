@@ -61,14 +61,32 @@ static struct stat look(const struct revert *revert, const char *path)
 		       : (struct stat){ 0 };
 }
 
+/* What stays of a file was worked out from the scan's copy, so it would lack a later write. */
+static int check_as_scanned(const struct revert *revert, const struct reversal *item, struct error *err)
+{
+	const struct change *change = item->change;
+	cleanup_buf struct buf scanned = { 0 }, now = { 0 };
+
+	if (version_read(revert->set->objects, &change->after, &scanned, err) < 0)
+		return -1;
+	if (fs_read_beneath(revert->upper, change->path, LIMIT_FILE_SIZE, &now) == 0 &&
+	    buf_equal(&scanned, &now))
+		return 0;
+	cleanup_free char *name = escape_name(change->path);
+
+	error_set(err, "the box has just written to %s", name);
+	return error_hint(err, "Nothing was changed. Look at it again, and choose anew.");
+}
+
 static int note_written(void *context, struct buf *out, struct error *err)
 {
 	const struct revert *revert = context;
 
-	(void)err;
 	array_each (item, revert->items, revert->count) {
 		struct stat st = look(revert, item->change->path);
 
+		if (item->in_part && st.st_mode && check_as_scanned(revert, item, err) < 0)
+			return -1;
 		buf_add(out, &st, sizeof(st));
 	}
 	return 0;
@@ -214,14 +232,49 @@ static int replace_all(void *context, struct buf *out, struct error *err)
 		       : 0;
 }
 
+static int open_root(const struct revert *revert, const struct view *view, struct error *err)
+{
+	int root = fs_open_beneath(view->root, root_path(revert->root) + 1, O_PATH | O_DIRECTORY, 0);
+
+	return root < 0 ? error_sys(err, "cannot reach %s in the box", root_path(revert->root)) : root;
+}
+
+static int find_covered(void *context, struct buf *out, struct error *err)
+{
+	const struct job *job = context;
+	const struct change_set *set = job->revert->set;
+	cleanup_strv struct strv paths = { 0 };
+
+	(void)out;
+	array_each (item, job->revert->items, job->revert->count)
+		if (!item->change->gone && fs_crosses_mount(job->root, item->change->path))
+			strv_add_owned(&paths, change_set_name(set, item->change->path));
+	cleanup_free char *names = escape_list(&paths);
+
+	if (!paths.count)
+		return 0;
+	error_set(err, "the box now shares %s with the host, so your own files would change", names);
+	return error_hint(err,
+			  "Nothing was changed. Leave that out, as with ':!PATH', or end the sharing:\n"
+			  "box set %s --unset rw=PATH (or ro=PATH), and box stop %s if it is live.",
+			  set->box, set->box);
+}
+
+int revert_check_mounts(const struct revert *revert, const struct view *view, struct error *err)
+{
+	cleanup_close int root = open_root(revert, view, err);
+
+	return root < 0 ? -1
+			: proc_call_as_owner(find_covered, &(struct job){ revert, .root = root }, NULL, err);
+}
+
 int revert_files(struct revert *revert, const struct view *view, struct error *err)
 {
-	cleanup_close int root =
-		fs_open_beneath(view->root, root_path(revert->root) + 1, O_PATH | O_DIRECTORY, 0);
+	cleanup_close int root = open_root(revert, view, err);
 	char id[ID_SIZE];
 
 	if (root < 0)
-		return error_sys(err, "cannot reach %s in the box", root_path(revert->root));
+		return -1;
 	store_new_id(id);
 	cleanup_free char *temporary = xformat(".box-revert-%.8s", id);
 	struct job job = { revert, root, temporary, umask(0) };

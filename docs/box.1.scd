@@ -151,6 +151,7 @@ _PATH_ and _PATHSPEC_ are git's pathspecs, with the magic *top* (*:/*), *exclude
 
 *--word-diff*[=_MODE_]
 	Show the changed words. _MODE_ is plain, color, porcelain or none, as in git.
+	A file with a changed line that gets no mark has not been reviewed.
 
 *--diff-algorithm* _NAME_
 	Use myers, minimal, patience or histogram, in place of git's diff.algorithm.

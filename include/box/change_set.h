@@ -78,10 +78,11 @@ struct change {
 	bool snapshot_tracks, box_tracks, in_baseline;
 	bool in_history; /* a commit touches it, so it stays in the set even if it is `gone` */
 	bool came_and_went; /* only commits on the way have it */
+	bool changed_back; /* the baseline has it, and only commits on the way change it */
 	bool stays_on_disk; /* a commit has untracked it, and the file is still there */
 	bool guarded; /* it has been compared with what the user had not committed */
 	bool drops_user; /* it lacks a part of what the user had not committed */
-	bool partly_shown; /* by show_changes: -w has hidden some of it */
+	bool partly_shown; /* by show_changes: -w or --word-diff has hidden some of it */
 };
 
 /* What a commit does to one path, against its first parent. */
@@ -91,6 +92,7 @@ struct commit_entry {
 	char *moved_to; /* where the box's git says that a deleted file went, or NULL */
 	bool inherited; /* a merge has it from another parent */
 	bool given; /* a commit of the project's that it builds on has this version */
+	bool left_out; /* by scan_baseline: the commit has landed in the checkout without it */
 	/* By scan_load_commits: */
 	bool usable; /* this version is at hand, and may land with its path */
 	bool viewable; /* the same, or only --exact would let it through */

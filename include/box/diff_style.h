@@ -44,3 +44,8 @@ int hunks_find_words(struct diff_style *style, const struct buf *before, const s
 		     struct hunks *hunks, struct error *err);
 /* Whether the lines that the hunks neither add nor remove are the same in both texts, to the byte. */
 bool hunks_are_whole(const struct hunks *hunks, const struct buf *before, const struct buf *after);
+/*
+ * Whether a word diff leaves nothing out: it has all of the old text but for white space, and each line that
+ * it gives with no mark was there before, to the byte.
+ */
+bool words_are_whole(const struct hunks *words, const struct buf *before);

@@ -8,7 +8,7 @@
 struct line_counts {
 	size_t added, removed;
 	bool binary;
-	bool partly_shown; /* the style has hidden a change of white space */
+	bool partly_shown; /* the style has hidden a change */
 };
 
 /* Valid for git apply, except on a screen, where control characters are spelled out. Adds to `counts`. */

@@ -5,8 +5,8 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "box/escape.h"
 #include "box/merge.h"
+#include "landed.h"
 #include "lineage.h"
 
 /* Past this many, the box is on a far branch, and the search for copies ends. */
@@ -133,13 +133,6 @@ static int has_switched(struct lineage *lineage, struct error *err)
 	return !history->rewritten;
 }
 
-static bool was_left_out(const struct landed *landing, const char *path)
-{
-	cleanup_free char *name = escape_name(path);
-
-	return strv_has_sorted(&landing->left_out, name);
-}
-
 /* A version that was merged as it landed may be nowhere but in the box. */
 static int fetch_landed(const struct lineage *lineage, struct error *err)
 {
@@ -147,7 +140,7 @@ static int fetch_landed(const struct lineage *lineage, struct error *err)
 
 	array_each (node, lineage->nodes, lineage->count)
 		array_each (entry, node->commit->entries, node->landing ? node->commit->entry_count : 0)
-			if (!was_left_out(node->landing, entry->path))
+			if (!landed_left_out(node->landing, entry->path))
 				blobs_want(lineage->scan, &entry->after, &wanted);
 	return blobs_fetch(lineage->scan, &wanted, err);
 }
@@ -169,7 +162,7 @@ static int landed_tree(struct lineage *lineage, const char *id, struct oid *tree
 	    tree_diff(set->objects, &foot, tree, &changes, err) < 0)
 		return -1;
 	array_each (change, changes.items, changes.count)
-		if (node->landing ? was_left_out(node->landing, change->path)
+		if (node->landing ? landed_left_out(node->landing, change->path)
 				  : !ledger_rows_find(&set->baseline, change->path))
 			updates_add(&updates, change->path, &change->before);
 	return updates_apply(set->objects, &updates, tree, err);

@@ -131,6 +131,12 @@ static int judge_entry(struct scan *scan, struct commit_entry *entry, struct err
 		 judge_version(scan, change, entry, err) < 0)
 		return -1;
 	entry->viewable &= !scan->set.history.trouble;
+	/* The user has kept this version out once, and no diff shows it any more. */
+	if (entry->left_out && entry->viewable && !scan->set.selection.exact &&
+	    !(change && version_equal(&shown, &change->after))) {
+		entry->viewable = false;
+		entry->held = "left out when the commit landed";
+	}
 	entry->usable = entry->viewable && (!change || !change->came_and_went || scan->set.selection.exact);
 	entry->viewable &= entry->usable || scan->logs_all;
 	return 0;

@@ -4,6 +4,7 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "box/escape.h"
 #include "box/fs.h"
 
 /* What an amend, a rebase and a cherry-pick keep of a commit, after its id. */
@@ -228,6 +229,22 @@ int landed_load(struct scan *scan, struct error *err)
 	return 0;
 }
 
+bool landed_left_out(const struct landed *landing, const char *path)
+{
+	cleanup_free char *name = escape_name(path);
+
+	return strv_has_sorted(&landing->left_out, name);
+}
+
+static void mark_left_out(struct history *history, struct landed *landing)
+{
+	strv_sort(&landing->commits);
+	array_each (commit, history->commits, history->count)
+		if (strv_has_sorted(&landing->commits, commit->id))
+			array_each (entry, commit->entries, commit->entry_count)
+				entry->left_out |= landed_left_out(landing, entry->path);
+}
+
 int scan_baseline(struct scan *scan, struct ledger_rows *rows, struct error *err)
 {
 	struct scan checkout = *scan;
@@ -240,6 +257,9 @@ int scan_baseline(struct scan *scan, struct ledger_rows *rows, struct error *err
 	int result = landed_load(&checkout, err);
 
 	ledger_rows_update(rows, &checkout.set.baseline);
+	array_each (landing, checkout.landings.items, checkout.landings.count)
+		if (landing->left_out.count)
+			mark_left_out(&scan->set.history, landing);
 	free(scan->set.tip);
 	scan->set.tip = checkout.set.tip;
 	free(checkout.tip_branch);

@@ -5,6 +5,8 @@
 
 /* Sets the set's baseline and tip, from those landings that the project still has. */
 int landed_load(struct scan *scan, struct error *err);
+/* Whether the path stayed in the box when its commits landed. */
+bool landed_left_out(const struct landed *landing, const char *path);
 
 /* The baseline's version after a committed change, with the user's edits kept if they can be. 1 if its blob
  * is not at hand. */

@@ -75,10 +75,20 @@ void passing_mark(struct scan *scan)
 		mark_tracked_again(scan);
 }
 
+static bool is_detour(const struct change_set *set, const struct change *change,
+		      const struct commit_entry *entry)
+{
+	const struct rule *rule = verdict_judge(change->path, &change->facts, &set->selection);
+
+	return change->gone && change->before.mode && !(rule && rule->by_place) && !entry->given &&
+	       !entry->inherited && version_has_blob(&entry->after) &&
+	       !version_equal(&entry->after, &change->before);
+}
+
 void passing_judge(struct change_set *set)
 {
 	array_each (change, set->changes, set->count)
-		change->came_and_went = false;
+		change->came_and_went = change->changed_back = false;
 	/* Only a file that an own commit adds has come: one from the project's history may be edited or
 	 * removed. */
 	array_each (commit, set->history.commits, set->history.count) {
@@ -88,6 +98,8 @@ void passing_judge(struct change_set *set)
 			if (change && entry->after.mode && !entry->before.mode && !entry->given &&
 			    !entry->inherited)
 				change->came_and_went = change->gone && !change->before.mode;
+			if (change && !set->history.trouble && is_detour(set, change, entry))
+				change->changed_back = true;
 		}
 	}
 	/* A file that was renamed is still there, and its earlier names are part of its history. */

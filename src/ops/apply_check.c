@@ -61,8 +61,15 @@ static int find_checks(const struct apply_job *job, struct checks *checks, struc
 static int hint_at_held(const struct apply_job *job, struct error *err)
 {
 	const char *way_out = job->request->checks.command ? "" : " --no-check lands without the check.";
+	const struct selection_request *select = &job->request->select;
 	cleanup_strv struct strv held = { 0 };
 
+	if (job->request->picks || select->paths.count || select->excludes.count)
+		return error_hint(
+			err,
+			"Nothing was changed. It ran on only what you chose, and may need more of the box's work.\n"
+			"To try all of it: box apply %s --dry-run, with the same check.%s",
+			job->box->name, way_out);
 	scans_each (one, &job->scans)
 		array_each (change, one->scan.set.changes, one->scan.set.count)
 			if (change_is_held(change) && !change->rule->is_cache &&

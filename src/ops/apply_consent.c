@@ -222,8 +222,12 @@ int apply_guard(const struct apply_job *job, struct error *err)
 	error_set(err, "%s", objections.text.data);
 	if (!apply_may_ask(job))
 		return error_hint(
-			err, "Nothing was changed. Run 'box diff %s%s' with the same options, or add -y.",
-			job->box->name, objections.needs_log ? " --log" : "");
+			err, "Nothing was changed. Run 'box diff %s%s' with the same options, or add -y.%s",
+			job->box->name, objections.needs_log ? " --log" : "",
+			job->request->land.branch && !job->request->land.squash
+				? "\nIf that is not enough, an earlier apply has left out versions that the box's commits have.\n"
+				  "--squash leaves them out here too."
+				: "");
 	notice_error(err);
 	return confirm(job, err);
 }

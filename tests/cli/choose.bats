@@ -192,3 +192,38 @@ editor() {
 	equal "$(subjects)" "First commit"
 	is_clean
 }
+
+@test "what was excluded and then reverted is not in a new branch, and a review is enough for one" {
+	try b 'echo secret >>a.txt; echo one >>src/main.c; git commit -qam Both; echo two >>src/main.c; git commit -qam Two'
+	box apply b --exclude a.txt
+	box revert b -- a.txt
+	in_box b 'echo three >>src/main.c; git commit -qm Three src'
+	box diff b
+	box apply b --branch pr
+	equal "$(subjects pr)" "Three|Two|Both|First commit"
+	lacks "$(git log -p pr)" secret
+}
+
+@test "a review names a file that only the commits change" {
+	try b "$THREE; git commit -qam Spell"
+	answer 'n y' apply b -p
+	in_box b 'sed -i "s/two/2/; s/five/5/" a.txt; echo x >>src/main.c; git commit -qam Less'
+	has "$(box diff b --stat 2>&1 | xargs)" "check a.txt changed only in the commits"
+	lacks "$(box diff b --stat --exclude a.txt 2>&1)" "only in the commits"
+	box apply b --exclude a.txt
+	lacks "$(git log -p)" two
+}
+
+@test "a choice with an edited hunk is kept as a patch until it has landed" {
+	try b "$THREE"
+	editor 'sed -i s/^+two/+mine/ "$1"'
+	run -1 answer 'e y' apply b -p --check false
+	has "$output" "It ran on only what you chose"
+	has "$output" "is kept as a patch"
+	git apply "$BOX_HOME"/boxes/*/chosen-*.patch
+	equal "$(words)" "mine five eighteen"
+	git checkout -q a.txt
+	rm "$BOX_HOME"/boxes/*/chosen-*.patch
+	run -0 answer 'e y' apply b -p
+	lacks "$output $(ls "$BOX_HOME"/boxes/*/)" patch
+}

@@ -100,7 +100,7 @@ print(*(random.choice(["{", "}", "", "int a;", "  a = b + %d;" % random.randrang
 	try b 'sed -i "s/^5/    5/; s/^15/fifteen/" a.txt; echo "// plain" >>src/main.c; git commit -qam Both'
 	for look in --stat --name-only --word-diff --diff-algorithm=histogram --log -U0; do
 		run -0 box diff b -w "$look"
-		has "$output" '-w has hidden changes of white space: a.txt'
+		has "$output" 'has hidden a change: a.txt'
 		run -1 box apply b
 		has "$output" 'would land in a.txt'
 		lacks "$output" main.c
@@ -158,4 +158,20 @@ print(*(random.choice(["{", "}", "", "int a;", "  a = b + %d;" % random.randrang
 	box diff b --ref side
 	box diff b | head -n1
 	equal "$(box diff -q b --since-review --name-only)" a.txt
+}
+
+@test "what --word-diff leaves without a mark has not been reviewed" {
+	printf 'if a:\n    keep()\n    drop()\n' >indent.py
+	echo 'limit = 2' >sign.py
+	printf 'one two\r\n\r\nthree\r\nfour' >plain.txt
+	commit_all More
+	git config diff.wordRegex '[a-z0-9]+'
+	try b 'sed -i "s/ *drop/drop/" indent.py; sed -i "s/2/-2/; s/limit/most/" sign.py; sed -i "s/ two//; s/four/five/" plain.txt
+		sed -i "2d; s/^18$/eighteen\n\nnew/" a.txt; echo new >new.txt; git add new.txt'
+	run -0 box diff b --word-diff
+	has "$output" $'has hidden a change: indent.py, sign.py\n'
+	run -1 box apply b
+	has "$output" $'would land in indent.py, sign.py\n'
+	box diff b --since-review
+	box apply b
 }

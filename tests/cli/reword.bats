@@ -127,3 +127,10 @@ box_id() { box run b -- git rev-parse "$1"; }
 	run -0 box apply b -y
 	has "$output" 'the box was made from main, but the project is on other'
 }
+
+@test "a message of only white space is as empty as none" {
+	try b 'echo x >>a.txt'
+	run -2 box apply b -m $' \r\n'
+	has "$output" "the message is empty"
+	equal "$(subjects)" "First commit"
+}

@@ -145,6 +145,8 @@ int cmd_apply(const struct args *args, struct error *err)
 	if ((args_has(args, "patch") && choose_to_land(args, &request, &shown, &answers, err) < 0) ||
 	    op_apply(args->session, &request, &result, err) < 0)
 		return show_failed_check(&result);
+	if (!request.land.dry_run)
+		answers_settle(&answers);
 	report(args, &result);
 	report_unchosen(&shown, &answers);
 	if (args_has(args, "json"))

@@ -10,6 +10,7 @@
 #include "box/editor.h"
 #include "box/fs.h"
 #include "box/offer.h"
+#include "box/ops/keep_picks.h"
 #include "box/term_keys.h"
 #include "box/verdict.h"
 
@@ -575,10 +576,28 @@ int choose_hunks(const struct args *args, const struct change_sets *sets, enum p
 				return error_hint(err, "Nothing was changed.");
 		}
 	}
+	struct error trouble = { 0 };
+
+	/* Now, as Ctrl-C during a check leaves no chance to. */
+	if (answers->edited &&
+	    !(answers->kept = op_keep_picks(args->session, &answers->picks, way, &trouble)))
+		notice_warn("cannot keep a copy of your edits: %s", trouble.message);
 	return 0;
+}
+
+void answers_settle(struct answers *answers)
+{
+	if (answers->kept)
+		unlink(answers->kept);
+	mem_free_pointer(&answers->kept);
 }
 
 void answers_free(struct answers *answers)
 {
+	cleanup_free char *name = answers->kept ? fs_abbreviate(answers->kept) : NULL;
+
+	if (name)
+		notice_warn("what you chose and edited is kept as a patch, for 'git apply':\n     %s", name);
+	mem_free_pointer(&answers->kept);
 	picks_free(&answers->picks);
 }

@@ -152,10 +152,7 @@ int cmd_diff(const struct args *args, struct error *err)
 					  .since_review = args_has(args, "since-review") };
 	cleanup_patch_look struct patch_look look = { 0 };
 	cleanup_review_result struct review_result review = { 0 };
-	/* What -w hides is known only once the rest has been shown. */
-	struct mark_request seen = { .review = &review,
-				     .look = args_has(args, "ignore-all-space") ? LOOK_NOTHING
-										: LOOK_GLANCE };
+	struct mark_request seen = { .review = &review };
 	enum diff_format format;
 
 	if (choose_turn(args, &request.turn, err) < 0 || choose_format(args, &format, err) < 0 ||
@@ -165,6 +162,8 @@ int cmd_diff(const struct args *args, struct error *err)
 		return diff_home(args, format, &look, err);
 	if (op_review(args->session, &request, &review, err) < 0)
 		return -1;
+	/* What these hide is known only once the rest has been shown. */
+	seen.look = look.style.ignores_space || look.style.words != WORDS_NONE ? LOOK_NOTHING : LOOK_GLANCE;
 	/* Before anything is shown, as a pipe that is closed early ends the program. */
 	mark(args, &seen);
 	if (show(args, format, &look, &seen, err) == 0 && term_pager_end(err) == 0)

@@ -52,6 +52,7 @@ int cmd_revert(const struct args *args, struct error *err)
 	}
 	if (op_revert(args->session, &request, &result, err) < 0)
 		return -1;
+	answers_settle(&answers);
 	if (answers.offered && !result.checkpoint)
 		notice_info("You chose nothing, so the box is as it was.");
 	else if (result.checkpoint || !answers.held)

@@ -350,6 +350,16 @@ static bool lends_words(const struct history *history, const struct commit *comm
 	return words == WORDS_ALL || (history->loaded && (!commit->entry_count || commit->parents.count > 1));
 }
 
+/* How many of the commits lead up to the tip, as only those of a new branch do. */
+static size_t count_landed(const struct change_set *set)
+{
+	size_t count = set->history.count;
+
+	while (count && !str_equal(set->history.commits[count - 1].id, set->tip))
+		count--;
+	return count;
+}
+
 static int check_commits(const struct change_set *set, const struct marks *marks, enum landed_words words,
 			 struct unseen *unseen, struct error *err)
 {
@@ -359,7 +369,7 @@ static int check_commits(const struct change_set *set, const struct marks *marks
 	if (!has_version(&marks->rows, prefix, COMMITS, &no_version))
 		return 0;
 	/* A new branch also gets the commits up to the tip, which have been dealt with and no diff shows. */
-	for (size_t i = history->count; i-- > 0 && !str_equal(history->commits[i].id, set->tip);) {
+	for (size_t i = history->count, landed = count_landed(set); i-- > landed;) {
 		const struct commit *commit = &history->commits[i];
 		cleanup_free char *key = commit_key(commit, err);
 
@@ -389,6 +399,15 @@ static void find_unlogged(const struct change_set *set, const struct marks *mark
 	strv_sort(&unseen->unlogged);
 }
 
+static bool project_has(const struct change_set *set, const struct ledger_rows *baseline,
+			const struct commit_entry *entry)
+{
+	const struct version shown = commit_entry_shown(entry);
+
+	return has_version(baseline, "", entry->path, &shown) ||
+	       !objects_is_private(set->objects, &entry->after.id);
+}
+
 int unseen_find(struct store *store, const struct change_set *set, const struct ledger_rows *baseline,
 		const struct strv *excused, enum landed_words words, struct unseen *unseen, struct error *err)
 {
@@ -405,10 +424,16 @@ int unseen_find(struct store *store, const struct change_set *set, const struct 
 		if (change_lands(change) && !strv_has_sorted(excused, change->path) &&
 		    !has_version(baseline, "", change->path, &change->after))
 			check_version(&marks, change, change->path, &change->after, unseen);
+	size_t landed = count_landed(set);
+
 	array_each (commit, set->history.commits, set->history.count) {
+		bool has_landed = (size_t)(commit - set->history.commits) < landed;
+
 		array_each (entry, commit->entries, commit->entry_count) {
 			cleanup_free char *key = entry->usable ? passing_key(set, entry) : NULL;
 
+			if (key && has_landed && project_has(set, baseline, entry))
+				continue;
 			if (key && !content_is_as_shown(&marks, key, entry, true))
 				strv_add(&unseen->paths, entry->path);
 			else if (key && !change_set_find(set, entry->path)->came_and_went)

@@ -28,9 +28,10 @@ static int find_hunks(const struct printer *printer, const struct buf *before, c
 	return 0;
 }
 
-static int print_hunks(const struct output *out, const struct hunks *hunks, const struct buf *before,
+static int print_hunks(const struct printer *printer, const struct hunks *hunks, const struct buf *before,
 		       const struct buf *after, struct error *err)
 {
+	const struct output *out = printer->out;
 	cleanup_hunks struct hunks words = { 0 };
 
 	if (!out->style || out->style->words == WORDS_NONE) {
@@ -40,6 +41,7 @@ static int print_hunks(const struct output *out, const struct hunks *hunks, cons
 	if (hunks_find_words(out->style, before, after, &words, err) < 0)
 		return -1;
 	lines_put_words(out, &words, out->style->words);
+	printer->counts->partly_shown |= !words_are_whole(&words, before);
 	return 0;
 }
 
@@ -204,7 +206,7 @@ static int print_one(struct printer *printer, struct objects *objects, const str
 	show_patch_header(printer->out, diff, differs, binary);
 	if (differs && binary && !screen)
 		return print_binary(printer, before, after, err);
-	return hunks.count ? print_hunks(printer->out, &hunks, before, after, err) : 0;
+	return hunks.count ? print_hunks(printer, &hunks, before, after, err) : 0;
 }
 
 static int print_file(struct printer printer, struct objects *objects, const struct file_diff *diff,

@@ -137,6 +137,21 @@ static void print_came_and_went(const struct change_set *set, const struct outpu
 			  "came and went in the commits (--log shows it, --exact lands it)");
 }
 
+/* No patch shows these, though their versions land with the commits. */
+static void print_changed_back(const struct change_set *set, const struct output *out)
+{
+	cleanup_strv struct strv paths = { 0 };
+
+	array_each (change, set->changes, set->selection.paths.count ? 0 : set->count)
+		if (change->changed_back)
+			strv_add_owned(&paths, change_set_name(set, change->path));
+	cleanup_free char *names = escape_list(&paths);
+
+	if (paths.count && change_set_lands(set))
+		print_row(out, TERM_YELLOW, "check", names,
+			  "changed only in the commits (--log shows it, --exclude leaves it out)");
+}
+
 static void print_partly_shown(const struct change_set *set, const struct output *out)
 {
 	cleanup_strv struct strv paths = { 0 };
@@ -148,7 +163,7 @@ static void print_partly_shown(const struct change_set *set, const struct output
 
 	if (paths.count)
 		fprintf(out->stream,
-			"Not reviewed, as -w has hidden changes of white space: %s\n"
+			"Not reviewed, as -w or --word-diff has hidden a change: %s\n"
 			"To see what is left: box diff %s --since-review\n",
 			names, set->box);
 }
@@ -179,6 +194,7 @@ void show_summary(const struct change_set *set, const struct line_counts *total,
 	print_totals(set, total, out);
 	array_each (change, set->changes, set->count)
 		print_flags(change, out);
+	print_changed_back(set, out);
 	held_groups_find(set, &groups);
 	array_each (group, groups.items, groups.count)
 		if (group->first->rule->verdict == VERDICT_HELD && !is_litter(group))

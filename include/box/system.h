@@ -5,6 +5,8 @@
 
 /* The directories that such a box can change, where they are no links. Ends with NULL. */
 extern const char *const system_places[];
+/* In this and in "/" it can add to what is there, which stays read-only. */
+#define SYSTEM_HOMES "/home"
 
 /* In a state's directory. */
 #define SYSTEM_DIR "system"

@@ -8,7 +8,6 @@
 
 #include "box/fs.h"
 #include "box/gitdir.h"
-#include "box/system.h"
 #include "box/verdict.h"
 #include "box/view.h"
 #include "box/workspace.h"
@@ -29,12 +28,15 @@ static void end_free(struct end *end)
 	fd_close(&end->dir);
 }
 
+/* With --root, all else lasts. */
 static bool is_in_system(const char *path)
 {
-	for (const char *const *place = system_places; *place; place++)
-		if (path_below(path, *place))
-			return !path_below(path, "/var/tmp");
-	return false;
+	static const char *const passing[] = { "/dev", "/proc", "/run", "/sys", "/tmp", "/var/tmp" };
+
+	array_each (dir, passing, COUNT(passing))
+		if (path_below(path, *dir))
+			return false;
+	return path[1];
 }
 
 /* By text alone: the links on the way are the box's. */
@@ -184,8 +186,7 @@ static int copy_through(void *context, struct buf *out, struct error *err)
 	cleanup_strv struct strv left_out = { 0 };
 	cleanup_close int host = open("/", O_PATH | O_DIRECTORY | O_CLOEXEC);
 	CLEANUP(end_free)
-	struct end inside = { .root = copying->view, .dir = -1 },
-		   outside = { .root = host, .dir = -1 };
+	struct end inside = { .root = copying->view, .dir = -1 }, outside = { .root = host, .dir = -1 };
 	struct end *from = request->inward ? &outside : &inside, *to = request->inward ? &inside : &outside;
 
 	if (locate_inside(copying->box, request->inside, &inside, err) < 0 ||

@@ -119,6 +119,11 @@ int bones_find(const char *box_home, const struct subids *ids, struct bones *bon
 	for (const char *const *place = system_places; *place; place++)
 		if (add_place(*place, box_home, ids, bones, err) < 0)
 			return -1;
+	cleanup_walk struct walk homes = walk_start(AT_FDCWD, SYSTEM_HOMES, SYSTEM_HOMES, 0, 0);
+
+	if (walk_next(&homes) && walk_stat(&homes) == 0 && S_ISDIR(homes.st.st_mode) &&
+	    allows(&homes.st, R_OK | X_OK) && is_on_disk(SYSTEM_HOMES))
+		add_bone(bones, &homes);
 	array_sort(bones->items, bones->count, sizeof(*bones->items), compare_bones);
 	return 0;
 }

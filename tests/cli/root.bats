@@ -62,10 +62,12 @@ load root
 		chmod 700 /usr/bin/yes; mv /usr/bin/tac /usr/bin/cat2; ln /usr/bin/nl /usr/bin/nl2; rm /usr/bin/rev
 		chown nobody /usr/bin/fold; touch -d 2001-01-01 /usr/bin/fmt; echo x >/usr/bin/pr
 		for n in {1..20}; do echo "$n" >>/usr/bin/od & done; wait
-		useradd -r mine; su mine -c "id -un" >/opt/who; mkdir -p /usr/share/mine /var/lib/mine /root/mine'
+		useradd -m mine; mkdir /mine; touch /mine/file; su mine -c "id -un" >/opt/who; mkdir -p /usr/share/mine /var/lib/mine /root/mine'
 	run -0 in_box b 'getent hosts mine | xargs; head -1 /etc/profile; cat /opt/who /usr/bin/pr
 		stat -c "%U %a" /etc/profile /usr/bin/{yes,cat2}; date -r /usr/bin/fmt +%Y; stat -c %s /usr/bin/od'
 	equal "${lines[*]}" "10.1.2.3 mine # mine mine x root 644 root 700 root 755 2001 $(($(stat -c %s /usr/bin/od) + 51))"
+	equal "$(in_box b 'stat -c %U / /mine/file /home/mine' | xargs)" 'root root mine'
+	[[ ! -e /mine && ! -e /home/mine ]]
 	equal "$(sha1sum /etc/hosts /etc/passwd /etc/profile /usr/bin/{yes,tac,nl,rev})" "$before"
 	equal "$(verdicts b)" ''
 	run -0 box diff b --system --name-status

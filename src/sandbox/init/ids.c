@@ -32,8 +32,9 @@ static int make_nested(const struct subids *ids, bool is_first)
 {
 	pid_t pid = sys_fork_into(CLONE_NEWUSER);
 
-	while (pid == 0)
-		pause();
+	/* Every signal is blocked, so this lasts until it is killed. */
+	if (pid == 0)
+		_exit(pause());
 	if (pid < 0)
 		return -1;
 	cleanup_free char *path = xformat("/proc/%d/ns/user", (int)pid);

@@ -149,7 +149,7 @@ static void add_writable_system(struct mount_plan *plan, const struct sandbox_sp
 	if (!survey->sudo)
 		return;
 	array_each (part, survey->system_parts, survey->system_part_count) {
-		if (is_masked(spec, survey, part->path))
+		if (part->path[1] && is_masked(spec, survey, part->path))
 			continue;
 		struct mount_step *step =
 			add(plan, STEP_SYSTEM, part->path, part->shape == SYSTEM_EMPTY ? NULL : part->path);
@@ -159,7 +159,7 @@ static void add_writable_system(struct mount_plan *plan, const struct sandbox_sp
 	}
 	strv_each (path, &survey->system_rest)
 		if (!is_masked(spec, survey, *path))
-			add(plan, STEP_BIND, *path, *path)->may_go = true;
+			add(plan, STEP_BIND, *path, *path)->optional = true;
 	add(plan, STEP_BIND, SUDO_PROGRAM, survey->sudo);
 	add(plan, STEP_TMPFS, "/run/lock", "1777")->writable = true;
 }
@@ -443,13 +443,14 @@ int plan_box(const struct sandbox_spec *spec, const struct survey *survey, struc
 	if (spec->options->strict) {
 		add_system(plan);
 		add(plan, STEP_MIRROR, "/sys", "/sys");
-	} else {
+	} else if (!survey->sudo) {
 		add(plan, STEP_BIND, "/", "/");
+	}
+	add_writable_system(plan, spec, survey);
+	if (!spec->options->strict)
 		strv_each (dir, &survey->temp_dirs)
 			add(plan, STEP_TMPFS, *dir, "1777")->writable = true;
-	}
 	add_private_places(plan, false);
-	add_writable_system(plan, spec, survey);
 	add_home(plan, spec, survey);
 	add_trees(plan, spec->trees, true);
 	add_shares(plan, &spec->options->rw, true);

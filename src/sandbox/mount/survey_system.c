@@ -15,6 +15,11 @@ static const char *const package_dirs[] = {
 	"/var/lib/ucf",	  "/var/lib/rpm",	"/var/lib/pacman", "/var/lib/dnf",
 };
 
+/* A box has its own of these. */
+static const char *const private_dirs[] = { "/dev", "/proc", "/run", "/tmp", "/var/tmp" };
+/* Each home is a mount. With more, /home stays read-only. */
+#define MOST_HOMES 100
+
 struct cutting {
 	struct survey *survey;
 	const struct strv *holes, *taken;
@@ -62,21 +67,52 @@ static void cut_dir(const struct cutting *cutting, struct walk *walk)
 	}
 }
 
+/* One that is not worth copying, unless the box has replaced it. */
+static bool is_large_file(const struct cutting *cutting, const char *path, const struct stat *st)
+{
+	struct stat own;
+
+	return S_ISREG(st->st_mode) && st->st_size > LARGEST_COPY && access(path, R_OK) == 0 &&
+	       fs_stat_beneath(cutting->upper, path + 1, &own) < 0;
+}
+
 /* The walk goes only into the directories that are split. */
 static void cut(const struct cutting *cutting, const char *top)
 {
 	cleanup_walk struct walk walk = walk_start(AT_FDCWD, top, top, WALK_DEEPEST, 0);
-	struct stat own;
 
 	while (walk_next(&walk)) {
 		if (path_below_any(walk.path, cutting->taken) || walk_stat(&walk) < 0)
 			continue;
 		if (S_ISDIR(walk.st.st_mode) && !is_replaced(cutting, walk.path))
 			cut_dir(cutting, &walk);
-		else if (S_ISREG(walk.st.st_mode) && walk.st.st_size > LARGEST_COPY &&
-			 access(walk.path, R_OK) == 0 &&
-			 fs_stat_beneath(cutting->upper, walk.path + 1, &own) < 0)
+		else if (is_large_file(cutting, walk.path, &walk.st))
 			strv_add(&cutting->survey->system_rest, walk.path);
+	}
+}
+
+/* Splits a directory in which only what has a skeleton becomes writable, and that is cut on its own. */
+static void open_top_level(const struct cutting *cutting, const char *dir)
+{
+	cleanup_walk struct walk walk = walk_start(AT_FDCWD, dir, dir + 1, 0, 0);
+	struct stat st;
+
+	if (!walk_next(&walk) || walk_enter(&walk) < 0)
+		return;
+	bool stays = dir[1] && (walk.inside->count > MOST_HOMES || is_replaced(cutting, dir));
+
+	if (stays)
+		strv_add(&cutting->survey->system_rest, dir);
+	else
+		add_part(cutting->survey, dir, SYSTEM_SPLIT);
+	while (!stays && walk_next(&walk)) {
+		cleanup_free char *path = xformat("/%s", walk.path);
+
+		if (path_below_any(path, cutting->taken) ||
+		    fs_stat_beneath(cutting->skeleton, walk.path, &st) == 0 || walk_stat(&walk) < 0)
+			continue;
+		if (S_ISDIR(walk.st.st_mode) || is_large_file(cutting, path, &walk.st))
+			strv_add(&cutting->survey->system_rest, path);
 	}
 }
 
@@ -98,7 +134,13 @@ int survey_system(const struct sandbox_spec *spec, const struct strv *mount_poin
 	strv_extend(&holes, &survey->own);
 	strv_extend(&taken, shared);
 	strv_add(&taken, survey->home);
-	strv_add(&taken, "/var/tmp");
+	array_each (dir, private_dirs, COUNT(private_dirs))
+		strv_add(&taken, *dir);
+	if (!spec->options->strict)
+		open_top_level(&cutting, "/");
+	if (!spec->options->strict && fs_exists_in(skeleton_path, &SYSTEM_HOMES[1]) &&
+	    !path_below_any(SYSTEM_HOMES, &taken))
+		open_top_level(&cutting, SYSTEM_HOMES);
 	for (const char *const *place = system_places; *place; place++) {
 		if (!spec->options->strict || (!str_equal(*place, "/var") && !str_equal(*place, "/root")))
 			cut(&cutting, *place);

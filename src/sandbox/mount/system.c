@@ -123,8 +123,16 @@ int system_open_upper(int system, const struct mount_step *step, const struct mo
 {
 	cleanup_close int upper = fs_mkdirs_beneath(system, SYSTEM_UPPER, 0700);
 
+	/* It stands for "/", and programs such as systemd-tmpfiles trust no path unless that is root's. */
+	if (upper >= 0 && !step->target[1] &&
+	    (fchown(upper, id_on_host(mounts->ids->users, 0), id_on_host(mounts->ids->groups, 0)) < 0 ||
+	     fchmod(upper, 0755) < 0))
+		return -1;
+	/* One that the box has replaced stays as it is. */
 	array_each (dir, var_dirs, !step->source && str_equal(step->target, "/var") ? COUNT(var_dirs) : 0) {
-		cleanup_close int made = make_upper(upper, *dir, mounts);
+		int made = make_upper(upper, *dir, mounts);
+
+		fd_close(&made);
 	}
 	return upper < 0 ? -1 : make_upper(upper, step->target + 1, mounts);
 }

@@ -25,7 +25,7 @@ INSTALLED = $(call into,755,$(HELPERS),libexec/box) \
 	$(call into,755,$(filter-out %.md,$(wildcard hooks/*)),share/box/hooks) \
 	$(call into,644,$(wildcard hooks/*.md),share/box/hooks) \
 	$(call into,644,README.md LICENSE,share/doc/box) \
-	$(call into,644,$(wildcard docs/*.md),share/doc/box/docs)
+	$(call into,644,$(wildcard docs/*.md docs/*.png),share/doc/box/docs)
 # The page's files have names that change with their contents, so its directory is replaced whole.
 PAGE_DIR := share/box/ui
 OWN_DIRECTORIES := libexec/box share/box/hooks share/box/apparmor share/box share/doc/box/docs share/doc/box

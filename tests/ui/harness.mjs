@@ -5,7 +5,6 @@
 //   BOX_TEST_BROWSER=PATH     another Chromium than the one on PATH
 //   BOX_TEST_PICTURES=DIR     keeps pictures there, of each failure too; the tests' user must be able to write to it
 import assert from "node:assert/strict";
-import { execFileSync } from "node:child_process";
 import { readFileSync } from "node:fs";
 import { createRequire } from "node:module";
 import nodeTest from "node:test";
@@ -29,8 +28,7 @@ export async function runTests() {
 	const { FILTER, BOX_TEST_ALL, BOX_TEST_BROWSER } = process.env;
 	const chosen = declared.filter(({ name, main }) => (FILTER ? new RegExp(FILTER).test(name) : main || BOX_TEST_ALL));
 	const browser = await chromium.launch({
-		executablePath:
-			BOX_TEST_BROWSER || execFileSync("sh", ["-c", "command -v chromium"], { encoding: "utf8" }).trim(),
+		executablePath: BOX_TEST_BROWSER,
 		args: ["--disable-gpu", "--disable-quic"],
 	});
 	try {

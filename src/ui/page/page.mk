@@ -11,9 +11,10 @@ PAGE_CHECKED := $(PAGE) $(wildcard tests/ui src/agent/*.mjs)
 NPM ?= npm
 
 BUILD_PACKAGES += $(if $(shell command -v $(NPM)),,npm)
-TEST_PACKAGES += chromium
+# Ubuntu has Chromium only as a snap. There the tests use one that is on PATH, or say that they skip.
+TEST_PACKAGES += $(if $(findstring ID=debian,$(file </etc/os-release)),chromium-headless-shell)
 
-.PHONY: page page-tools lint-page format-page test-ui
+.PHONY: page page-tools lint-page format-page test-ui ui-picture
 
 npm_install = mkdir -p $(@D) && rm -f $@ && cp $^ $(@D) && echo "  NPM $(@D)" && \
 	(cd $(@D) && $(NPM) ci --ignore-scripts --prefer-offline --no-audit --no-fund --no-update-notifier \
@@ -46,9 +47,11 @@ page-tools: $(PAGE_TOOLS)/installed
 
 prettier = $(PAGE_TOOLS)/node_modules/.bin/prettier --log-level=warn --config $(PAGE)/prettier.config.mjs
 
-lint-page: page-tools ## prettier and eslint on all TypeScript and JavaScript, and tsc on the page
+lint-page: page-tools ## prettier and eslint on all TypeScript and JavaScript, and tsc on the page and the agents' plugins
 	@$(call copy_beside,$(PAGE_TOOLS),$(PAGE_CHECKED))
 	cd $(PAGE_TOOLS) && node_modules/.bin/tsc -p $(PAGE)
+	cd $(PAGE_TOOLS) && node_modules/.bin/tsc --allowJs --checkJs --strict --noEmit --skipLibCheck --target es2023 \
+		--module nodenext --types node src/agent/*.mjs
 	cd $(PAGE_TOOLS) && node_modules/.bin/eslint --max-warnings 0 -c $(PAGE)/eslint.config.mjs $(PAGE_CHECKED)
 	$(prettier) --check $(PAGE) $(wildcard tests/ui)
 
@@ -57,6 +60,10 @@ format-page: page-tools
 
 test-ui: test-programs page page-tools ## every test of the page, in Chromium
 	BOX_TEST_ALL=1 tests/run ui
+
+ui-picture: test-programs page page-tools ## take docs/ui.png again
+	@dir=$$(mktemp -d) && trap 'rm -rf $$dir' EXIT && chmod a+wx $$dir && \
+		BOX_TEST_PICTURES=$$dir tests/run ui picture.mjs && cp $$dir/ui.png docs/
 
 lint: lint-page
 format: format-page

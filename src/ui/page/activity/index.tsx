@@ -7,6 +7,7 @@ import { useMemo, useState } from "preact/hooks";
 import { call } from "../api/client";
 import { useLoaded } from "../api/hooks";
 import type { WatchedBox } from "../api/types";
+import { Awaiting } from "../frame/LinkState";
 import {
 	Button,
 	Callout,
@@ -14,7 +15,6 @@ import {
 	EmptyState,
 	ErrorState,
 	Filter,
-	Loading,
 	matcher,
 	messageOf,
 	Segmented,
@@ -79,7 +79,7 @@ function LogView({ box, kind }: { box: WatchedBox; kind: (typeof kinds)[number] 
 
 	function content(): JSX.Element {
 		if (error && !rows?.length) return <ErrorState title="The log cannot be read" error={error} retry={retry} />;
-		if (rows === null) return <Loading>Reading the log…</Loading>;
+		if (rows === null) return <Awaiting>Reading the log…</Awaiting>;
 		if (rows.length === 0) return <EmptyLog box={box} kind={kind.value} rules={rules} />;
 		if (shown.length === 0)
 			return (

@@ -5,7 +5,7 @@ import { call } from "../api/client";
 import { about, boxes } from "../api/feed";
 import { useAct, useLoaded } from "../api/hooks";
 import type { Box } from "../api/types";
-import { Button, Callout, Dialog, Field, openDialog, Text, toast, toastError, visible } from "../parts";
+import { Button, Callout, Failure, Dialog, Field, openDialog, Text, toast, toastError, visible } from "../parts";
 import { go, href, route } from "../router";
 import { useDraft } from "./drafts";
 import { freeName, nameForTask } from "./names";
@@ -69,7 +69,7 @@ function StartDialog({ origin, close }: { origin: Box | undefined; close: () => 
 	const [task, setTask] = useDraft(`task ${origin?.id ?? ""}`);
 	const [typedName, setName] = useState("");
 	const [source, setSource] = useState(origin?.name ?? usualProject(places));
-	const [agent, setAgent] = useState(sessionStorage.getItem("agent") ?? about.value?.agent ?? "");
+	const [agent, setAgent] = useState(sessionStorage.getItem("agent") ?? "");
 	const [model, setModel] = useState("");
 	const [progress, setProgress] = useState("");
 	const [shown] = useState({ still: true });
@@ -94,7 +94,7 @@ function StartDialog({ origin, close }: { origin: Box | undefined; close: () => 
 			: call("new", { ...request, beside: source || undefined, agent: agent || undefined }, options);
 		making.catch((error: unknown) => shown.still || toastError(error));
 		const { box, started } = await making;
-		if (!origin && agent) sessionStorage.setItem("agent", agent);
+		if (!origin) sessionStorage.setItem("agent", agent);
 		setTask("");
 		close();
 		toast(started ? `Started ${box}` : `Made ${box}`, {
@@ -102,6 +102,8 @@ function StartDialog({ origin, close }: { origin: Box | undefined; close: () => 
 		});
 	}
 
+	const configured = about.value?.agent;
+	const usualAgent = source !== "" ? "The project's usual one" : configured ? `The usual one, ${configured}` : "None";
 	const agents = (about.value?.agents ?? []).map((name) => ({ value: name, label: name }));
 	return (
 		<Dialog
@@ -158,7 +160,7 @@ function StartDialog({ origin, close }: { origin: Box | undefined; close: () => 
 				{!origin && (
 					<Choose
 						label="Agent"
-						choices={[{ value: "", label: "As in the config" }, ...agents]}
+						choices={[{ value: "", label: usualAgent }, ...agents]}
 						value={agent}
 						onChange={setAgent}
 					/>
@@ -172,11 +174,7 @@ function StartDialog({ origin, close }: { origin: Box | undefined; close: () => 
 					/>
 				</Field>
 			</div>
-			{act.error && (
-				<Callout tone="bad">
-					<Text lines>{act.error}</Text>
-				</Callout>
-			)}
+			<Failure error={act.error} />
 		</Dialog>
 	);
 }

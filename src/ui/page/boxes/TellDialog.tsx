@@ -2,7 +2,7 @@ import type { JSX } from "preact";
 import { call } from "../api/client";
 import { useAct } from "../api/hooks";
 import type { Box, Delivery } from "../api/types";
-import { Button, Callout, Dialog, Field, openDialog, Text, toast } from "../parts";
+import { Button, Failure, Dialog, Field, openDialog, Text, toast } from "../parts";
 import { useDraft } from "./drafts";
 
 const deliveries: Record<Delivery, string> = { started: "Started a turn in", sent: "Sent to", queued: "Queued for" };
@@ -54,11 +54,7 @@ function TellDialog({ box, close }: { box: Box; close: () => void }): JSX.Elemen
 					onInput={(event) => setMessage(event.currentTarget.value)}
 				/>
 			</Field>
-			{act.error && (
-				<Callout tone="bad">
-					<Text lines>{act.error}</Text>
-				</Callout>
-			)}
+			<Failure error={act.error} />
 		</Dialog>
 	);
 }

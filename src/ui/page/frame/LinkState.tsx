@@ -38,6 +38,11 @@ export function NoLink(): JSX.Element {
 	);
 }
 
+/** In place of what has been asked of the server, or will be once it is back. */
+export function Awaiting({ children }: { children: string }): JSX.Element {
+	return <Loading>{link.value === "up" ? children : "Waiting for the server…"}</Loading>;
+}
+
 /** Above a screen that is no longer current. */
 export function LinkBanner(): JSX.Element | null {
 	const state = link.value;

@@ -45,6 +45,15 @@ export function ErrorState(props: { title: string; error: unknown; retry?: () =>
 	);
 }
 
+/** Why an act has failed, beside its button. */
+export function Failure({ error }: { error: string | null }): JSX.Element | null {
+	return error === null ? null : (
+		<Callout tone="bad">
+			<Text lines>{error}</Text>
+		</Callout>
+	);
+}
+
 /** Fades in late, so that a quick answer shows no flash. */
 export function Loading({ children }: { children: ComponentChildren }): JSX.Element {
 	return (

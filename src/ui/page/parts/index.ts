@@ -10,7 +10,7 @@ export { ago, bytes, count } from "./format";
 export { Icon, Spinner, type LucideIcon } from "./Icon";
 export { showShortcuts, useShortcuts, type Shortcut } from "./keys";
 export { Menu, type MenuItem } from "./Menu";
-export { Callout, EmptyState, ErrorState, Loading, messageOf } from "./States";
+export { Callout, EmptyState, ErrorState, Failure, Loading, messageOf } from "./States";
 export { Text } from "./Text";
 export { toast, toastError, Toasts } from "./toast";
 export { visible, visiblePieces, type Piece } from "./visible";

@@ -5,7 +5,7 @@ import { useId, useRef, useState } from "preact/hooks";
 import { call, type Result } from "../api/client";
 import { useAct } from "../api/hooks";
 import type { Moment, Rule, RuleChange } from "../api/types";
-import { Button, Callout, Icon, Segmented, Text, visible } from "../parts";
+import { Button, Failure, Icon, Segmented, Text, visible } from "../parts";
 
 const moments: Record<Moment, string> = {
 	now: "It holds now.",
@@ -150,11 +150,7 @@ export function RuleRow({
 					{saved && <Icon of={Check} size={13} />}
 					{saved || null}
 				</p>
-				{act.error && (
-					<Callout tone="bad">
-						<Text lines>{act.error}</Text>
-					</Callout>
-				)}
+				<Failure error={act.error} />
 			</div>
 		</li>
 	);

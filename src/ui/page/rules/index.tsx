@@ -5,7 +5,8 @@ import type { JSX } from "preact";
 import { call } from "../api/client";
 import { useLoaded } from "../api/hooks";
 import type { Box, Rule } from "../api/types";
-import { ErrorState, Loading } from "../parts";
+import { Awaiting } from "../frame/LinkState";
+import { ErrorState } from "../parts";
 import { RuleRow } from "./RuleRow";
 
 const sections: Record<string, readonly string[]> = {
@@ -26,7 +27,7 @@ export function RulesScreen({ box }: { box: Box }): JSX.Element {
 		return loaded.error ? (
 			<ErrorState title="The rules cannot be read" error={loaded.error} retry={loaded.reload} />
 		) : (
-			<Loading>Reading the rules…</Loading>
+			<Awaiting>Reading the rules…</Awaiting>
 		);
 	const { rules } = loaded.value;
 	return (

@@ -10,6 +10,7 @@ import { keep, recall } from "../state/kept";
 import { split } from "../state/layout";
 import type { Session } from "../state/session";
 import { RowView } from "./RowView";
+import { useDrawn } from "./drawn";
 import { useVirtual } from "./virtual";
 
 /** Files this many pixels below the screen are fetched before they are reached. */
@@ -77,11 +78,12 @@ export function Changes({ session }: { session: Session }): JSX.Element {
 	const { rows, cursor } = session;
 	const list = rows.list.value;
 	const scroller = useRef<HTMLDivElement>(null);
+	const drawn = useDrawn();
 	const key = cursor.key.value;
 	const jump = cursor.jump.value;
 	const current = useMemo(() => rows.indexOf(key), [list, key]);
 	const virtual = useVirtual(scroller, list, {
-		overscan: 12,
+		overscan: drawn ? 12 : 0,
 		padding: SPACE_HEIGHT,
 		covered: list[current]?.kind === "head" ? 0 : HEAD_HEIGHT,
 		// The cursor's row may have the focus, and a half-typed comment in it.

@@ -8,6 +8,7 @@ import { narrow, showTree } from "../state/layout";
 import type { Session } from "../state/session";
 import { flattenTree, type Node } from "../tree";
 import { Status } from "./marks";
+import { useDrawn } from "./drawn";
 import { useVirtual } from "./virtual";
 
 const NODE_HEIGHT = 26;
@@ -133,6 +134,8 @@ function Nodes({ session }: { session: Session }): JSX.Element {
 
 export function Tree({ session }: { session: Session }): JSX.Element {
 	const { filter, hideViewed } = session;
+
+	const drawn = useDrawn();
 	const all = session.allFiles.value;
 	const viewed = all.filter((file) => file.viewed.value).length;
 	const onKeyDown = (event: KeyboardEvent): void => {
@@ -168,7 +171,7 @@ export function Tree({ session }: { session: Session }): JSX.Element {
 					onClick={() => (hideViewed.value = !hideViewed.value)}
 				/>
 			</div>
-			{session.files.value.length ? <Nodes session={session} /> : <div class="grow" />}
+			{drawn && session.files.value.length ? <Nodes session={session} /> : <div class="grow" />}
 			<div class="rv-progress row muted">
 				<progress class="grow" max={all.length} value={viewed} aria-label="Files viewed" />
 				{viewed.toLocaleString("en")} of {all.length.toLocaleString("en")} viewed

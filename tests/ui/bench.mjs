@@ -47,6 +47,8 @@ async function countRows(page) {
 }
 
 mainTest("the page's speed", async (t) => {
+	// It keeps the window open. A new one would load parts of the browser while the page is timed.
+	await t.tab();
 	await newBigBox(t);
 	assert.match(await t.sh("box diff big --stat 2>&1"), /1,?000 files changed, \+25,?000 -25,?000/);
 	const blank = createServer((_, reply) => reply.setHeader("Content-Type", "text/html").end("<!doctype html><p>"));

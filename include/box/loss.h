@@ -19,6 +19,7 @@ enum loss_kind {
 	LOSS_STASH,
 	LOSS_DETACHED,
 	LOSS_WORKTREE,
+	LOSS_MESSAGES, /* that are queued for the agent */
 	LOSS_UNCHECKED, /* a check failed, and `name` says why */
 	LOSS_CACHE, /* no work, but only the box says so: it is named as it goes, and stops nothing */
 };

@@ -3,10 +3,11 @@
  *
  *   record     JSON, replaced in one step
  *   lock       one byte guards the record. Another, the claim, is held for as long as an agent's run lasts,
- *              so a record that says `running` with no claim is of a run that was cut off
+ *              so a record that says `running` with no claim is of a run that was cut off. A third is
+ *              shared by the watchers that are alive
  *   bell       a socket that wakes the watcher
  *   reply-N    how the turn of message N ended, for whoever waits for it
- *   unsure-N   a message that was on its way to the agent when the run was cut off
+ *   unsure-N   a message that was on its way to the agent, and is not known to have begun a turn
  */
 #pragma once
 
@@ -84,6 +85,10 @@ bool turns_exist(const struct box *box);
 int turns_claim(struct turns *turns, struct error *err);
 /* Gives it up for all of those copies. */
 void turns_release(int *claim);
+/* For a watcher: a descriptor that shows it to be alive while it is open, or -1. */
+int turns_attend(const struct box *box);
+/* Whether an agent runs whose watcher was killed. */
+bool turns_are_unwatched(const struct turns *turns);
 
 /* NULL if there is none and `make` is false. */
 struct thread *record_thread(struct turn_record *record, const char *agent, bool make);
@@ -116,6 +121,10 @@ void reply_leave(struct turns *turns, const struct reply *reply);
 bool reply_take(const struct turns *turns, int64_t number, struct reply *reply);
 /* The caller frees it. */
 char *turns_unsure_path(const struct turns *turns, int64_t number);
+/* Saves a message's text there. */
+int turns_keep_unsure(const struct turns *turns, const struct queued_message *message, struct error *err);
+/* Warns of such a message, if the user has not been told of it. */
+void turns_warn_unsure(const struct turns *turns);
 
 /* The bell: a socket for the watcher to listen at, or -1 with errno; and whether one heard it ring. */
 int turns_listen(const struct box *box);
@@ -126,6 +135,8 @@ int turns_choose_model(const struct box *box, const char *model, struct error *e
 /* Gives a new box a copy of each conversation that `origin` has in that state. A failure is a warning. */
 void turns_fork(const struct box *box, const struct box *origin, const struct state *state,
 		const char *box_home);
+/* Whether a conversation is in no history, and so may be in the box's home. */
+bool turns_need_home(const struct box *box);
 /* Keeps the queue from starting another turn, until the user next starts one. Returns how many wait in it. */
 size_t turns_hold(const struct box *box);
 /*

@@ -28,6 +28,7 @@ struct turns_view {
 	int status; /* of the run that made it ACTIVITY_FAILED */
 	bool has_agent; /* one has run, or is about to */
 	bool busy; /* an agent runs, or its run is being started or wound up */
+	bool unwatched; /* one runs whose watcher was killed: none of the above moves until it has gone */
 };
 #define cleanup_turns_view CLEANUP(turns_view_free)
 

@@ -5,6 +5,7 @@
 #include "box/carried.h"
 #include "box/homes.h"
 #include "box/saved_turns.h"
+#include "box/turn_record.h"
 #include "files.h"
 
 enum part {
@@ -185,6 +186,15 @@ static int add_checkpoints(struct store *store, const struct box *box, const str
 	return 0;
 }
 
+static void add_messages(const struct box *box, struct loss *loss)
+{
+	cleanup_turns_view struct turns_view view = { 0 };
+
+	turns_view(box, &view);
+	if (view.queued)
+		loss_add(loss, LOSS_MESSAGES, NULL, view.queued);
+}
+
 void loss_find(struct store *store, const struct box *box, const struct state *state, enum loss_event event,
 	       struct loss *loss)
 {
@@ -195,6 +205,8 @@ void loss_find(struct store *store, const struct box *box, const struct state *s
 	find_in(store, box, state, of_sync ? OF_SYNC_CHECKPOINT : parts_of[event], &on_branch, loss);
 	if (event == LOST_BY_DESTROY && add_checkpoints(store, box, &on_branch, loss, &err) < 0)
 		loss_add(loss, LOSS_UNCHECKED, err.message, 1);
+	if (event == LOST_BY_DESTROY && turns_exist(box))
+		add_messages(box, loss);
 }
 
 /* The current branch and the files are the attempt, which a reset was asked to throw away. */

@@ -67,6 +67,8 @@ static char *subject_of(const struct loss_item *item)
 		return xformat("the detached commit %s", name);
 	case LOSS_WORKTREE:
 		return xformat("the git worktree %s", name);
+	case LOSS_MESSAGES:
+		return xformat("%zu queued message%s", item->count, plural);
 	case LOSS_UNCHECKED:
 		break;
 	}

@@ -63,8 +63,22 @@ void agent_run_save(struct session *session, const struct box *box, enum turn_ed
 	if (op_save_turn(session, &(struct save_turn_request){ box->name, edge, number },
 			 &(struct save_turn_result){ 0 }, &err) == 0)
 		return;
-	error_wrap(&err, "turn %lld has no checkpoint", (long long)number);
 	notice_error(&err);
+	if (edge == TURN_STARTS)
+		notice_warn(
+			"the turn goes ahead, and 'before-turn-%lld' will lack whatever was changed in the "
+			"box since the turn before",
+			(long long)number);
+}
+
+int agent_run_unwatched(const struct box *box, struct error *err)
+{
+	error_set(err, "the watcher of '%s' was killed, so nothing is heard from its agent or typed to it",
+		  box->name);
+	return error_hint(
+		err,
+		"Messages stay queued. Let it end, or run 'box stop %s'; the next 'box tell' sends them.",
+		box->name);
 }
 
 bool agent_run_settle(const struct box *box)
@@ -313,13 +327,7 @@ int agent_run_open(const struct box *box, struct turns *turns, struct error *err
 {
 	if (turns_open(box, turns, err) < 0)
 		return -1;
-	cleanup_free char *path = turns_unsure_path(turns, turns->record.unsure);
-
-	if (turns->record.unsure)
-		notice_warn(
-			"a message was on its way to the agent when its run was cut off. It is not sent again, "
-			"in case it arrived; its text is in %s",
-			path);
+	turns_warn_unsure(turns);
 	turns->record.unsure = 0;
 	return 0;
 }

@@ -25,6 +25,8 @@ int agent_run_start(struct session *session, const struct box *seen, const struc
 		    int *claim, struct error *err);
 /* A failure is only a warning: no turn waits for its checkpoint in vain. */
 void agent_run_save(struct session *session, const struct box *box, enum turn_edge edge, int64_t number);
+/* Fails, with the words for a run that has lost its watcher. */
+int agent_run_unwatched(const struct box *box, struct error *err);
 /* Waits a few seconds at most for a watcher whose agent has gone. No lock may be held. True if another has
  * started. */
 bool agent_run_settle(const struct box *box);

@@ -43,6 +43,12 @@ static int check_loss(struct session *session, const struct box *box, bool force
 		return 0;
 	}
 	error_set(err, "'%s' has %s", box->name, loss);
+	if (work.items->kind == LOSS_MESSAGES)
+		return error_hint(
+			err,
+			"It was not destroyed. The next 'box tell %s TEXT' sends the queue, and 'box tell %s "
+			"--cancel' drops it.",
+			box->name, box->name);
 	return error_hint(
 		err,
 		"It was not destroyed. See them with 'box %s %s%s', or lose them with 'box destroy -f %s'.",

@@ -10,6 +10,7 @@
 
 /* One of a box's files of notes: a JSON array, under a lock of its own. */
 struct notes {
+	struct box *box; /* not locked */
 	char *path;
 	int lock;
 	json_t *items;
@@ -18,6 +19,7 @@ struct notes {
 
 static void notes_close(struct notes *notes)
 {
+	box_free(&notes->box);
 	mem_free_pointer(&notes->path);
 	fd_close(&notes->lock);
 	json_decref(notes->items);
@@ -26,14 +28,13 @@ static void notes_close(struct notes *notes)
 static int notes_open(struct session *session, const char *name, const char *id, const char *file,
 		      struct notes *notes, struct error *err)
 {
-	cleanup_box struct box *box = NULL;
 	cleanup_buf struct buf text = { 0 };
 
-	if (session_load_box(session, name, &box, err) < 0)
+	if (session_load_box(session, name, &notes->box, err) < 0)
 		return -1;
-	if (id && !str_equal(id, box->id))
+	if (id && !str_equal(id, notes->box->id))
 		return error_set(err, "'%s' has been destroyed, and this is another box of that name", name);
-	notes->path = path_join(box->dir, file);
+	notes->path = path_join(notes->box->dir, file);
 	notes->lock = store_lock(session->store, notes->path, LOCK_EXCLUSIVE, err);
 	if (notes->lock < 0)
 		return -1;
@@ -173,6 +174,7 @@ int op_comments(struct session *session, const struct comments_request *request,
 
 	if (notes_open(session, request->box, request->box_id, "comments", &notes, err) < 0 ||
 	    (request->add && add(notes.items, request->add, err) < 0) ||
+	    (request->add && session_take_over(session, notes.box, err) < 0) ||
 	    (request->edit && edit(notes.items, request->edit, request->text, err) < 0) ||
 	    (request->send && send_some(session, notes.items, request, &result->delivery, err) < 0))
 		return -1;

@@ -19,9 +19,11 @@ int op_reset(struct session *session, const struct reset_request *request, struc
 	cleanup_free char *run_dir = box_run_dir(box), *left = box_state_dir(box, &box->state);
 
 	loss_find(session->store, box, &box->state, LOST_BY_RESET, &result->left);
+	bool keeps_home = loss_needs_home(&result->left) || turns_need_home(box);
+
 	if (draft_start_over(&draft, session->store, box, err) < 0 ||
 	    loss_plan_pruning(&handover, &draft, &result->spared, &result->dropped, err) < 0 ||
-	    handover_fresh_home(&handover, &draft, loss_needs_home(&result->left), err) < 0 ||
+	    handover_fresh_home(&handover, &draft, keeps_home, err) < 0 ||
 	    handover_record(&handover, &draft, err) < 0)
 		return error_wrap(err, "cannot reset '%s'", box->name);
 	workspace_log(box, "reset", "the attempt is kept as %s", handover.label);

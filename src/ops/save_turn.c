@@ -126,6 +126,8 @@ int op_save_turn(struct session *session, const struct save_turn_request *reques
 	int saved = save(session->store, box, request, &result->number, err);
 
 	result->saved = saved > 0;
-	return saved < 0 ? error_wrap(err, "cannot save turn %" PRId64 " of '%s'", result->number, box->name)
-			 : 0;
+	if (saved >= 0)
+		return 0;
+	return error_wrap(err, "cannot make a checkpoint of '%s' %s turn %" PRId64, box->name,
+			  request->edge == TURN_STARTS ? "before" : "after", result->number);
 }

@@ -1,6 +1,7 @@
 #include "box/ops/tell.h"
 
 #include <stdlib.h>
+#include <string.h>
 
 #include "agent_run.h"
 #include "box/workspace.h"
@@ -15,7 +16,7 @@ struct posted {
 	int64_t number;
 	size_t ahead;
 	int claim; /* ours if no agent was running; else -1 */
-	bool is_free, asks; /* of the agent that runs */
+	bool is_free, asks, unwatched; /* of the agent that runs */
 };
 
 static void posted_free(struct posted *posted)
@@ -41,6 +42,7 @@ static int post(const struct box *box, const struct tell_request *request, struc
 		return -1;
 	posted->ahead = record->queued - record->sending;
 	posted->asks = record->question != NULL;
+	posted->unwatched = turns_are_unwatched(&turns);
 	posted->is_free = record->running && record->activity == ACTIVITY_WAITING && !posted->asks;
 	posted->number = queue_add(record, request->text, request->wait, err);
 	if (posted->number < 0) {
@@ -107,8 +109,11 @@ static void report(const struct box *box, const struct posted *posted, const str
 	const char *name = box->name;
 	cleanup_free char *next =
 		request->wait ? xstrdup("") : xformat(" To wait for it: box wait %s --turn", name);
+	struct error trouble = { 0 };
 
-	if (delivery == TELL_QUEUED && posted->asks)
+	if (posted->unwatched && !request->wait && agent_run_unwatched(box, &trouble) < 0)
+		notice_error(&trouble);
+	else if (delivery == TELL_QUEUED && posted->asks)
 		notice_warn("the message is queued, as the agent asks something. To answer it: box attach %s",
 			    name);
 	else if (posted->ahead)
@@ -135,6 +140,8 @@ static int look_for_reply(const struct box *box, int64_t number, struct reply *r
 		return 1;
 	bool queued = queue_has(&turns.record, number);
 
+	if (turns_are_unwatched(&turns))
+		return agent_run_unwatched(box, err);
 	if (turns.busy && (queued || turns.record.awaited == number))
 		return 0;
 	if (queued) {
@@ -160,8 +167,14 @@ static int await_reply(const struct box *box, int64_t number, unsigned timeout, 
 	result->status = found ? reply.status : STATUS_TIMEOUT;
 	if (reply.ignored) {
 		error_set(err, "the interface of '%s' took the message, but began no turn", box->name);
-		return error_hint(err, "'box attach %s' shows what it did.", box->name);
+		return error_hint(
+			err, "'box attach %s' shows what it did, and 'box log %s' where the text is kept.",
+			box->name, box->name);
 	}
+	/* The cut falls between two characters. */
+	if (reply.answer && strlen(reply.answer) > ANSWER_LIMIT - 4)
+		notice_warn("this is only %d KiB of the answer. For all that it printed: box log %s --output",
+			    ANSWER_LIMIT >> 10, box->name);
 	return found < 0 ? -1 : 0;
 }
 
@@ -177,6 +190,9 @@ int op_tell(struct session *session, const struct tell_request *request, struct 
 	fd_close(&box->lock);
 	if (!request->box && str_equal(request->text, box->name))
 		return error_usage(err, "'box tell' needs a message after the box's name");
+	/* The watcher of an agent that was just stopped would hold this message back with the earlier ones.
+	 */
+	agent_run_settle(box);
 	if (agent_run_check_live(box, err) < 0 || post(box, request, &posted, err) < 0)
 		return -1;
 	bool starts = posted.claim >= 0;

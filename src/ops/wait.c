@@ -2,6 +2,7 @@
 
 #include <stdlib.h>
 
+#include "agent_run.h"
 #include "box/limits.h"
 #include "box/sandbox.h"
 #include "box/turns.h"
@@ -45,19 +46,41 @@ static int look_for_idle(const struct box *box, bool may_block, struct error *er
 	return turns_are_busy(box) || sandbox_is_live(run_dir) ? NOT_YET : sandbox_wait(run_dir, err);
 }
 
-static int look_for_turn(const struct box *box)
+/* Returns whether the run is one that ends with its turn, which needs no watcher to be seen. */
+static bool is_one_turn(const struct box *box)
+{
+	cleanup_turns struct turns turns = TURNS_INIT;
+
+	return turns_open(box, &turns, &(struct error){ 0 }) == 0 &&
+	       (!turns.record.running || turns.record.kind == RUN_ONE_TURN);
+}
+
+static void warn_unsure(const struct box *box)
+{
+	cleanup_turns struct turns turns = TURNS_INIT;
+
+	if (turns_exist(box) && turns_open(box, &turns, &(struct error){ 0 }) == 0)
+		turns_warn_unsure(&turns);
+}
+
+static int look_for_turn(const struct box *box, struct error *err)
 {
 	cleanup_turns_view struct turns_view view = { 0 };
 
 	turns_view(box, &view);
+	if (view.unwatched && !is_one_turn(box))
+		return agent_run_unwatched(box, err);
 	if (view.activity == ACTIVITY_WORKING || (view.busy && view.queued && !view.question))
 		return NOT_YET;
+	warn_unsure(box);
 	if (view.question)
 		notice_info("The agent of '%s' asks something. To answer it: box attach %s", box->name,
 			    box->name);
 	else if (view.queued)
-		notice_warn("the agent of '%s' was stopped, and %zu queued message%s will go before the next",
-			    box->name, view.queued, str_plural(view.queued));
+		notice_warn(
+			"the agent of '%s' was ended with %zu message%s still queued. 'box tell %s TEXT' sends "
+			"the queue, and then TEXT",
+			box->name, view.queued, str_plural(view.queued), box->name);
 	return view.activity == ACTIVITY_FAILED ? view.status : 0;
 }
 
@@ -77,7 +100,7 @@ static int look(const struct wait_request *request, struct awaited_boxes *boxes,
 
 	array_each (one, boxes->items, boxes->count) {
 		if (one->status == NOT_YET)
-			one->status = request->turn ? look_for_turn(one->box)
+			one->status = request->turn ? look_for_turn(one->box, err)
 						    : look_for_idle(one->box,
 								    !request->any && !request->timeout, err);
 		if (one->status == -1)

@@ -30,6 +30,7 @@ static void watcher_free(struct watcher *watcher)
 	box_free(&watcher->box);
 	free(watcher->conversation);
 	free(watcher->answer);
+	free(watcher->arrived.text);
 }
 
 /* Nobody is there to read a notice, so what has gone wrong is left in the box's log. */
@@ -65,7 +66,7 @@ static bool note_started(struct watcher *watcher, struct turns *turns, const voi
 	watcher->in_turn = record->in_turn;
 	if (watcher->kind != RUN_ONE_TURN)
 		ask_preset(watcher, record->agent);
-	queue_arrived(record);
+	watcher_note_arrival(watcher, record);
 	return has_message;
 }
 
@@ -174,8 +175,11 @@ int watch_main(int argc, char **argv)
 	close_range(WATCHER_FDS_END, ~0U, 0);
 	/* Not through the session, which would finish a crashed apply while our starter holds locks. */
 	if (store_open(&session.store, &err) < 0 ||
-	    store_load_box(session.store, argv[1], &watcher.box, &err) < 0 ||
-	    leave_starter(session.store) < 0)
+	    store_load_box(session.store, argv[1], &watcher.box, &err) < 0)
+		return STATUS_BOX_FAILED;
+	cleanup_close int attendance = turns_attend(watcher.box);
+
+	if (attendance < 0 || leave_starter(session.store) < 0)
 		return STATUS_BOX_FAILED;
 	watcher.session = &session;
 	watcher.dir = argv[2];

@@ -26,6 +26,7 @@ struct watcher {
 	int64_t guess_by; /* if it will not say so: when to stop waiting for it to take its terminal; else 0
 			   */
 	int64_t count;
+	struct queued_message arrived; /* the last that the agent was given; its text may be NULL */
 	char *conversation, *answer; /* as reported in this run, and in this turn */
 };
 
@@ -33,6 +34,12 @@ struct watcher {
 typedef bool watcher_change(struct watcher *watcher, struct turns *turns, const void *context);
 /* Does nothing once a reset has taken the run off the record. A failure is logged. */
 void watcher_update(struct watcher *watcher, watcher_change *change, const void *context);
+/* The message that was on its way has arrived. */
+void watcher_note_arrival(struct watcher *watcher, struct turn_record *record);
+/* That message has begun no turn that we know of: keeps its text, and logs where. */
+void watcher_keep_message(const struct watcher *watcher, struct turns *turns);
+/* As turns_open. If a full disk has kept an arrival off the record, it is noted again. */
+int watcher_open_record(struct watcher *watcher, struct turns *turns, struct error *err);
 /* Makes the conversation of this run the box's own. */
 void watcher_note_thread(const struct watcher *watcher, struct turn_record *record);
 /* Starts the on-wait hook, and does not wait for it. `text` may be NULL. */

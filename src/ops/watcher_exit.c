@@ -44,6 +44,9 @@ static void note_exit(struct watcher *watcher, struct turns *turns, const struct
 	/* Any other message that was on its way has begun no turn, and stays first in the queue. */
 	if (watcher->typing.phase == TYPING_ENTERED && watcher->is_command)
 		queue_arrived(record);
+	/* It was stopped as it started, or could not log in: the message is in no conversation. */
+	if (watcher->kind == RUN_ONE_TURN && failed && !watcher->turn_is_reported && !watcher->answer)
+		watcher_keep_message(watcher, turns);
 	if (watcher->in_turn && !failed)
 		watcher_note_thread(watcher, record);
 	reply_leave(turns, &(struct reply){ .answer = watcher->answer, .status = status });
@@ -59,7 +62,7 @@ static void record_exit(struct watcher *watcher, const struct ending *ending)
 	cleanup_turns struct turns turns = TURNS_INIT;
 	struct turn_record *record = &turns.record;
 	struct error err = { 0 };
-	bool recorded = turns_open(watcher->box, &turns, &err) == 0;
+	bool recorded = watcher_open_record(watcher, &turns, &err) == 0;
 
 	if (recorded && record->running) {
 		note_exit(watcher, &turns, ending);

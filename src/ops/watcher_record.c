@@ -2,16 +2,53 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
+#include "box/workspace.h"
 #include "watcher.h"
 
 #define MOST_HOOKS 8
+
+void watcher_note_arrival(struct watcher *watcher, struct turn_record *record)
+{
+	if (!record->sending)
+		return;
+	watcher->arrived.number = record->queue[0].number;
+	record_set(&watcher->arrived.text, record->queue[0].text);
+	queue_arrived(record);
+}
+
+/* What looks like a command, and needs no turn, may have been a message that starts with a path. */
+void watcher_keep_message(const struct watcher *watcher, struct turns *turns)
+{
+	cleanup_free char *path = turns_unsure_path(turns, watcher->arrived.number);
+	struct error err = { 0 };
+
+	if (!watcher->arrived.text)
+		return;
+	if (turns_keep_unsure(turns, &watcher->arrived, &err) < 0) {
+		notice_error(&err);
+		return;
+	}
+	workspace_log(watcher->box, watcher->is_command ? "tell" : "warning",
+		      "a message began no turn that the agent reported; its text is in %s", path);
+	if (!watcher->is_command)
+		turns->record.unsure = watcher->arrived.number;
+}
+
+int watcher_open_record(struct watcher *watcher, struct turns *turns, struct error *err)
+{
+	if (turns_open(watcher->box, turns, err) < 0)
+		return -1;
+	if (turns->record.sending && turns->record.queue[0].number == watcher->arrived.number)
+		queue_arrived(&turns->record);
+	return 0;
+}
 
 void watcher_update(struct watcher *watcher, watcher_change *change, const void *context)
 {
 	cleanup_turns struct turns turns = TURNS_INIT;
 	struct error err = { 0 };
 
-	if (turns_open(watcher->box, &turns, &err) < 0 ||
+	if (watcher_open_record(watcher, &turns, &err) < 0 ||
 	    (turns.record.running && change(watcher, &turns, context) && turns_save(&turns, &err) < 0))
 		notice_error(&err);
 }

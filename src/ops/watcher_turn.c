@@ -25,7 +25,7 @@ static bool note_work(struct watcher *watcher, struct turns *turns, const void *
 	struct turn_record *record = &turns->record;
 
 	if (watcher->typing.phase == TYPING_ENTERED) {
-		queue_arrived(record);
+		watcher_note_arrival(watcher, record);
 		watcher->typing.phase = TYPING_IDLE;
 	}
 	if (watcher->conversation)
@@ -204,7 +204,8 @@ static bool take_message(struct watcher *watcher, struct turns *turns, const voi
 
 static bool note_ignored(struct watcher *watcher, struct turns *turns, const void *unused)
 {
-	queue_arrived(&turns->record);
+	watcher_note_arrival(watcher, &turns->record);
+	watcher_keep_message(watcher, turns);
 	reply_leave(turns, &(struct reply){ .ignored = true });
 	return note_waiting(watcher, turns, unused);
 }
@@ -223,8 +224,6 @@ static void follow_message(struct watcher *watcher)
 		typing->phase = TYPING_IDLE;
 		watcher->waits = watcher->rung = true;
 		watcher_update(watcher, note_ignored, NULL);
-		if (!watcher->is_command)
-			notice_warn("a message was typed into the agent's interface, which began no turn");
 	}
 }
 

@@ -28,7 +28,7 @@ static void take_conversations(struct turn_record *record, struct turn_record *k
 	record->status = kept->status;
 }
 
-static void take_queue(struct turn_record *record, const struct turn_record *kept)
+static void take_queue(const struct box *box, struct turn_record *record, const struct turn_record *kept)
 {
 	if (record->queued)
 		notice_info("%zu queued message%s stayed with the attempt that was put aside.",
@@ -37,6 +37,11 @@ static void take_queue(struct turn_record *record, const struct turn_record *kep
 		queue_remove(record, record->queue[0].number);
 	array_each (message, kept->queue, kept->queued)
 		queue_add(record, message->text, false, &(struct error){ 0 });
+	if (record->queued)
+		notice_info(
+			"%zu queued message%s came back, and will go first when you next tell it something. "
+			"To drop them: box tell %s --cancel",
+			record->queued, str_plural(record->queued), box->name);
 }
 
 static int change(const struct box *box, const char *left, const char *back, struct error *err)
@@ -59,7 +64,7 @@ static int change(const struct box *box, const char *left, const char *back, str
 	/* Any other checkpoint is a moment of the same attempt, whose conversation goes on. */
 	if (!back || fs_exists(back_file)) {
 		take_conversations(record, &kept);
-		take_queue(record, &kept);
+		take_queue(box, record, &kept);
 	}
 	return turns_save(&turns, err);
 }
@@ -72,6 +77,25 @@ void turns_change_attempt(const struct box *box, const char *left, const char *b
 		error_wrap(&err, "the agent keeps its present conversation");
 		notice_error(&err);
 	}
+}
+
+bool turns_need_home(const struct box *box)
+{
+	cleanup_turns struct turns turns = TURNS_INIT;
+	cleanup_agents struct agents agents = { 0 };
+	struct error ignored;
+
+	if (!turns_exist(box))
+		return false;
+	if (turns_open(box, &turns, &ignored) < 0 || agents_load(&agents, &ignored) < 0)
+		return true;
+	array_each (thread, turns.record.threads, turns.record.thread_count) {
+		const struct agent *agent = agents_find(&agents, thread->agent, &ignored);
+
+		if (thread->continues && (!agent || !agent->history.count))
+			return true;
+	}
+	return false;
 }
 
 static int load_origin(const struct box *origin, const struct state *state, struct turn_record *record,
@@ -89,20 +113,32 @@ static int load_origin(const struct box *origin, const struct state *state, stru
 	return 0;
 }
 
+/* Without a copy the fork would resume what is in its origin's home, which it lacks, or share it with that.
+ */
+static char *copy_conversation(const struct box *box, const struct thread *old, const char *box_home,
+			       struct error *err)
+{
+	cleanup_agents struct agents agents = { 0 };
+	const struct agent *agent =
+		agents_load(&agents, err) < 0 ? NULL : agents_find(&agents, old->agent, err);
+
+	if (!agent)
+		return NULL;
+	if (old->conversation && (agent->history.count || agent->fork.count))
+		return agent_copy_conversation(agent, box_home, box->project, old->conversation, err);
+	error_set(err, "box knows no way to copy the one that it had");
+	error_hint(err, "It has the files, so say the whole task in its first prompt.");
+	return NULL;
+}
+
 static void copy_thread(const struct box *box, const struct thread *old, const char *box_home,
 			struct thread *thread)
 {
-	cleanup_agents struct agents agents = { 0 };
 	struct error err = { 0 };
 
 	record_set(&thread->model, old->model);
-	if (old->conversation) {
-		const struct agent *agent =
-			agents_load(&agents, &err) < 0 ? NULL : agents_find(&agents, old->agent, &err);
-
-		if (agent)
-			thread->conversation = agent_copy_conversation(agent, box_home, box->project,
-								       old->conversation, &err);
+	if (old->conversation || old->continues) {
+		thread->conversation = copy_conversation(box, old, box_home, &err);
 		if (!thread->conversation) {
 			error_wrap(&err, "%s starts a new conversation in '%s'", old->agent, box->name);
 			notice_error(&err);

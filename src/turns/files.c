@@ -15,6 +15,7 @@
 enum lock_byte {
 	BYTE_RECORD = 0,
 	BYTE_CLAIM = 1,
+	BYTE_WATCHER = 2,
 };
 
 static char *turns_dir(const struct box *box)
@@ -70,6 +71,23 @@ char *turns_unsure_path(const struct turns *turns, int64_t number)
 	return xformat("%s/unsure-%lld", turns->dir, (long long)number);
 }
 
+int turns_keep_unsure(const struct turns *turns, const struct queued_message *message, struct error *err)
+{
+	cleanup_free char *path = turns_unsure_path(turns, message->number);
+
+	return fs_exists(path) ? 0 : fs_save_file(path, message->text, strlen(message->text), 0600, err);
+}
+
+void turns_warn_unsure(const struct turns *turns)
+{
+	cleanup_free char *path = turns_unsure_path(turns, turns->record.unsure);
+
+	if (turns->record.unsure)
+		notice_warn("a message may not have reached the agent. It is not sent again, in case it did; "
+			    "its text is in %s",
+			    path);
+}
+
 /* Nobody can tell whether the agent got a message that was on its way, so it is neither sent again nor lost.
  */
 static int mend(struct turns *turns, struct error *err)
@@ -77,14 +95,10 @@ static int mend(struct turns *turns, struct error *err)
 	struct turn_record *record = &turns->record;
 
 	if (record->sending) {
-		const struct queued_message *message = record->queue;
-		cleanup_free char *path = turns_unsure_path(turns, message->number);
-
-		if (!fs_exists(path) &&
-		    fs_save_file(path, message->text, strlen(message->text), 0600, err) < 0)
+		if (turns_keep_unsure(turns, record->queue, err) < 0)
 			return -1;
-		record->unsure = message->number;
-		queue_remove(record, message->number);
+		record->unsure = record->queue[0].number;
+		queue_remove(record, record->unsure);
 	}
 	record->count += record->in_turn;
 	record_end_run(record, record->activity == ACTIVITY_WORKING || record->in_turn, 128 + SIGKILL);
@@ -138,6 +152,19 @@ void turns_release(int *claim)
 {
 	lock(*claim, BYTE_CLAIM, F_OFD_SETLK, F_UNLCK);
 	fd_close(claim);
+}
+
+int turns_attend(const struct box *box)
+{
+	cleanup_free char *dir = turns_dir(box);
+	cleanup_close int fd = open_lock(dir, O_RDONLY);
+
+	return lock(fd, BYTE_WATCHER, F_OFD_SETLK, F_RDLCK) < 0 ? -1 : fd_take(&fd);
+}
+
+bool turns_are_unwatched(const struct turns *turns)
+{
+	return turns->record.running && lock(turns->lock, BYTE_WATCHER, F_OFD_GETLK, F_WRLCK) == F_UNLCK;
 }
 
 static char *reply_path(const struct turns *turns, int64_t number)

@@ -34,6 +34,7 @@ static void view_record(const struct box *box, struct turns *turns, struct turns
 		.queued = record->queued - record->sending,
 		.status = record->status,
 		.busy = turns->busy,
+		.unwatched = turns_are_unwatched(turns),
 	};
 	view->has_agent = view->activity != ACTIVITY_NONE;
 }

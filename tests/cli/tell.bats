@@ -38,6 +38,10 @@ load turns
 	has "$output" "1 queued message"
 	wait $! || has "$(<"$T/said")" "It stays queued"
 	equal "$(fields fix state activity queued)" "idle|failed|1"
+	run -1 box destroy fix
+	has "$output" "has 1 queued message"
+	run -0 box destroy --landed
+	has "$output" "Kept 'fix'"
 	run -0 box tell -q fix --wait 'echo 3'
 	has "$(journal prompt)" "first|echo 2|echo 3"
 }
@@ -47,7 +51,8 @@ load turns
 	box tell -q fix 'echo 2'
 	box reset -qf fix
 	equal "$(fields fix state task queued)" "idle|null|0"
-	box restore -q fix reset-1
+	run -0 box restore fix reset-1
+	has "$output" "1 queued message came back"
 	equal "$(fields fix queued)" 1
 	box tell fix --cancel
 	box tell fix --wait 'echo 3'
@@ -114,14 +119,108 @@ load turns
 @test "a message that was on its way when the watcher was killed is kept, and not sent twice" {
 	at_prompt fix
 	agent=$(pgrep -f "$HOME/bin/fake-agent")
-	kill -STOP "$agent"
+	touch "$JOURNAL.hold"
 	box tell -q fix 'echo unsure' 3>&- &
 	eventually shows fix activity working
 	kill -9 "$(watchers)"
 	kill -9 "$agent"
 	wait $!
 	run -137 box wait fix
+	rm "$JOURNAL.hold"
 	run -0 box tell fix --wait 'echo next'
 	has "$output" "is not sent again"
 	equal "$(cat "$BOX_HOME"/boxes/*/turns/unsure-*) $(journal prompt)" "echo unsure echo next"
+}
+
+@test "sync -f --resolve reaches an agent that it has had to stop" {
+	box new -q fix --agent fake -d --prompt "echo box >a.txt; git commit -qam box; touch $SHARED/ready; sleep 600"
+	eventually test -e "$SHARED/ready"
+	echo host >a.txt
+	git commit -qam host
+	run -0 box sync fix -f --resolve
+	has "$output" "Started a turn"
+	eventually has_begun 2
+	has "$(journal prompt)" "there are conflicts"
+}
+
+@test "tell and wait say that the watcher was killed, and the message is kept" {
+	at_prompt fix
+	kill -9 "$(watchers)"
+	eventually no_watchers
+	run -0 box tell fix 'echo kept'
+	has "$output" "watcher of 'fix' was killed"
+	run -125 box wait fix --turn --timeout 20
+	has "$output" "box stop fix"
+	box stop -q fix
+	box tell -q fix --wait 'echo next'
+	equal "$(journal prompt)" "echo kept|echo next"
+}
+
+@test "a message whose arrival could not be recorded is not sent twice" {
+	((EUID)) || skip "root can write to any directory"
+	at_prompt fix
+	touch "$JOURNAL.hold"
+	box tell -q fix "$(until_go on)" 3>&- &
+	eventually shows fix activity working
+	chmod u-w "$BOX_HOME"/boxes/*/turns
+	rm "$JOURNAL.hold"
+	eventually has_begun 1
+	chmod u+w "$BOX_HOME"/boxes/*/turns
+	go on
+	wait $!
+	box wait fix --turn
+	equal "$(wc -l <"$JOURNAL") $(fields fix turns queued)" "1 1|0"
+}
+
+@test "the text of a message that an interface swallows is kept" {
+	cat >>~/.config/box/config <<-EOF
+		[agent deaf]
+		command = sh -c 'stty raw; /run/box/report ready </dev/null; exec cat >/dev/null'
+		reports = ready start end
+	EOF
+	box new -q fix --agent deaf -d
+	box wait fix --turn
+	run -1 box tell fix --wait '/usr/bin/thing is broken'
+	has "$output" "began no turn"
+	equal "$(cat "$(box log fix | sed -n 's/.*its text is in //p')")" "/usr/bin/thing is broken"
+}
+
+@test "an answer that is cut says so, and where the rest is" {
+	box new -q fix --agent fake --no-run
+	box tell fix --wait 'echo START; seq 20000' >/dev/null 2>"$T/said"
+	has "$(<"$T/said")" "box log fix --output"
+	box log fix --output | grep ^START
+}
+
+@test "a turn whose start cannot be saved says what before-turn-N will lack" {
+	box new -q fix --agent fake --no-run
+	box run fix -- mkdir -p "$(printf 'd/%.0s' {1..205})"
+	run -0 box tell fix --wait 'rm -r d'
+	has "$output" "'before-turn-1' will lack"
+}
+
+@test "a conversation in the home comes back with its reset, and a fork says that it has none" {
+	cat >>~/.config/box/config <<-'EOF'
+		[agent homely]
+		command = sh -c '[ $0 = first ] || cat ~/talk || exit 9; echo "$1" >>~/talk'
+		first-turn = first {prompt}
+		next-turn = next {prompt}
+	EOF
+	box new -q fix --agent homely --prompt one
+	run -0 box new fork --from fix --prompt other
+	has "$output" "starts a new conversation in 'fork'"
+	box reset -q fix
+	box restore -q fix reset-1
+	run -0 box tell -q fix --wait two
+	equal "$output" one
+}
+
+@test "a message is kept if the agent fails before it has begun a turn, and only then" {
+	box new -q fix --agent fake --no-run
+	run -1 box tell fix --wait 'false'
+	printf '#!/bin/sh\necho "Not logged in" >&2; exit 3\n' >~/bin/fake-agent
+	box tell -q fix 'a long thought'
+	run -3 box wait fix --turn
+	has "$output" "may not have reached the agent"
+	equal "$(cat "$BOX_HOME"/boxes/*/turns/unsure-*)" "a long thought"
 }

@@ -174,6 +174,20 @@ setup() {
 	has "$(refusal send_comments "$send")" 'none of those'
 }
 
+@test "a comment takes a box over, so the MCP client that made it cannot destroy it by force" {
+	as_client() {
+		printf '{"jsonrpc":"2.0","id":%d,"method":"%s","params":%s}\n' \
+			1 initialize '{"protocolVersion":"2025-11-25","capabilities":{},"clientInfo":{"name":"t","version":"1"}}' \
+			2 tools/call "{\"name\":\"$1\",\"arguments\":$2}" | box mcp
+	}
+	printf '#!/bin/sh\nbox run fix -- sh -c "echo x >>a.txt"\n' >~/.config/box/hooks/post-new
+	chmod +x ~/.config/box/hooks/post-new
+	as_client box_new '{"box":"fix"}'
+	review fix
+	ask comment '{file: id("a.txt"), side: "new", line: 21, text: "Why?"}'
+	has "$(as_client box_destroy '{"box":"fix","force":true}')" 'the user has worked'
+}
+
 @test "comments that cannot be sent are kept" {
 	thorough
 	try fix 'echo x >>a.txt'

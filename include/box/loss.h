@@ -20,6 +20,7 @@ enum loss_kind {
 	LOSS_DETACHED,
 	LOSS_WORKTREE,
 	LOSS_MESSAGES, /* that are queued for the agent */
+	LOSS_COMMENTS, /* of a review, that have not been sent */
 	LOSS_UNCHECKED, /* a check failed, and `name` says why */
 	LOSS_CACHE, /* no work, but only the box says so: it is named as it goes, and stops nothing */
 };
@@ -77,3 +78,4 @@ int loss_plan_pruning(struct handover *handover, const struct draft *draft, stru
 int loss_rescue_jail(struct store *store, const struct tempdir *jail, struct error *err);
 /* The same for the jails that were killed, or whose work could not be saved. A failure is a warning. */
 void loss_rescue_abandoned(struct store *store);
+struct loss_item *loss_add(struct loss *loss, enum loss_kind kind, const char *name, size_t count);

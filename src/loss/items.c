@@ -69,6 +69,8 @@ static char *subject_of(const struct loss_item *item)
 		return xformat("the git worktree %s", name);
 	case LOSS_MESSAGES:
 		return xformat("%zu queued message%s", item->count, plural);
+	case LOSS_COMMENTS:
+		return xformat("%zu unsent comment%s", item->count, plural);
 	case LOSS_UNCHECKED:
 		break;
 	}

@@ -55,7 +55,6 @@ void search_home(struct search *search, const char *home_dir);
 void search_system(struct search *search, const struct state *state);
 /* What the items of the root's own repository and files are said to be in: NULL for the project. */
 char *search_root_name(const struct search *search);
-struct loss_item *loss_add(struct loss *loss, enum loss_kind kind, const char *name, size_t count);
 
 enum layers {
 	AS_IN_BOX,

@@ -16,6 +16,8 @@
 
 #define MARK_OWN "client"
 #define MARK_TAKEN "former-client"
+/* The box's options at the moment when it was taken over. */
+#define MARK_GRANTED "former-options"
 /* Holds a box's id while its post-new hook runs. What the hook does there is part of making the box. */
 #define SETTING_UP "BOX_SETTING_UP"
 
@@ -54,6 +56,27 @@ int session_admit(const struct session *session, const struct box *box, struct e
 	return error_hint(err, "'box mcp --all-boxes' lets a client use the user's boxes.");
 }
 
+static char *options_text(const struct box *box)
+{
+	return strv_join(&box->options.settings, "\n");
+}
+
+int session_admit_fork(const struct session *session, const struct box *box, struct error *err)
+{
+	if (session_admit(session, box, err) < 0)
+		return -1;
+	if (!session->client || session->client->all_boxes || session_owns(session, box))
+		return 0;
+	cleanup_free char *path = path_join(box->dir, MARK_GRANTED), *options = options_text(box);
+	cleanup_buf struct buf granted = { 0 };
+
+	if (fs_read_file(AT_FDCWD, path, &granted, err) == 0 && str_equal(buf_text(&granted), options))
+		return 0;
+	error_set(err, "the user has changed what '%s' may touch, and a fork would hand that to this client",
+		  box->name);
+	return error_hint(err, "'box mcp --all-boxes' lets a client use the user's boxes.");
+}
+
 int session_admit_loss(const struct session *session, const struct box *box, struct error *err)
 {
 	if (!session->client || session_owns(session, box))
@@ -85,6 +108,10 @@ int session_take_over(const struct session *session, const struct box *box, stru
 	if (!fs_exists_in(box->dir, MARK_OWN) || session_owns(session, box) ||
 	    str_equal(getenv(SETTING_UP), box->id))
 		return 0;
+	cleanup_free char *granted = path_join(box->dir, MARK_GRANTED), *options = options_text(box);
+
+	if (fs_save_file(granted, options, strlen(options), 0600, err) < 0)
+		return -1;
 	cleanup_close int dir = open(box->dir, O_RDONLY | O_DIRECTORY | O_CLOEXEC);
 
 	/* The mark must be gone from the disk before any work can reach it. */

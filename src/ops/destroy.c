@@ -4,6 +4,7 @@
 
 #include "box/journal.h"
 #include "box/loss.h"
+#include "box/ops/notes.h"
 #include "box/subids.h"
 #include "box/turns.h"
 #include "shared.h"
@@ -17,6 +18,15 @@ static const char *way_to(const struct loss_item *item)
 												   : "run";
 }
 
+static void find_loss(struct store *store, const struct box *box, struct loss *loss)
+{
+	size_t comments = comments_unsent(box);
+
+	loss_find(store, box, &box->state, LOST_BY_DESTROY, loss);
+	if (comments)
+		loss_add(loss, LOSS_COMMENTS, NULL, comments);
+}
+
 /* *accepted is the loss that the user has agreed to, so that it is not asked about twice. */
 static int check_loss(struct session *session, const struct box *box, bool force, char **accepted,
 		      struct loss *caches, struct error *err)
@@ -24,7 +34,7 @@ static int check_loss(struct session *session, const struct box *box, bool force
 	cleanup_loss struct loss work = { 0 };
 
 	if (!force)
-		loss_find(session->store, box, &box->state, LOST_BY_DESTROY, &work);
+		find_loss(session->store, box, &work);
 	loss_free(caches);
 	loss_take_caches(&work, caches);
 	cleanup_free char *loss = loss_text(&work);
@@ -43,6 +53,11 @@ static int check_loss(struct session *session, const struct box *box, bool force
 		return 0;
 	}
 	error_set(err, "'%s' has %s", box->name, loss);
+	if (work.items->kind == LOSS_COMMENTS)
+		return error_hint(
+			err,
+			"It was not destroyed. See them with 'box ui %s', or lose them with 'box destroy -f %s'.",
+			box->name, box->name);
 	if (work.items->kind == LOSS_MESSAGES)
 		return error_hint(
 			err,
@@ -117,7 +132,7 @@ static bool spare(struct store *store, const struct box *box, struct loss *cache
 	bool live = sandbox_is_live(run_dir) || turns_are_busy(box);
 
 	if (!live)
-		loss_find(store, box, &box->state, LOST_BY_DESTROY, &work);
+		find_loss(store, box, &work);
 	loss_free(caches);
 	loss_take_caches(&work, caches);
 	cleanup_free char *loss = loss_text(&work);

@@ -82,7 +82,7 @@ static int fork_box(struct session *session, const struct new_request *request, 
 
 	if (check_name(store, request->name, err) < 0 ||
 	    workspace_open_state(store, request->from, LOCK_EXCLUSIVE, &other, &state, err) < 0 ||
-	    session_admit(session, other, err) < 0)
+	    session_admit_fork(session, other, err) < 0)
 		return -1;
 	/* Nothing writes to a checkpoint, so its box may go on running. */
 	if (!state.label && request->force && session_need_idle(session, other, "new", true, err) < 0)

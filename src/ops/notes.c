@@ -8,6 +8,8 @@
 #include "box/fs.h"
 #include "shared.h"
 
+#define COMMENTS "comments"
+
 /* One of a box's files of notes: a JSON array, under a lock of its own. */
 struct notes {
 	struct box *box; /* not locked */
@@ -172,7 +174,7 @@ int op_comments(struct session *session, const struct comments_request *request,
 {
 	cleanup_notes struct notes notes = { .lock = -1 };
 
-	if (notes_open(session, request->box, request->box_id, "comments", &notes, err) < 0 ||
+	if (notes_open(session, request->box, request->box_id, COMMENTS, &notes, err) < 0 ||
 	    (request->add && add(notes.items, request->add, err) < 0) ||
 	    (request->add && session_take_over(session, notes.box, err) < 0) ||
 	    (request->edit && edit(notes.items, request->edit, request->text, err) < 0) ||
@@ -186,6 +188,20 @@ int op_comments(struct session *session, const struct comments_request *request,
 				     : -1;
 	result->comments = json_incref(notes.items);
 	return 0;
+}
+
+size_t comments_unsent(const struct box *box)
+{
+	cleanup_free char *path = path_join(box->dir, COMMENTS);
+
+	if (!fs_exists(path))
+		return 0;
+	cleanup_json json_t *comments = json_load_file(path, 0, NULL);
+	size_t count = !json_is_array(comments);
+
+	for (size_t i = 0; i < json_array_size(comments); i++)
+		count += !*field(json_array_get(comments, i), "sent");
+	return count;
 }
 
 void comments_result_free(struct comments_result *result)

@@ -22,6 +22,8 @@ int session_work_in(struct session *session, const char *name, enum lock_mode mo
 
 /* For an operation that gets at a box in another way than those: whether a client may use it. */
 int session_admit(const struct session *session, const struct box *box, struct error *err);
+/* Whether it may fork the box, and so get its options. */
+int session_admit_fork(const struct session *session, const struct box *box, struct error *err);
 /* Whether it may destroy the box by force. */
 int session_admit_loss(const struct session *session, const struct box *box, struct error *err);
 /* Makes a box that is about to be recorded the client's own, if there is a client. */

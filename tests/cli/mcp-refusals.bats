@@ -118,6 +118,8 @@ shown() {
 		[[ $request != fork* ]] || call destroy '"box":"copy","force":true'
 	done
 	has "$(box diff fix)" '+by the user'
+	box set fix --env GRANTED=since
+	refused "the user has changed what 'fix' may touch" fork '"box":"copy","from":"fix@saved"'
 }
 
 @test "each way of working in a box takes it over, and looking at it, setting it up or landing it does not" {

@@ -188,13 +188,18 @@ setup() {
 	has "$(as_client box_destroy '{"box":"fix","force":true}')" 'the user has worked'
 }
 
-@test "comments that cannot be sent are kept" {
-	thorough
+@test "comments that cannot be sent are kept, and box destroy counts them as work" {
 	try fix 'echo x >>a.txt'
 	review fix
 	ids=$(ask comment '{file: id("a.txt"), side: "new", line: 21, text: "Why?"}' '[.comments[].id]')
 	has "$(refusal send_comments "{\"box\": \"fix\", \"ids\": $ids}")" 'the comments are kept'
 	equal "$(result comments '{"box": "fix"}' '[.comments[] | .text, .sent]')" '["Why?",null]'
+	box apply -y fix
+	has "$(box destroy --landed 2>&1)" 'has 1 unsent comment'
+	run -1 box destroy fix
+	has "$output" "'box ui fix'"
+	result delete_comments "{\"box\": \"fix\", \"ids\": $ids}"
+	box destroy fix
 }
 
 @test "what was read counts as a review, for the command line too, and what was not is asked about" {

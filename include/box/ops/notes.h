@@ -48,3 +48,6 @@ struct viewed_request {
 /* `viewed` gets all that are, sorted. Past MOST_VIEWED, the oldest are forgotten. */
 int op_viewed(struct session *session, const struct viewed_request *request, struct strv *viewed,
 	      struct error *err);
+
+/* How many of the box's comments the agent has not had. A file of them that cannot be read counts as one. */
+size_t comments_unsent(const struct box *box);

@@ -625,7 +625,8 @@ may be repeated.
 *--root*
 	Make the system's directories copy-on-write too, and let *sudo* work in
 	the box. Commands still start as you. What is installed lasts until *box
-	reset*, is part of checkpoints and forks, and never reaches the host. It
+	reset*, is part of checkpoints and forks, and never reaches the host.
+	Where the host has podman, *podman* and *docker* work in the box. It
 	needs *newuidmap*(1), and 65536 ids for you in _/etc/subuid_ and
 	_/etc/subgid_.
 

@@ -36,6 +36,7 @@ closed_work() {
 }
 
 @test "checkpoints and forks keep owners, live or not, and a revert, a sync and a reset get past them" {
+	only_in_full_run
 	new_box --root
 	closed_work
 	owners='stat -c %u:%a a.txt data data/table /opt/file /opt/link | xargs'
@@ -62,6 +63,7 @@ closed_work() {
 }
 
 @test "a commit in the system is work, which a destroy does not drop unasked" {
+	only_in_full_run
 	new_box --root
 	as_root b "export HOME=$HOME; for dir in /opt/own /var/cache/own; do
 		git init -q \$dir; git -C \$dir commit -q --allow-empty -m Own; chmod 700 \$dir; done"

@@ -15,7 +15,7 @@ setup() {
 	needs_root_boxes
 }
 
-# For what another test covers in part, and that takes seconds.
+# For a test that takes seconds.
 only_in_full_run() {
 	[[ ${BOX_TEST_ALL-} ]] || skip 'runs with BOX_TEST_ALL, as in make test-root'
 }

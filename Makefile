@@ -10,7 +10,7 @@ TEST_PACKAGES := bats parallel libcmocka-dev clang clang-format clang-tidy libcl
 	attr btrfs-progs bubblewrap cargo curl fish gdb git-lfs gnupg hyperfine inotify-tools iproute2 jq keyutils less \
 	openssh-client openssl procps rsync python3 python3-venv socat sqlite3 strace time tmux uidmap zsh zstd
 
-CONTAINER_PACKAGES := aardvark-dns busybox-static crun docker-compose iptables netavark podman slirp4netns uidmap
+CONTAINER_PACKAGES := aardvark-dns busybox-static crun docker-compose iptables netavark podman runc slirp4netns uidmap
 KERNEL_PACKAGES := btrfs-progs busybox-static cpio e2fsprogs fakeroot kmod mmdebstrap qemu-system-x86 xfsprogs xz-utils
 
 LIGHT_LIBS := sqlite3 mount uuid libseccomp inih jansson

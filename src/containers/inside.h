@@ -5,6 +5,7 @@
 #include "box/containers.h"
 
 #define SETTINGS CONTAINERS_DIR "/containers.conf"
+#define RUNC_SETTINGS CONTAINERS_DIR "/runc.conf"
 #define STORAGE_SETTINGS CONTAINERS_DIR "/storage.conf"
 #define SLIRP_SETTINGS CONTAINERS_DIR "/slirp4netns.conf"
 #define DOCKER_SOCKET "/run/docker.sock"

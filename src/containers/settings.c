@@ -17,22 +17,25 @@
 	"{\"version\": \"1.0.0\", \"stages\": [\"" stage "\"], \"when\": {\"always\": true},\n" \
 	" \"hook\": {\"path\": \"" CONTAINERS_PROGRAM "\", \"args\": [\"box-containers\", \"" verb "\"]}}\n"
 
+#define SETTINGS_WITH(cgroups) \
+	"[containers]\n" \
+	"# A box has no cgroup to hand out, no keyring and no journal.\n" cgroups "\n" \
+	"keyring = false\n" \
+	"log_driver = \"k8s-file\"\n" \
+	"# The gateway's proxy is on the box's loopback. A container reaches the gateway without it.\n" \
+	"http_proxy = false\n" \
+	"[engine]\n" \
+	"cgroup_manager = \"cgroupfs\"\n" \
+	"events_logger = \"file\"\n" \
+	"hooks_dir = [\"" HOOKS "\"]\n" \
+	"[network]\n" \
+	"network_backend = \"netavark\"\n" \
+	"network_config_dir = \"" CONTAINERS_STORAGE "/networks\"\n"
+
 const struct containers_file containers_files[] = {
-	{ SETTINGS,
-	  "[containers]\n"
-	  "# A box has no cgroup to hand out, no keyring and no journal.\n"
-	  "cgroups = \"disabled\"\n"
-	  "keyring = false\n"
-	  "log_driver = \"k8s-file\"\n"
-	  "# The gateway's proxy is on the box's loopback. A container reaches the gateway without it.\n"
-	  "http_proxy = false\n"
-	  "[engine]\n"
-	  "cgroup_manager = \"cgroupfs\"\n"
-	  "events_logger = \"file\"\n"
-	  "hooks_dir = [\"" HOOKS "\"]\n"
-	  "[network]\n"
-	  "network_backend = \"netavark\"\n"
-	  "network_config_dir = \"" CONTAINERS_STORAGE "/networks\"\n" },
+	{ SETTINGS, SETTINGS_WITH("cgroups = \"disabled\"") },
+	/* runc cannot be told that, but does without a cgroup as long as no limit is asked for. */
+	{ RUNC_SETTINGS, SETTINGS_WITH("pids_limit = 0") },
 	{ SLIRP_SETTINGS, "[network]\n"
 			  "default_rootless_network_cmd = \"slirp4netns\"\n" },
 	{ STORAGE_SETTINGS, "[storage]\n"
@@ -118,7 +121,7 @@ int settings_adopt(struct error *err)
 	/* Under 'podman unshare', that has been done. */
 	if (!getenv("_CONTAINERS_USERNS_CONFIGURED") && enter_session(err) < 0)
 		return -1;
-	cleanup_free char *slirp = needs_find("slirp4netns");
+	cleanup_free char *slirp = needs_find("slirp4netns"), *crun = needs_find("crun");
 
 	setenv("PATH", USUAL_PATH, false);
 	array_each (variable, defaults, COUNT(defaults)) {
@@ -126,6 +129,8 @@ int settings_adopt(struct error *err)
 
 		setenv(name, *variable + strlen(name) + 1, false);
 	}
+	if (!crun && str_equal(getenv("CONTAINERS_CONF"), SETTINGS))
+		setenv("CONTAINERS_CONF", RUNC_SETTINGS, true);
 	/* Podman 5 would take pasta, older versions of which want a route to copy. A box has none. */
 	if (slirp)
 		setenv("CONTAINERS_CONF_OVERRIDE", SLIRP_SETTINGS, false);

@@ -202,6 +202,20 @@ write_compose_file() {
 	done
 }
 
+@test "runc does instead of crun" {
+	write_compose_file
+	box new -q --no-run --root b
+	box run b -- sudo rm /usr/bin/crun
+	box run b -- docker build -q -t app image
+	equal "$(box run -q b -- podman info --format '{{.Host.OCIRuntime.Name}}')" runc
+	equal "$(contained b 'wget -qO- site.test')" 'hello from the outside'
+	equal "$(contained b 'id -u' --privileged)" 0
+	keep_live b
+	box run b -- docker compose up -d
+	eventually box run -q b -- curl -fs 127.0.0.1:8080
+	box run b -- docker compose down
+}
+
 @test "a box says what it lacks for containers" {
 	equal "$(box doctor --json | jq '.features[] | select(.name == "containers").available')" true
 	box new -q --no-run --root b

@@ -106,14 +106,17 @@ int ledger_baseline(struct store *store, const char *root, struct ledger_rows *r
 	return load_rows(store, "baseline", root, rows, err);
 }
 
+/* What is there already is not written, so that a second look at the same work waits for no disk. */
 static int write_review(struct store *store, const char *root, const char *branch,
 			const struct ledger_rows *rows, struct error *err)
 {
 	array_each (row, rows->items, rows->count)
-		if (sql_run(store, err, "INSERT OR REPLACE INTO reviewed VALUES (?, ?, ?, ?)", "ssis", root,
-			    row->path, (int)row->version.mode, version_id(&row->version).text) < 0)
+		if (sql_run(store, err,
+			    "INSERT INTO reviewed VALUES (?1, ?2, ?3, ?4) ON CONFLICT (root, path)"
+			    " DO UPDATE SET mode = ?3, id = ?4 WHERE mode != ?3 OR id != ?4",
+			    "ssis", root, row->path, (int)row->version.mode, version_id(&row->version).text) < 0)
 			return -1;
-	return sql_run(store, err, "UPDATE root SET reviewed_branch = ? WHERE id = ?", "ss", branch, root);
+	return sql_run(store, err, "UPDATE root SET reviewed_branch = ?1 WHERE id = ?2 AND reviewed_branch IS NOT ?1", "ss", branch, root);
 }
 
 int ledger_add_review(struct store *store, const char *root, const char *branch,

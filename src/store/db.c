@@ -4,6 +4,8 @@
 #include <stdio.h>
 #include <string.h>
 
+#include "statements.h"
+
 #define PATIENCE_MS (10 * 60 * 1000)
 #define BRIEF_PATIENCE_MS 500
 
@@ -58,6 +60,7 @@ int db_open_copy(struct db *side, struct db *from, struct error *err)
 
 void db_close(struct db *db)
 {
+	statements_drop(db->handle);
 	sqlite3_close_v2(mem_take(&db->handle));
 	mem_free_pointer(&db->side_file);
 }
@@ -74,7 +77,7 @@ static sqlite3_stmt *prepare(struct db *db, struct error *err, const char *sql, 
 
 	if (!db)
 		return NULL;
-	int code = sqlite3_prepare_v2(db->handle, sql, -1, &query, NULL);
+	int code = statement_take(db->handle, sql, &query);
 
 	for (int i = 0; code == SQLITE_OK && types[i]; i++) {
 		if (types[i] == 'i') {
@@ -91,7 +94,7 @@ static sqlite3_stmt *prepare(struct db *db, struct error *err, const char *sql, 
 	if (code == SQLITE_OK)
 		return query;
 	db_error(db, err);
-	sqlite3_finalize(query);
+	statement_give_back(query);
 	return NULL;
 }
 
@@ -150,7 +153,7 @@ int db_insert_rows(struct db *from, sqlite3_stmt *rows, struct db *to, const cha
 		   struct error *err)
 {
 	cleanup_buf struct buf sql = { 0 };
-	int columns = sqlite3_column_count(rows), more = db_next(from, rows, err);
+	int more = db_next(from, rows, err), columns = sqlite3_column_count(rows);
 
 	if (more <= 0)
 		return more;
@@ -186,7 +189,7 @@ int db_texts(struct db *db, struct strv *texts, struct error *err, const char *s
 
 void sql_finish(sqlite3_stmt **query)
 {
-	sqlite3_finalize(*query);
+	statement_give_back(*query);
 	*query = NULL;
 }
 

@@ -14,10 +14,30 @@ struct git_call {
 	struct buf *output; /* or NULL */
 	int lock; /* see proc.keep_fd */
 	bool may_say_no; /* status 1 is an answer, not a failure */
+	bool has_own_files; /* its work tree is a scratch one, made from a snapshot */
 };
 
 /* Returns 0, 1 under `may_say_no`, or -1 with git's own words. */
 int git_run(const struct git_call *call, struct error *err);
+/*
+ * How many runs so far have been cut off, or may have read the project's files or index. While this stands
+ * still, git's answers have come from refs, objects and settings alone.
+ */
+unsigned long git_fleeting_answers(void);
+/* Whether the text of a config could name a file of ignore rules or attributes, or a config that does. */
+bool git_config_may_name_rules(const char *text);
+/*
+ * For a command that only shows: until the variable that takes the result goes out of scope, the same
+ * question about refs or settings is put to git only once.
+ */
+bool git_hold_answers(void);
+void git_let_answers_go(const bool *holding);
+#define cleanup_held_answers CLEANUP(git_let_answers_go) __attribute__((unused))
+/* Appends the scope, the origin and "KEY\nVALUE" of each setting, as fields. With no `file`, of every scope.
+ */
+int git_list_settings(const char *dir, const char *file, struct buf *listing, struct error *err);
+/* The last value of a key among such fields, or NULL. */
+const char *git_setting(const struct buf *listing, const char *key);
 /* Starts a git that answers line by line. The call's input and output are not used. */
 int git_start(const struct git_call *call, struct proc_partner *git, struct error *err);
 /* Adds a path in the quotes in which git reads any bytes, in a list or a line. */

@@ -21,6 +21,8 @@ struct ledger_rows {
 };
 #define cleanup_rows CLEANUP(ledger_rows_free)
 const struct ledger_row *ledger_rows_find(const struct ledger_rows *rows, const char *path);
+/* Whether a file is at `dir` or below it. */
+bool ledger_rows_have_below(const struct ledger_rows *rows, const char *dir);
 /* Moves the rows of `newer` in, in place of those for the same paths. */
 void ledger_rows_update(struct ledger_rows *rows, struct ledger_rows *newer);
 void ledger_rows_free(struct ledger_rows *rows);
@@ -28,6 +30,8 @@ void ledger_rows_free(struct ledger_rows *rows);
 /* The private object store: file contents by their git id. */
 int ledger_put_blob(struct store *store, const struct version *version, const void *data, size_t length,
 		    struct error *err);
+/* False too if the database cannot tell. */
+bool ledger_has_blob(struct store *store, const struct version *version);
 int ledger_get_blob(struct store *store, const struct version *version, struct buf *out, struct error *err);
 
 /* What format 1 had recorded as landed with no landing to show for it. A review starts from this. */

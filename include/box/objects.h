@@ -26,6 +26,8 @@ int objects_hash(const struct objects *objects, git_object_t type, const void *d
 		 struct oid *id, struct error *err);
 int objects_put(struct objects *objects, git_object_t type, const void *data, size_t length, struct oid *id,
 		struct error *err);
+/* The same for a blob that is the user's own, and so needs no search for an attack on SHA-1. */
+int objects_put_users(struct objects *objects, const struct buf *content, struct oid *id, struct error *err);
 /* Whether it was put here. */
 bool objects_is_private(const struct objects *objects, const struct oid *id);
 /* Here or in a directory that was added. */

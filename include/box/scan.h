@@ -24,6 +24,7 @@ struct scan {
 	const char *branch; /* "refs/heads/...": where the work is to land, in place of the checkout */
 	bool logs_all; /* scan_load_commits makes files that came and went viewable */
 	bool keeps_files; /* for what carries files elsewhere: one that a commit untracks is no deletion */
+	bool remembers; /* for what only shows: an idle box's git is not asked the same thing twice */
 
 	struct landed_list landings; /* those whose commits the project has */
 	char *tip_branch; /* that the box was on at the set's tip */
@@ -42,6 +43,7 @@ struct scan {
 	uint64_t bytes_read;
 	bool git_touched, compares_boxes, owns_pulled;
 	bool refs_written; /* so that there may be commits that its HEAD does not lead to */
+	bool is_fleeting; /* it rests on more than the box, and the project's refs, objects and settings */
 	bool excludes_written; /* info/exclude */
 };
 #define cleanup_scan CLEANUP(scan_close)

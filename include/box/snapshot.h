@@ -59,14 +59,19 @@ int sweep_and_wait(struct store *store, struct error *err);
 /* The bytes of the files in a snapshot, by its manifests. */
 uint64_t snapshot_size(const struct store *store, const struct tree *tree);
 
+#define STACK_MOST_LAYERS 4
+
 /* Trusted layers, top first, read as overlayfs would merge them. */
 struct stack {
-	int layers[4];
+	int layers[STACK_MOST_LAYERS];
 	size_t count;
+	struct stack_place *place; /* see stack_freeze */
 };
 #define cleanup_stack CLEANUP(stack_close)
 
 int stack_open(struct stack *stack, const struct strv *dirs, struct error *err);
+/* For layers that nothing changes, read on one thread: the directory that was last looked in stays open. */
+void stack_freeze(struct stack *stack);
 void stack_close(struct stack *stack);
 /* The descriptor of the layer that has `path`; or -1, with errno ENOENT if none has. */
 int stack_find(const struct stack *stack, const char *path, struct stat *st);

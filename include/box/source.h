@@ -18,6 +18,8 @@ void source_close(struct source **source);
 int source_add_dir(struct source *source, const char *dir, struct error *err);
 /* GIT_OBJECT_INVALID if the object is not to be had. */
 git_object_t source_type(struct source *source, const struct oid *id);
+/* Quick for one that is absent, as it does not look for packs that are newer than the source. */
+bool source_had(struct source *source, const struct oid *id);
 /* Appends the object's bytes. */
 int source_read(struct source *source, const struct oid *id, git_object_t *type, struct buf *out,
 		struct error *err);

@@ -76,6 +76,8 @@ struct box {
 	char *name, *project;
 	char *dir; /* $BOX_HOME/boxes/ID */
 	int64_t created;
+	int revision; /* as it was loaded; it grows with every change to the box's rows. 0 if it has no
+			 record. */
 	struct options options;
 	struct state state;
 	int lock; /* -1 unless locked */
@@ -115,6 +117,7 @@ char *box_root_dir(const struct box *box, const struct root *root);
 #define ROOTS_DIR "roots"
 #define SUBMODULES_DIR "submodules" /* the same for submodules, which keep no work there */
 #define ROOT_TRACKED_FILE "tracked"
+#define ROOT_LISTING_FILE "listing"
 #define ROOT_PATH_FILE "path" /* a further root's place on the host, for a repair without a record */
 /* With a new id and home, no state yet, and not recorded. */
 struct box *box_new(const struct store *store, const char *name, const char *project);

@@ -121,11 +121,14 @@ static int read_after(struct scan *scan, struct change *change, struct buf *cont
 	return change->gone ? 0 : -1;
 }
 
-static int keep(struct scan *scan, struct version *version, const struct buf *content, struct error *err)
+static int keep(struct scan *scan, struct version *version, const struct buf *content, bool is_users,
+		struct error *err)
 {
 	scan->bytes_read += content->length;
 	if (!version->mode)
 		return 0;
+	if (is_users)
+		return objects_put_users(scan->set.objects, content, &version->id, err);
 	return objects_put(scan->set.objects, GIT_OBJECT_BLOB, content->data, content->length, &version->id,
 			   err);
 }
@@ -162,7 +165,8 @@ int scan_load(struct scan *scan, struct change *change, struct error *err)
 		return 0;
 	}
 	if (read_before(scan, change, &before, err) < 0 || read_after(scan, change, &after, err) < 0 ||
-	    keep(scan, &change->before, &before, err) < 0 || keep(scan, &change->after, &after, err) < 0)
+	    keep(scan, &change->before, &before, !change->in_baseline, err) < 0 ||
+	    keep(scan, &change->after, &after, false, err) < 0)
 		return -1;
 	change->loaded = true;
 	judge_loaded(scan, change, &before, &after);

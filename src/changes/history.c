@@ -1,11 +1,15 @@
 /* Asks the box's git what it tracks and has committed. */
 #include <errno.h>
+#include <stdlib.h>
 #include <string.h>
 
+#include "box/fingerprint.h"
 #include "box/fs.h"
 #include "lineage.h"
 
 #define LARGEST_LISTING (200 * 1000 * 1000)
+/* Past this many written paths, to see that none has changed takes longer than to ask again. */
+#define MOST_PATHS_WATCHED 20000
 
 /*
  * Its arguments: the snapshot's commit, the most commits, and the revision and stash to list in place of
@@ -37,8 +41,60 @@ static const char listing_script[] =
 	"fi\n"
 	"printf '\\001end\\0'\n";
 
+struct listing {
+	struct buf text;
+	bool answered;
+	char *file, *key; /* under which it is still to be remembered */
+};
+
+static void listing_free(struct listing *listing)
+{
+	buf_free(&listing->text);
+	free(listing->file);
+	free(listing->key);
+}
+
+/* The box's git sees only the box, so the same question gets the same answer until that is written to. */
+static char *key_of(const struct scan *scan, const char *const *argv, const struct buf *input)
+{
+	cleanup_fingerprint struct fingerprint print = { 0 };
+
+	if (!scan->remembers || scan->compares_boxes || scan->root != scan->box->state.roots ||
+	    scan->upper.count > MOST_PATHS_WATCHED)
+		return NULL;
+	for (; *argv; argv++)
+		fingerprint_add_text(&print, *argv);
+	fingerprint_add_text(&print, buf_text(input));
+	array_each (tree, scan->trees.items, scan->trees.count)
+		strv_each (lower, &tree->lowers)
+			fingerprint_add_text(&print, *lower);
+	fingerprint_add_programs(&print);
+	fingerprint_add_box(&print, scan->box);
+	return fingerprint_key(&print);
+}
+
+static int recall_or_ask(const struct scan *scan, const char *const *argv, const struct buf *input,
+			 struct listing *listing, struct error *err)
+{
+	cleanup_free char *key = key_of(scan, argv, input), *dir = box_root_dir(scan->box, scan->root);
+	cleanup_close int output = -1;
+
+	listing->file = path_join(dir, ROOT_LISTING_FILE);
+	listing->answered = memo_read(listing->file, key, &listing->text);
+	if (listing->answered)
+		return 0;
+	listing->key = mem_take(&key);
+	if (history_ask(scan, argv, input, LARGEST_LISTING, &output, err) < 0)
+		return -1;
+	listing->answered = output >= 0;
+	if (listing->answered && fs_read_all(output, SIZE_MAX, &listing->text) < 0)
+		return error_sys(err, "cannot read a temporary file");
+	return 0;
+}
+
 /* A stash is reviewed as uncommitted work on the commit that it was made on. */
-static int ask_for_listing(struct scan *scan, const struct known *known, int *output, struct error *err)
+static int ask_for_listing(struct scan *scan, const struct known *known, struct listing *listing,
+			   struct error *err)
 {
 	const char *snapshot = scan->root->head, *tip = scan->set.tip,
 		   *ref = scan->set.ref ? scan->set.ref : "";
@@ -56,10 +112,10 @@ static int ask_for_listing(struct scan *scan, const struct known *known, int *ou
 			buf_printf(&more, "%s\n", landing->commits.items[landing->commits.count - 1]);
 	strv_each (id, &known->ids)
 		buf_printf(&more, "^%s\n", *id);
-	return history_ask(scan,
-			   GIT_ARGS("sh", "-c", listing_script, "sh", snapshot ? snapshot : "", most,
-				    revision, is_stash ? ref : ""),
-			   &more, LARGEST_LISTING, output, err);
+	return recall_or_ask(scan,
+			     GIT_ARGS("sh", "-c", listing_script, "sh", snapshot ? snapshot : "", most,
+				      revision, is_stash ? ref : ""),
+			     &more, listing, err);
 }
 
 static int refuse_ref(const struct scan *scan, struct error *err)
@@ -75,8 +131,7 @@ int history_read(struct scan *scan, struct error *err)
 	struct history *history = &scan->set.history;
 	const char *ref = scan->set.ref;
 	cleanup_known struct known known = { 0 };
-	cleanup_buf struct buf text = { 0 };
-	cleanup_close int output = -1;
+	CLEANUP(listing_free) struct listing listing = { 0 };
 
 	if (ref && (!root->git_dir || !*ref || *ref == '-' || *ref == '^' || strstr(ref, "..")))
 		return refuse_ref(scan, err);
@@ -87,16 +142,16 @@ int history_read(struct scan *scan, struct error *err)
 	}
 	if (!scan->compares_boxes)
 		known_read(scan, &known);
-	if (ask_for_listing(scan, &known, &output, err) < 0 || (output < 0 && ref))
+	if (ask_for_listing(scan, &known, &listing, err) < 0 || (!listing.answered && ref))
 		return -1;
-	if (output < 0) {
+	if (!listing.answered) {
 		history->unreadable = true;
 		history->trouble = xformat("its git repository cannot be read (%s)", err->message);
 		return 0;
 	}
-	if (fs_read_all(output, SIZE_MAX, &text) < 0)
-		return error_sys(err, "cannot read a temporary file");
-	history_parse(history, scan->set.objects, &text);
+	history_parse(history, scan->set.objects, &listing.text);
+	if (!history->trouble)
+		memo_write(listing.file, listing.key, &listing.text);
 	if (ref && !history->head)
 		return refuse_ref(scan, err);
 	cleanup_free char *dir = path_join(root->common_dir, "objects");

@@ -74,6 +74,7 @@ static int ask(struct shadow *shadow, const char *const *args, const struct buf 
 
 	/* Included, so that core.excludesFile counts and the repository's format does not. */
 	read_rules(&shadow->git, config_path, &config);
+	shadow->scan->is_fleeting |= git_config_may_name_rules(buf_text(&config));
 	buf_puts(&head, "ref: refs/heads/main\n");
 	buf_puts(&include, "[include]\npath = theirs\n[core]\nbare = false\nsparseCheckout = false\n");
 	if (put(shadow, ".git/HEAD", &head, err) < 0 || put(shadow, ".git/config", &include, err) < 0 ||
@@ -87,7 +88,8 @@ static int ask(struct shadow *shadow, const char *const *args, const struct buf 
 					   .env = &env,
 					   .input = input,
 					   .output = output,
-					   .may_say_no = true },
+					   .may_say_no = true,
+					   .has_own_files = true },
 		       err);
 }
 

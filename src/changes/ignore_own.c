@@ -72,6 +72,7 @@ int ignore_judge_own(struct scan *scan, struct error *err)
 	/* With no answer the files stay untracked: they are held, shown under -u, and count as work. */
 	if (answer >= 0 && fs_read_all(answer, SIZE_MAX, &output) < 0)
 		return error_sys(err, "cannot read a temporary file");
+	scan->is_fleeting |= answer < 0;
 	ignore_read_answer(&output, &ignored);
 	strv_each (dir, &dirs)
 		if (is_cache(scan, &ignored, *dir))

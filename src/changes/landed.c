@@ -212,6 +212,9 @@ int landed_load(struct scan *scan, struct error *err)
 	find_gone(scan, &list, false, &gone);
 	find_gone(scan, &list, true, &gone_aside);
 	array_each (landed, list.items, list.count) {
+		/* Where no commit vouches for it, the project's files or other boxes' landings decide. */
+		scan->is_fleeting |= landed->proof != PROOF_COMMIT || !landed->head || !landed->ref ||
+				     gone.count || gone_aside.count;
 		if (!may_count(scan, landed))
 			continue;
 		if (landed->proof == PROOF_BOX && confirm_in_box(scan, landed, err) < 0)

@@ -113,12 +113,13 @@ static void add_untouched(struct scan *scan, const struct ledger_rows *index)
 
 static bool project_ignores_modes(const struct scan *scan)
 {
-	cleanup_free char *value = NULL;
-	struct error ignored;
+	cleanup_buf struct buf listing = { 0 };
+	int trusts_modes;
 
-	git_optional_line(root_path(scan->root), GIT_ARGS("config", "--type=bool", "core.fileMode"), &value,
-			  &ignored);
-	return str_equal(value, "false");
+	git_list_settings(root_path(scan->root), NULL, &listing, &(struct error){ 0 });
+	const char *value = git_setting(&listing, "core.filemode");
+
+	return value && git_config_parse_bool(&trusts_modes, value) == 0 && !trusts_modes;
 }
 
 int modes_from_index(struct scan *scan, struct error *err)

@@ -43,12 +43,7 @@ static bool is_bare_repository(const struct scan *scan, const char *dir)
 
 static bool was_never_there(const struct scan *scan, const char *dir)
 {
-	if (tracked_has_below(&scan->tracked, dir))
-		return false;
-	array_each (row, scan->set.baseline.items, scan->set.baseline.count)
-		if (row->version.mode && path_below(row->path, dir))
-			return false;
-	return true;
+	return !tracked_has_below(&scan->tracked, dir) && !ledger_rows_have_below(&scan->set.baseline, dir);
 }
 
 static void judge_dir(const struct scan *scan, const char *dir, struct facts *facts)

@@ -37,6 +37,7 @@ int scan_attach(struct scan *scan, struct store *store, const struct box *box, c
 	    upper_open(&scan->upper, project->upper, path_is_git_objects, err) < 0 ||
 	    workspace_root_tracked(box, root, &scan->tracked, err) < 0)
 		return -1;
+	stack_freeze(&scan->snapshot);
 	scan->upper.covered = workspace_is_covered(&scan->trees, project);
 	return open_objects(scan, err);
 }

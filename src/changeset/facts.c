@@ -44,6 +44,14 @@ bool content_has_new_markers(const struct buf *before, const struct buf *after)
 	       count_lines_starting(after, ">>>>>>> ");
 }
 
+static bool is_ascii_word(const char *bytes)
+{
+	uint64_t word;
+
+	memcpy(&word, bytes, sizeof(word));
+	return !(word & 0x8080808080808080U);
+}
+
 static size_t count_invisibles(const struct buf *content)
 {
 	size_t count = 0;
@@ -51,6 +59,8 @@ static size_t count_invisibles(const struct buf *content)
 	for (size_t at = 0; at < content->length; at++) {
 		uint32_t point;
 
+		while (at + sizeof(uint64_t) < content->length && is_ascii_word(content->data + at))
+			at += sizeof(uint64_t);
 		/* A byte-order mark belongs at the start. */
 		if ((unsigned char)content->data[at] >= 0xc0 &&
 		    utf8_decode(content->data + at, content->length - at, &point))

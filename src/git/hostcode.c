@@ -177,23 +177,12 @@ static void note_entry(struct code_search *search, const char *file, const char 
 static int read_config(struct code_search *search, const char *file, struct error *err)
 {
 	cleanup_buf struct buf listing = { 0 };
-	cleanup_strv struct strv which = { 0 }, env = { 0 };
 	cleanup_free char *previous = NULL;
 	const char *scope, *origin, *entry;
 	bool has_hooks = false;
 	size_t at = 0;
 
-	if (file)
-		strv_addf(&which, "--file=%s", file);
-	/* With this set, `git config` alone would read another file than the rest of git. */
-	strv_add(&env, "GIT_CONFIG");
-	if (git_run(&(struct git_call){ .dir = search->work_tree,
-					.args = GIT_ARGS("config", "--list", "--includes", "--show-scope",
-							 "--show-origin", "-z"),
-					.more_args = &which,
-					.env = &env,
-					.output = &listing },
-		    err) < 0)
+	if (git_list_settings(search->work_tree, file, &listing, err) < 0)
 		return -1;
 	while ((scope = buf_next_field(&listing, &at)) && (origin = buf_next_field(&listing, &at)) &&
 	       (entry = buf_next_field(&listing, &at))) {

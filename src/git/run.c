@@ -3,6 +3,7 @@
 
 #include "box/git.h"
 #include "box/proc.h"
+#include "held.h"
 
 void git_unset_environment(struct strv *env)
 {
@@ -111,8 +112,33 @@ static int switch_off_scripts(const struct git_call *call, struct strv *argv, st
 	return 0;
 }
 
+static _Atomic unsigned long fleeting_answers;
+
+unsigned long git_fleeting_answers(void)
+{
+	return fleeting_answers;
+}
+
+static bool reads_no_files(const struct git_call *call)
+{
+	static const char *const commands[] = { "cat-file",   "config",	  "log",
+						"merge-base", "rev-list", "rev-parse" };
+
+	array_each (known, commands, COUNT(commands))
+		if (str_equal(command_of(call), *known))
+			return true;
+	return call->has_own_files;
+}
+
+bool git_config_may_name_rules(const char *text)
+{
+	return strcasestr(text, "excludesfile") || strcasestr(text, "attributesfile") ||
+	       strcasestr(text, "include");
+}
+
 static int prepare(const struct git_call *call, struct strv *argv, struct strv *env, struct error *err)
 {
+	fleeting_answers += !reads_no_files(call);
 	strv_add(argv, git_program());
 	strv_split(argv, "-c core.fsmonitor=false -c gc.auto=0 -c maintenance.auto=false -c core.fsync=all",
 		   " ");
@@ -154,21 +180,36 @@ void git_quote_path(struct buf *out, const char *path)
 	buf_puts(out, "\"");
 }
 
+static bool may_be_held(const struct git_call *call, const struct buf *output)
+{
+	return !call->input && !output->length &&
+	       (str_equal(call->args[0], "config") || str_starts(call->args[0], "rev-"));
+}
+
 int git_run(const struct git_call *call, struct error *err)
 {
 	cleanup_strv struct strv argv = { 0 }, env = { 0 };
 	cleanup_buf struct buf errors = { 0 }, unwanted = { 0 };
+	struct buf *output = call->output ? call->output : &unwanted;
+	bool is_question = may_be_held(call, output);
 
 	if (prepare(call, &argv, &env, err) < 0)
 		return -1;
-	int status = proc_run(&(struct proc){ .argv = (const char *const *)argv.items,
-					      .env = &env,
-					      .input = call->input,
-					      .output = call->output ? call->output : &unwanted,
-					      .errors = &errors,
-					      .keep_fd = call->lock },
-			      err);
+	int status = is_question ? held_recall(&argv, &env, output, &errors) : -1;
 
+	if (status < 0) {
+		status = proc_run(&(struct proc){ .argv = (const char *const *)argv.items,
+						  .env = &env,
+						  .input = call->input,
+						  .output = output,
+						  .errors = &errors,
+						  .keep_fd = call->lock },
+				  err);
+		if (status < 0 || status > 128)
+			fleeting_answers++;
+		else if (is_question)
+			held_keep(&argv, &env, status, output, &errors);
+	}
 	if (status < 0)
 		return err->code == ENOENT ? error_hint(err, "Install git.") : -1;
 	return status == 0 || (status == 1 && call->may_say_no) ? status : report(call, status, &errors, err);

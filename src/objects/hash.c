@@ -36,16 +36,22 @@ struct oid hash_checksum(enum hash hash, const struct buf *bytes)
 	return digest(hash, bytes, NULL, 0);
 }
 
+struct oid hash_trusted(enum hash hash, git_object_t type, const void *data, size_t length)
+{
+	cleanup_buf struct buf header = { 0 };
+
+	object_header(&header, type, length);
+	return digest(hash, &header, data, length);
+}
+
 /* libgit2's SHA-1, like git's, refuses content that was made to collide. */
 int hash_object(enum hash hash, git_object_t type, const void *data, size_t length, struct oid *id,
 		struct error *err)
 {
-	cleanup_buf struct buf header = { 0 };
 	git_oid theirs;
 
 	if (hash == HASH_SHA256) {
-		object_header(&header, type, length);
-		*id = digest(hash, &header, data, length);
+		*id = hash_trusted(hash, type, data, length);
 		return 0;
 	}
 	if (git_odb_hash(&theirs, length ? data : "", length, type) < 0)

@@ -5,6 +5,8 @@
 
 /* Adds what git puts before an object's bytes, for its id and in its file. */
 void object_header(struct buf *out, git_object_t type, size_t length);
+/* The same id several times as fast, with no search for content that was made to collide. */
+struct oid hash_trusted(enum hash hash, git_object_t type, const void *data, size_t length);
 int hash_object(enum hash hash, git_object_t type, const void *data, size_t length, struct oid *id,
 		struct error *err);
 /* Of the bytes alone, as at the end of a pack. */

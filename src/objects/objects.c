@@ -190,14 +190,26 @@ int objects_hash(const struct objects *objects, git_object_t type, const void *d
 	return hash_object(objects->hash, type, data, length, id, err);
 }
 
+static int put_known(struct objects *objects, git_object_t type, const void *data, size_t length,
+		     const struct oid *id, struct error *err)
+{
+	if (keep(objects, id, data, length, type) < 0)
+		return error_sys(err, "cannot write a temporary file in %s", store_home(objects->store));
+	return 0;
+}
+
+int objects_put_users(struct objects *objects, const struct buf *content, struct oid *id, struct error *err)
+{
+	*id = hash_trusted(objects->hash, GIT_OBJECT_BLOB, content->data, content->length);
+	return put_known(objects, GIT_OBJECT_BLOB, content->data, content->length, id, err);
+}
+
 static int put_as(struct objects *objects, enum hash hash, git_object_t type, const void *data, size_t length,
 		  struct oid *id, struct error *err)
 {
 	if (hash_object(hash, type, data, length, id, err) < 0)
 		return -1;
-	if (keep(objects, id, data, length, type) < 0)
-		return error_sys(err, "cannot write a temporary file in %s", store_home(objects->store));
-	return 0;
+	return put_known(objects, type, data, length, id, err);
 }
 
 int objects_put(struct objects *objects, git_object_t type, const void *data, size_t length, struct oid *id,

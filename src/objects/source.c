@@ -177,6 +177,15 @@ git_object_t source_type(struct source *source, const struct oid *id)
 	return type;
 }
 
+bool source_had(struct source *source, const struct oid *id)
+{
+	git_odb_expand_id query = { for_libgit2(id), 2 * HASH_SHA1, GIT_OBJECT_ANY };
+
+	if (!source->odb || !may_have(source, id))
+		return source_type(source, id) != GIT_OBJECT_INVALID;
+	return git_odb_expand_ids(source->odb, &query, 1) == 0 && query.length;
+}
+
 int source_read(struct source *source, const struct oid *id, git_object_t *type, struct buf *out,
 		struct error *err)
 {

@@ -3,11 +3,13 @@
 #include <errno.h>
 #include <stdlib.h>
 
+#include "box/git.h"
 #include "box/net.h"
 #include "box/records.h"
-#include "scans.h"
+#include "box/sandbox.h"
 #include "shared.h"
 #include "summary.h"
+#include "tallies.h"
 
 struct box_summary box_summarize(struct box **box, const struct change_sets *sets)
 {
@@ -38,12 +40,14 @@ int op_list(struct session *session, const struct list_request *request, struct 
 	if (session_need_store(session, err) < 0 ||
 	    store_box_names(session->store, NULL, &result->names, err) < 0)
 		return -1;
+	cleanup_tallies struct tallies tallies = { .store = session->store };
+	cleanup_held_answers const bool holding = git_hold_answers();
+
 	result->damaged = store_check(session->store, err) < 0;
 	if (result->damaged)
 		notice_error(err);
 	array_each (name, result->names.items, request->names_only ? 0 : result->names.count) {
 		cleanup_box struct box *box = NULL;
-		cleanup_scans struct scans scans = { 0 };
 
 		if (request->only && !strv_has(request->only, *name))
 			continue;
@@ -55,11 +59,13 @@ int op_list(struct session *session, const struct list_request *request, struct 
 		}
 		if (session_admit(session, box, err) < 0)
 			continue;
-		bool reviewed = scans_as_configured(&scans, session->store, box, err) == 0;
-		CLEANUP(change_sets_free) struct change_sets sets = scans_take(&scans);
+		struct box_summary *summary = array_push(result->boxes, result->count);
 
-		*array_push(result->boxes, result->count) = box_summarize(&box, reviewed ? &sets : NULL);
+		*summary = box_summarize(&box, NULL);
+		summary->reviewed = tallies_get(&tallies, summary->box, &summary->tally);
 	}
+	if (!request->only)
+		tallies_save(&tallies);
 	return 0;
 }
 

@@ -5,9 +5,9 @@
 #include <string.h>
 
 #include "apply_job.h"
+#include "box/fingerprint.h"
 #include "box/fs.h"
 #include "box/proc.h"
-#include "box/walk.h"
 #include "shared.h"
 #include "summary.h"
 
@@ -20,32 +20,16 @@ static void mix(uint64_t *stamp, uint64_t value)
 	*stamp ^= *stamp >> 32;
 }
 
-/* A directory's times move when it is only mounted, and its names tell all that they would. */
-static void mix_file(uint64_t *stamp, const char *path, const struct stat *st)
-{
-	mix(stamp, str_hash(path));
-	mix(stamp, st->st_mode);
-	mix(stamp, st->st_ino);
-	if (S_ISDIR(st->st_mode))
-		return;
-	mix(stamp, (uint64_t)st->st_size);
-	mix(stamp, (uint64_t)st->st_ctim.tv_sec);
-	mix(stamp, (uint64_t)st->st_ctim.tv_nsec);
-}
-
 /* What cannot be read counts as unchanged. */
 static void mix_tree(uint64_t *stamp, const char *dir, const char *name, unsigned deepest)
 {
-	cleanup_free char *top = path_join(dir, name);
-	cleanup_walk struct walk walk = walk_start(AT_FDCWD, top, "", deepest, 0);
+	cleanup_fingerprint struct fingerprint print = { .without_dir_times = true };
 
-	while (walk_next(&walk)) {
-		if (walk_stat(&walk) < 0)
-			continue;
-		mix_file(stamp, walk.path, &walk.st);
-		if (S_ISDIR(walk.st.st_mode))
-			walk_enter(&walk);
-	}
+	fingerprint_add_tree(&print, dir, name, deepest);
+	print.unsure = false;
+	cleanup_free char *key = fingerprint_key(&print);
+
+	mix(stamp, str_hash(key));
 }
 
 static uint64_t stamp_files(const struct box *box)

@@ -47,7 +47,7 @@ int op_review(struct session *session, const struct review_request *request, str
 	    (against && lock_other(session, other, &other_box, err) < 0))
 		return -1;
 	array_each (one, scans.items, scans.count)
-		one->scan.logs_all = true;
+		one->scan.logs_all = one->scan.remembers = true;
 	if ((compares ? scans_open_against(&scans, session->store, box, other, err)
 		      : scans_open(&scans, session->store, box, err)) < 0 ||
 	    (request->turn && turn_narrow(&scans, session->store, box, other, err) < 0))

@@ -1,11 +1,56 @@
 #include <errno.h>
 #include <fcntl.h>
 #include <limits.h>
+#include <stdlib.h>
 #include <string.h>
 
 #include "box/fs.h"
 #include "box/snapshot.h"
 #include "box/walk.h"
+
+/* One directory, in each layer that has been asked for it. */
+struct stack_place {
+	char *dir;
+	int fds[STACK_MOST_LAYERS],
+		codes[STACK_MOST_LAYERS]; /* -1 with the errno, where it cannot be opened */
+	size_t asked;
+};
+
+static void place_leave(struct stack_place *place)
+{
+	mem_free_pointer(&place->dir);
+	while (place->asked)
+		fd_close(&place->fds[--place->asked]);
+}
+
+/* As fs_stat_beneath. The layers are asked in their order. */
+static int stat_in_layer(const struct stack *stack, size_t layer, const char *path, struct stat *st)
+{
+	struct stack_place *place = stack->place;
+	const char *name = path_base(path);
+	size_t length = (size_t)(name - path);
+
+	if (!place || !*name || str_equal(name, "..") || strlen(path) >= PATH_MAX)
+		return fs_stat_beneath(stack->layers[layer], path, st);
+	if (!place->dir || strncmp(place->dir, path, length) != 0 || place->dir[length]) {
+		place_leave(place);
+		place->dir = xstrndup(path, length);
+	}
+	if (layer == place->asked) {
+		place->fds[layer] =
+			fs_open_beneath(stack->layers[layer], place->dir, O_PATH | O_DIRECTORY, 0);
+		place->codes[place->asked++] = errno;
+	}
+	if (place->fds[layer] < 0 && !fs_is_absent(place->codes[layer]))
+		return fs_stat_beneath(stack->layers[layer], path, st);
+	errno = place->codes[layer];
+	return place->fds[layer] < 0 ? -1 : fstatat(place->fds[layer], name, st, AT_SYMLINK_NOFOLLOW);
+}
+
+void stack_freeze(struct stack *stack)
+{
+	stack->place = xcalloc(1, sizeof(*stack->place));
+}
 
 int stack_open(struct stack *stack, const struct strv *dirs, struct error *err)
 {
@@ -21,6 +66,9 @@ int stack_open(struct stack *stack, const struct strv *dirs, struct error *err)
 
 void stack_close(struct stack *stack)
 {
+	if (stack->place)
+		place_leave(stack->place);
+	mem_free_pointer(&stack->place);
 	while (stack->count)
 		fd_close(&stack->layers[--stack->count]);
 }
@@ -28,7 +76,7 @@ void stack_close(struct stack *stack)
 int stack_find(const struct stack *stack, const char *path, struct stat *st)
 {
 	array_each (layer, stack->layers, stack->count) {
-		if (fs_stat_beneath(*layer, path, st) == 0) {
+		if (stat_in_layer(stack, (size_t)(layer - stack->layers), path, st) == 0) {
 			if (!fs_is_whiteout(st))
 				return *layer;
 			break;

@@ -16,6 +16,26 @@ const struct ledger_row *ledger_rows_find(const struct ledger_rows *rows, const 
 	return array_find(path, rows->items, rows->count, sizeof(*rows->items), compare_row);
 }
 
+bool ledger_rows_have_below(const struct ledger_rows *rows, const char *dir)
+{
+	cleanup_free char *prefix = xformat("%s/", dir);
+	const struct ledger_row *itself = ledger_rows_find(rows, dir);
+	size_t low = 0;
+
+	for (size_t high = rows->count; low < high;) {
+		size_t middle = low + (high - low) / 2;
+
+		if (strcmp(rows->items[middle].path, prefix) < 0)
+			low = middle + 1;
+		else
+			high = middle;
+	}
+	for (; low < rows->count && str_starts(rows->items[low].path, prefix); low++)
+		if (rows->items[low].version.mode)
+			return true;
+	return itself && itself->version.mode;
+}
+
 void ledger_rows_free(struct ledger_rows *rows)
 {
 	array_each (row, rows->items, rows->count)
@@ -66,6 +86,14 @@ int ledger_put_blob(struct store *store, const struct version *version, const vo
 	return sql_next(store, query, err);
 }
 
+bool ledger_has_blob(struct store *store, const struct version *version)
+{
+	struct error ignored;
+
+	return sql_number(store, &ignored, "SELECT 1 FROM blob WHERE id = ?", "s", version_id(version).text) >
+	       0;
+}
+
 int ledger_get_blob(struct store *store, const struct version *version, struct buf *out, struct error *err)
 {
 	const struct id_text id = version_id(version);
@@ -114,9 +142,12 @@ static int write_review(struct store *store, const char *root, const char *branc
 		if (sql_run(store, err,
 			    "INSERT INTO reviewed VALUES (?1, ?2, ?3, ?4) ON CONFLICT (root, path)"
 			    " DO UPDATE SET mode = ?3, id = ?4 WHERE mode != ?3 OR id != ?4",
-			    "ssis", root, row->path, (int)row->version.mode, version_id(&row->version).text) < 0)
+			    "ssis", root, row->path, (int)row->version.mode,
+			    version_id(&row->version).text) < 0)
 			return -1;
-	return sql_run(store, err, "UPDATE root SET reviewed_branch = ?1 WHERE id = ?2 AND reviewed_branch IS NOT ?1", "ss", branch, root);
+	return sql_run(store, err,
+		       "UPDATE root SET reviewed_branch = ?1 WHERE id = ?2 AND reviewed_branch IS NOT ?1",
+		       "ss", branch, root);
 }
 
 int ledger_add_review(struct store *store, const char *root, const char *branch,

@@ -145,8 +145,10 @@ int store_load_box(struct store *store, const char *name, struct box **box, stru
 	if (check_standing(store, name, err) < 0)
 		return -1;
 	/* While this query is open, those below see the same moment of the database. */
-	cleanup_query sqlite3_stmt *query =
-		sql_query(store, err, "SELECT id, home, project, created FROM box WHERE name = ?", "s", name);
+	cleanup_query sqlite3_stmt *query = sql_query(
+		store, err,
+		"SELECT id, home, project, created, number FROM box LEFT JOIN revision ON box = id WHERE name = ?",
+		"s", name);
 	int found = sql_next(store, query, err);
 
 	if (found <= 0) {
@@ -161,6 +163,7 @@ int store_load_box(struct store *store, const char *name, struct box **box, stru
 	loaded->name = xstrdup(name);
 	loaded->project = sql_text(query, 2);
 	loaded->created = sqlite3_column_int64(query, 3);
+	loaded->revision = sqlite3_column_int(query, 4);
 	loaded->dir = store_box_dir(store->home, loaded->id);
 	loaded->lock = -1;
 	if (fs_exists_in(loaded->dir, MARK_SUBIDS))

@@ -11,10 +11,12 @@ int box_standing(struct store *store, const char *id, struct error *err)
 	cleanup_free char *dir = store_box_dir(store->home, id);
 	bool unfinished = fs_exists_in(dir, MARK_UNFINISHED);
 	int revision = record_revision(dir, RECORD_FILE);
-	int known = sql_number(store, err, "SELECT 1 FROM box WHERE id = ?", "s", id);
-	int expected = known <= 0 ? known : record_expected(store_db(store, err), id, err);
+	int known = sql_number(
+		store, err,
+		"SELECT ifnull(number, 0) + 1 FROM box LEFT JOIN revision ON box = id WHERE id = ?", "s", id);
+	int expected = known - 1;
 
-	if (expected < 0)
+	if (known < 0)
 		return -1;
 	if (fs_exists_in(dir, MARK_DESTROYED))
 		return BOX_DESTROYED;

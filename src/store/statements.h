@@ -1,4 +1,5 @@
-/* Statements that are kept for their next use. To compile one, with its triggers, costs more than to run it. */
+/* Statements that are kept for their next use. To compile one, with its triggers, costs more than to run it.
+ */
 #pragma once
 
 #include <sqlite3.h>

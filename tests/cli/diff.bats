@@ -204,3 +204,22 @@ held    a/__pycache__/, b/__pycache__/, c/__pycache__/, d/__pycache__/ and 3 mor
 	run -1 timeout 60 box diff b --tool </dev/null
 	has "$output" 'git config diff.tool'
 }
+
+@test "an idle box that has not changed is listed and shown again without a sandbox, but is landed with one" {
+	only_in_pass user 'the leak checker cannot run under strace'
+	try b 'echo 21 >>a.txt; git commit -qam One'
+	asks_box() {
+		strace -f -qq -e trace=execve -o "$T/trace" box -q "$@" >"$T/said"
+		grep -q diff-tree "$T/trace"
+	}
+	remembers() { ! asks_box "$@"; }
+	for command in 'diff b' ls; do
+		# shellcheck disable=SC2086
+		{
+			asks_box $command
+			eventually remembers $command
+		}
+		grep -q '^+21\|1 commit, 1 file' "$T/said"
+	done
+	asks_box apply b
+}

@@ -28,3 +28,7 @@ model() {
 	cd "$T"
 	python3 -B "$BOX_TEST_SOURCE/tests/models/history.py" 7 3
 }
+
+@test "what ls and diff remember never changes their answers" {
+	model remembered 1 "$([[ ${BOX_TEST_ALL:-} ]] && echo 270 || echo 27)"
+}

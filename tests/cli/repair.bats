@@ -80,6 +80,8 @@ lose_records() {
 		box $command
 		tidy
 		rows=$(all_rows) files=$(stored)
+		# No record has the contents that a diff keeps for --since-review.
+		[[ $command != diff* ]] || rows=$(grep -v "^'blob'," <<<"$rows")
 		put_older_database
 		has "$(box gc 2>&1)" "box doctor --repair"
 		[[ $command == new* ]] || run -125 box run b -- true

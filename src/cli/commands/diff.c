@@ -1,5 +1,6 @@
 #include <errno.h>
 
+#include "box/git.h"
 #include "box/ops/mark_reviewed.h"
 #include "reviewing.h"
 
@@ -153,6 +154,7 @@ int cmd_diff(const struct args *args, struct error *err)
 	cleanup_patch_look struct patch_look look = { 0 };
 	cleanup_review_result struct review_result review = { 0 };
 	struct mark_request seen = { .review = &review };
+	cleanup_held_answers const bool holding = git_hold_answers();
 	enum diff_format format;
 
 	if (choose_turn(args, &request.turn, err) < 0 || choose_format(args, &format, err) < 0 ||

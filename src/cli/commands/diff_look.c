@@ -9,21 +9,6 @@
 #include "box/git.h"
 #include "reviewing.h"
 
-#define SETTINGS \
-	"^(color\\.(ui|diff|pager|diff\\..*)|diff\\.(algorithm|context|interhunkcontext|indentheuristic|wordregex))$"
-
-/* In the output of `git config -z --get-regexp`, the last value of a key, or NULL. */
-static const char *setting(const struct buf *settings, const char *key)
-{
-	const char *value = NULL;
-	size_t at = 0, length = strlen(key);
-
-	for (const char *entry; (entry = buf_next_field(settings, &at));)
-		if (strncmp(entry, key, length) == 0 && (!entry[length] || entry[length] == '\n'))
-			value = entry[length] ? entry + length + 1 : "true";
-	return value;
-}
-
 static bool says_no(const char *value)
 {
 	static const char *const words[] = { "false", "never", "no", "off", "0", "" };
@@ -35,15 +20,9 @@ static bool says_no(const char *value)
 }
 
 /* Work can be looked at even if the project is gone, or its config is broken. */
-static void read_settings(const char *project, const char *type, const char *keys, struct buf *settings)
+static const char *settings_dir(const char *project)
 {
-	struct error ignored;
-
-	git_run(&(struct git_call){ .dir = fs_is_dir(project) ? project : "/",
-				    .args = GIT_ARGS("config", "-z", type, "--get-regexp", keys),
-				    .output = settings,
-				    .may_say_no = true },
-		&ignored);
+	return fs_is_dir(project) ? project : "/";
 }
 
 static void take_palette(struct patch_look *look, const char *project)
@@ -55,12 +34,17 @@ static void take_palette(struct patch_look *look, const char *project)
 		[PAINT_COMMIT] = "color.diff.commit",
 	};
 
-	read_settings(project, "--type=color",
-		      "^color\\.diff\\.(context|plain|meta|frag|func|old|new|commit)$", &look->colors);
+	git_run(&(struct git_call){ .dir = settings_dir(project),
+				    .args = GIT_ARGS(
+					    "config", "-z", "--type=color", "--get-regexp",
+					    "^color\\.diff\\.(context|plain|meta|frag|func|old|new|commit)$"),
+				    .output = &look->colors,
+				    .may_say_no = true },
+		&(struct error){ 0 });
 	for (size_t paint = 0; paint < PAINT_COUNT; paint++)
-		look->palette[paint] = setting(&look->colors, slots[paint]);
+		look->palette[paint] = git_setting(&look->colors, slots[paint]);
 	if (!look->palette[PAINT_CONTEXT])
-		look->palette[PAINT_CONTEXT] = setting(&look->colors, "color.diff.plain");
+		look->palette[PAINT_CONTEXT] = git_setting(&look->colors, "color.diff.plain");
 }
 
 static int take_lines(const char *name, const char *text, unsigned *lines, struct error *err)
@@ -122,14 +106,14 @@ static void take_style(const struct args *args, const struct buf *settings, stru
 	struct error err = { 0 };
 
 	if ((!args_has(args, "diff-algorithm") &&
-	     take_algorithm("diff.algorithm", setting(settings, "diff.algorithm"), style, &err) < 0) ||
+	     take_algorithm("diff.algorithm", git_setting(settings, "diff.algorithm"), style, &err) < 0) ||
 	    (on_screen && !args_has(args, "unified") &&
-	     take_lines("diff.context", setting(settings, "diff.context"), &style->context, &err) < 0) ||
-	    take_lines("diff.interHunkContext", setting(settings, "diff.interhunkcontext"),
+	     take_lines("diff.context", git_setting(settings, "diff.context"), &style->context, &err) < 0) ||
+	    take_lines("diff.interHunkContext", git_setting(settings, "diff.interhunkcontext"),
 		       &style->between_hunks, &err) < 0)
 		notice_warn("in your git config, %s", err.message);
-	style->no_indent_heuristic = says_no(setting(settings, "diff.indentheuristic"));
-	style->word_regex = xstrdup_or_null(setting(settings, "diff.wordregex"));
+	style->no_indent_heuristic = says_no(git_setting(settings, "diff.indentheuristic"));
+	style->word_regex = xstrdup_or_null(git_setting(settings, "diff.wordregex"));
 }
 
 struct output patch_look_start(const struct args *args, const char *project, bool paged,
@@ -137,14 +121,14 @@ struct output patch_look_start(const struct args *args, const char *project, boo
 {
 	cleanup_buf struct buf settings = { 0 };
 
-	read_settings(project, "--no-type", SETTINGS, &settings);
+	git_list_settings(settings_dir(project), NULL, &settings, &(struct error){ 0 });
 	take_style(args, &settings, &look->style);
 	look->style.store = args->session->store;
 	paged = paged && start_pager(args, project);
-	const char *own = setting(&settings, "color.diff");
+	const char *own = git_setting(&settings, "color.diff");
 
-	if (says_no(own ? own : setting(&settings, "color.ui")) ||
-	    (paged && says_no(setting(&settings, "color.pager"))))
+	if (says_no(own ? own : git_setting(&settings, "color.ui")) ||
+	    (paged && says_no(git_setting(&settings, "color.pager"))))
 		term_prefer_plain();
 	struct output out = term_output(stdout);
 

@@ -94,7 +94,8 @@ int cmd_ls(const struct args *args, struct error *err)
 	}
 	strv_split(&cells, "NAME PROJECT STATE CHANGES PORTS AGE ACTIVITY TASK ANSWER", " ");
 	array_each (summary, result.boxes, result.count) {
-		json_array_append_new(array, box_json(summary));
+		if (args_has(args, "json"))
+			json_array_append_new(array, box_json(summary));
 		add_cells(summary, &cells);
 		has_agents |= summary->turns.has_agent;
 	}

@@ -34,8 +34,7 @@ static int read_disk(const struct plan *plan, struct item *item, struct error *e
 
 	if (plan->set->ignores_modes && S_ISREG(st.st_mode) && S_ISREG(known))
 		item->disk.now.mode = known;
-	return objects_put(plan->objects, GIT_OBJECT_BLOB, content.data, content.length, &item->disk.now.id,
-			   err);
+	return objects_put_users(plan->objects, &content, &item->disk.now.id, err);
 }
 
 int plan_read_disk(struct plan *plan, struct error *err)

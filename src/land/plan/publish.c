@@ -86,7 +86,7 @@ static int stage_objects(struct objects *objects, const struct id_list *ids, con
 	if (source_add_dir(project, path, err) < 0)
 		return -1;
 	array_each (id, ids->items, ids->count) {
-		if (source_type(project, id) != GIT_OBJECT_INVALID)
+		if (source_had(project, id))
 			continue;
 		if (objects_write_loose(objects, id, dir, mode, err) < 0)
 			return error_wrap(err, "cannot write to the project's repository");

@@ -173,6 +173,18 @@ static int marks_load(struct store *store, const struct change_set *set, struct 
 	return 0;
 }
 
+/* A second look at the same work then needs no transaction. */
+static bool are_noted(const struct marks *marks, const char *branch, const struct ledger_rows *rows)
+{
+	array_each (row, rows->items, rows->count) {
+		const struct ledger_row *noted = ledger_rows_find(&marks->rows, row->path);
+
+		if (!noted || !version_equal(&noted->version, &row->version))
+			return false;
+	}
+	return marks->branch && str_equal(marks->branch, branch);
+}
+
 static int begin(struct store *store, const struct change_set *set, enum look look, const char *branch,
 		 struct error *err)
 {
@@ -182,7 +194,9 @@ static int begin(struct store *store, const struct change_set *set, enum look lo
 	if (marks_load(store, set, &marks, err) < 0 ||
 	    (look == LOOK_GLANCE && list_marks(set, look, &rows, err) < 0))
 		return -1;
-	return ledger_add_review(store, set->root, marks.has_patch ? marks.branch : branch, &rows, err);
+	if (marks.has_patch)
+		branch = marks.branch;
+	return are_noted(&marks, branch, &rows) ? 0 : ledger_add_review(store, set->root, branch, &rows, err);
 }
 
 int seen_glance(struct store *store, const struct change_set *set, const char *branch, struct error *err)
@@ -231,13 +245,27 @@ static void list_past(const struct change_set *set, const struct marks *marks, s
 	}
 }
 
+static bool is_worth_keeping(const struct change_set *set, const struct change *change)
+{
+	return !set->ref && change_lands(change) && !change->partly_shown &&
+	       version_has_blob(&change->after) && change->after_size <= LARGEST_KEPT &&
+	       !facts_have(&change->facts, FACT_BINARY);
+}
+
+static bool has_contents(struct store *store, const struct change_set *set)
+{
+	array_each (change, set->changes, set->count)
+		if (is_worth_keeping(set, change) && !ledger_has_blob(store, &change->after))
+			return false;
+	return true;
+}
+
 static int keep_contents(struct store *store, const struct change_set *set, struct error *err)
 {
-	array_each (change, set->changes, set->ref ? 0 : set->count) {
+	array_each (change, set->changes, set->count) {
 		cleanup_buf struct buf content = { 0 };
 
-		if (!change_lands(change) || change->partly_shown || !version_has_blob(&change->after) ||
-		    change->after_size > LARGEST_KEPT || facts_have(&change->facts, FACT_BINARY))
+		if (!is_worth_keeping(set, change))
 			continue;
 		if (version_read(set->objects, &change->after, &content, err) < 0 ||
 		    ledger_put_blob(store, &change->after, content.data, content.length, err) < 0)
@@ -276,6 +304,8 @@ static int revise(struct store *store, const struct change_set *set, enum look l
 	if (!branch)
 		return ledger_add_review(store, set->root, marks.branch, &rows, err);
 	list_past(set, &marks, &rows);
+	if (are_noted(&marks, branch, &rows) && has_contents(store, set))
+		return 0;
 	if (store_begin(store, err) < 0)
 		return -1;
 	bool failed = ledger_add_review(store, set->root, branch, &rows, err) < 0 ||

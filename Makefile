@@ -166,7 +166,7 @@ test-all: ## the same with every test in every pass and a crash at every write, 
 	@BOX_TEST_ALL=1 $(MAKE) --no-print-directory lint test
 
 lint: $(call objects,$(LIBRARY) $(COMMANDS) $(MAINS)) ## clang-format, clang-tidy, shellcheck, flake8, warnings as errors, the design's rules
-	@tests/module-order $^
+	@tests/module-order $(filter %.o,$^)
 	clang-format --dry-run --Werror $(C_FILES)
 	shellcheck -x $(SCRIPTS)
 	flake8 --extend-ignore=E203,E501 $(PYTHON_FILES)

@@ -9,6 +9,8 @@
 
 /* Paths in a box. Podman 4 hides /var/lib from itself while it sets up a network, so storage is not there. */
 #define CONTAINERS_STORAGE "/var/containers"
+/* In that. */
+#define CONTAINERS_VOLUMES "storage/volumes"
 #define CONTAINERS_DIR "/run/box/containers"
 #define CONTAINERS_PROGRAM CONTAINERS_DIR "/box-containers"
 #define CONTAINERS_BIN "/run/box/bin"

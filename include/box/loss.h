@@ -21,6 +21,7 @@ enum loss_kind {
 	LOSS_WORKTREE,
 	LOSS_MESSAGES, /* that are queued for the agent */
 	LOSS_COMMENTS, /* of a review, that have not been sent */
+	LOSS_VOLUME, /* of a container: it is named as it goes, like a cache */
 	LOSS_UNCHECKED, /* a check failed, and `name` says why */
 	LOSS_CACHE, /* no work, but only the box says so: it is named as it goes, and stops nothing */
 };

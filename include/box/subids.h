@@ -39,11 +39,14 @@ unsigned id_in_box(struct id_range range, unsigned id);
  */
 void subids_need(void);
 bool subids_are_needed(void);
+/* Adds a hint to a refusal that the files' owner has met, as the ids may have gone or changed. Returns -1. */
+int subids_explain(struct error *err);
 
 /* As fs_remove_tree, for a tree that may hold files of these ids. */
 int subids_remove_tree(const char *path, struct error *err);
 /*
  * Makes the user the owner of all below `path` that has one of these ids and has changed at or after `since`.
- * It follows no link, and stays on one file system.
+ * It follows no link, stays on one file system, and leaves out the `spared` paths.
  */
-int subids_take_back(const char *path, time_t since, size_t *count, struct error *err);
+int subids_take_back(const char *path, const struct strv *spared, time_t since, size_t *count,
+		     struct error *err);

@@ -13,6 +13,7 @@ extern const char *const system_places[];
 /* In that: all that checkpoints and forks copy; and in this, the upper directory, which stands for "/". */
 #define SYSTEM_KEPT "kept"
 #define SYSTEM_UPPER SYSTEM_KEPT "/upper"
+#define SYSTEM_CONTAINERS SYSTEM_KEPT "/containers"
 
 /*
  * Overlayfs cannot copy a directory up if its owner is not mapped, so a layer above the host's repeats them

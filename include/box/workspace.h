@@ -146,5 +146,10 @@ char *workspace_system_dir(const struct box *box, const struct state *state);
 int workspace_use_subids(const struct box *box, struct error *err);
 /* Gives a draft that is a new snapshot a copy of the present's system. */
 int draft_carry_system(struct draft *draft, struct error *err);
-/* Gives the user what the box's other accounts own in its writable shares, and says so. */
+/* Before root can write to them: remembers the box's writable shares, which its options may later lack. */
+int workspace_note_shares(const struct box *box, struct error *err);
+/* These give the user what the box's other accounts own, and say so: in the project and the home of an idle
+ * box; */
+void workspace_take_back_own(const struct box *box);
+/* and in its shares, but for those that another --root box has too, which inherits the duty. */
 void workspace_take_back_shares(const struct store *store, const struct box *box);

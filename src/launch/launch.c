@@ -280,10 +280,18 @@ char *launch_turn_dir(const struct box *box)
 
 int launch_system_dir(const struct box *box, const struct state *state, char **dir, struct error *err)
 {
-	if (!box->options.root)
+	cleanup_free char *run_dir = box_run_dir(box);
+
+	if (!box->options.root) {
+		if (fs_exists_in(box->dir, MARK_SUBIDS) && !sandbox_is_live(run_dir))
+			workspace_take_back_own(box);
 		return 0;
+	}
 	*dir = workspace_system_dir(box, state);
-	return workspace_use_subids(box, err);
+	if (workspace_use_subids(box, err) < 0)
+		return error_hint(err, "%s\nOr go on without its system: box set %s --unset root", err->hint,
+				  box->name);
+	return workspace_note_shares(box, err);
 }
 
 int launch_run(struct store *store, struct box *box, const struct launch *launch, struct error *err)

@@ -119,13 +119,17 @@ __attribute__((noreturn)) static void run_client(const struct sandbox_spec *spec
 		strv_add_owned(&command.env, xstrndup(*variable, strcspn(*variable, "=")));
 	int status = sandbox_run(spec, &command, &err);
 
-	if (status >= 0 && status != STATUS_CANNOT_RUN)
+	if (status >= 0 && status != STATUS_CANNOT_RUN && status != STATUS_NOT_FOUND)
 		_exit(0);
 	if (status >= 0) {
 		err.status = 0;
 		error_hint(&err, "box needs /bin/sh for this. 'box set %s' changes the rules for programs.",
 			   spec->name);
 	}
+	if (status >= 0 && spec->system_dir)
+		error_hint(&err,
+			   "%s\nIf the box has broken its system, go without that: box set %s --unset root",
+			   err.hint, spec->name);
 	_exit(fs_write_all(failure, &err, sizeof(err)) < 0 ? 2 : 1);
 }
 

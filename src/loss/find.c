@@ -3,6 +3,7 @@
 #include <string.h>
 
 #include "box/carried.h"
+#include "box/fs.h"
 #include "box/homes.h"
 #include "box/saved_turns.h"
 #include "box/turn_record.h"
@@ -17,17 +18,19 @@ enum part {
 	PART_HOME = 32,
 	PART_IGNORED = 64, /* only the files that the box's own rules ignore */
 	PART_AFTER_SYNC = 128, /* less the commits and tags that the sync has handed on */
+	PART_SYSTEM = 256, /* the repositories in what --root has written */
 };
 
+#define BESIDE_PROJECT (PART_HOME | PART_SYSTEM)
 #define OF_SYNC_CHECKPOINT (PART_UNCARRIED | PART_HISTORY | PART_REPOSITORIES | PART_AFTER_SYNC)
 
 /* A sync and an export name the files that they leave behind themselves. */
 static const unsigned parts_of[] = {
-	[LOST_BY_DESTROY] = PART_CHANGES | PART_HISTORY | PART_REPOSITORIES | PART_HOME,
+	[LOST_BY_DESTROY] = PART_CHANGES | PART_HISTORY | PART_REPOSITORIES | BESIDE_PROJECT,
 	[LOST_BY_SYNC] = PART_HISTORY | PART_REPOSITORIES | PART_AFTER_SYNC,
-	[LOST_BY_EXPORT] = PART_HISTORY | PART_REPOSITORIES | PART_HOME,
-	[LOST_BY_RESET] = PART_REPOSITORIES | PART_HOME,
-	[LOST_BY_PRUNING] = PART_COMMITS | PART_IGNORED | PART_REPOSITORIES | PART_HOME,
+	[LOST_BY_EXPORT] = PART_HISTORY | PART_REPOSITORIES | BESIDE_PROJECT,
+	[LOST_BY_RESET] = PART_REPOSITORIES | BESIDE_PROJECT,
+	[LOST_BY_PRUNING] = PART_COMMITS | PART_IGNORED | PART_REPOSITORIES | BESIDE_PROJECT,
 };
 
 /* A worktree can hold work that is in no commit, so it counts for being there. */
@@ -65,12 +68,13 @@ static int find_home(const struct search *search, const struct state *state, cha
 static int search_root(struct search *search, const struct state *state, unsigned parts, struct error *err)
 {
 	cleanup_scan struct scan scan = { 0 };
-	cleanup_free char *home_dir = NULL;
+	cleanup_free char *home_dir = NULL, *system_dir = workspace_system_dir(search->box, state);
+	bool has_system = (parts & PART_SYSTEM) && search->root == state->roots && fs_exists(system_dir);
 
 	if ((parts & PART_HOME) && search->root == state->roots &&
 	    find_home(search, state, &home_dir, err) < 0)
 		return -1;
-	if (!home_dir && !(parts & PART_REPOSITORIES))
+	if (!home_dir && !has_system && !(parts & PART_REPOSITORIES))
 		return 0;
 	if (scan_open(&scan, search->store, search->box, state, search->root, FROM_BASELINE, err) < 0)
 		return -1;
@@ -83,8 +87,8 @@ static int search_root(struct search *search, const struct state *state, unsigne
 		search_trees(search);
 	if (home_dir)
 		search_home(search, home_dir);
-	if ((parts & PART_HOME) && search->root == state->roots)
-		search_system(search, state);
+	if (has_system)
+		search_system(search, system_dir);
 	return add_files(search, &scan, parts, err);
 }
 
@@ -133,17 +137,19 @@ static void find_in(struct store *store, const struct box *box, const struct sta
 }
 
 /*
- * To reset, restore or revert is to part with that work, though not with a home that its checkpoint keeps.
- * Nobody chose to part with what a sync left behind, or with what they saved themselves. What a turn's
- * checkpoint has is in the next state, unless the box itself has put it aside.
+ * To reset, restore or revert is to part with that work, though not with a home that its checkpoint keeps,
+ * nor with its system, which only a revert leaves in place. Nobody chose to part with what a sync left
+ * behind, or with what they saved themselves. What a turn's checkpoint has is in the next state, unless the
+ * box itself has put it aside.
  */
 static unsigned parts_of_checkpoint(const char *label)
 {
 	if (checkpoint_is_of_turn(label))
 		return 0;
-	if (str_starts(label, "reset-") || str_starts(label, "restore-") ||
-	    (str_starts(label, "revert-") &&
-	     str_to_number(label + strlen("revert-"), 1, INT32_MAX, &(long long){ 0 })))
+	if (str_starts(label, "reset-") || str_starts(label, "restore-"))
+		return BESIDE_PROJECT;
+	if (str_starts(label, "revert-") &&
+	    str_to_number(label + strlen("revert-"), 1, INT32_MAX, &(long long){ 0 }))
 		return PART_HOME;
 	return str_starts(label, "sync-") ? OF_SYNC_CHECKPOINT : parts_of[LOST_BY_DESTROY];
 }
@@ -207,6 +213,8 @@ void loss_find(struct store *store, const struct box *box, const struct state *s
 		loss_add(loss, LOSS_UNCHECKED, err.message, 1);
 	if (event == LOST_BY_DESTROY && turns_exist(box))
 		add_messages(box, loss);
+	if (event == LOST_BY_DESTROY)
+		loss_add_volumes(box, loss);
 }
 
 /* The current branch and the files are the attempt, which a reset was asked to throw away. */

@@ -19,7 +19,7 @@ void loss_take_caches(struct loss *loss, struct loss *caches)
 	size_t kept = 0;
 
 	array_each (item, loss->items, loss->count)
-		if (item->kind == LOSS_CACHE)
+		if (item->kind == LOSS_CACHE || item->kind == LOSS_VOLUME)
 			*array_push(caches->items, caches->count) = *item;
 		else
 			loss->items[kept++] = *item;
@@ -49,6 +49,8 @@ static char *subject_of(const struct loss_item *item)
 		return xformat("%s (ignored only by the box's own rules)", name);
 	case LOSS_CACHE:
 		return xformat("the cache %s", name);
+	case LOSS_VOLUME:
+		return xformat("the container volume %s", name);
 	case LOSS_STORE:
 		return xformat("the new history in %s", name);
 	case LOSS_COMMITS:

@@ -52,7 +52,8 @@ void search_free(struct search *search);
 void search_trees(struct search *search);
 void search_home(struct search *search, const char *home_dir);
 /* What is found there counts as being in the home: neither can land. */
-void search_system(struct search *search, const struct state *state);
+void search_system(struct search *search, const char *system_dir);
+void loss_add_volumes(const struct box *box, struct loss *loss);
 /* What the items of the root's own repository and files are said to be in: NULL for the project. */
 char *search_root_name(const struct search *search);
 

@@ -4,6 +4,7 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "box/containers.h"
 #include "box/fs.h"
 #include "box/gitdir.h"
 #include "box/proc.h"
@@ -35,6 +36,10 @@ static bool is_cache(const struct hunt *hunt, const char *path)
 	bool is_system = str_equal(hunt->tree->path, "/");
 	const char *in_home = is_system ? path_below(path, "root") : path;
 
+	/* All but the volumes is images, and containers that are made from them again. */
+	if (str_equal(hunt->tree->path, CONTAINERS_STORAGE))
+		return *path && !path_below(path, CONTAINERS_VOLUMES) &&
+		       !path_below(CONTAINERS_VOLUMES, path);
 	array_each (cache, home_caches, hunt->is_home ? COUNT(home_caches) : 0)
 		if (str_equal(in_home, *cache))
 			return true;

@@ -3,6 +3,7 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "box/containers.h"
 #include "box/fs.h"
 #include "box/proc.h"
 #include "box/system.h"
@@ -121,18 +122,31 @@ void search_home(struct search *search, const char *home_dir)
 	search_tree(search, &(struct sandbox_tree){ .path = home, .upper = upper, .lowers = lowers }, true);
 }
 
-void search_system(struct search *search, const struct state *state)
+void search_system(struct search *search, const char *system_dir)
 {
-	cleanup_free char *dir = workspace_system_dir(search->box, state),
-			  *upper = path_join(dir, SYSTEM_UPPER);
+	cleanup_free char *upper = path_join(system_dir, SYSTEM_UPPER);
+	cleanup_free char *storage = path_join(system_dir, SYSTEM_CONTAINERS);
 	cleanup_strv struct strv lowers = { 0 };
+	char place[] = CONTAINERS_STORAGE;
 
 	strv_add(&lowers, "/");
-	if (fs_exists(upper))
-		search_tree(
-			search,
-			&(struct sandbox_tree){ .path = lowers.items[0], .upper = upper, .lowers = lowers },
-			true);
+	search_tree(search,
+		    &(struct sandbox_tree){ .path = lowers.items[0], .upper = upper, .lowers = lowers },
+		    true);
+	search_tree(search, &(struct sandbox_tree){ .path = place, .upper = storage }, true);
+}
+
+void loss_add_volumes(const struct box *box, struct loss *loss)
+{
+	cleanup_free char *dir = workspace_system_dir(box, &box->state);
+	cleanup_close int system = open(dir, O_PATH | O_DIRECTORY | O_CLOEXEC);
+	cleanup_close int volumes =
+		fs_open_beneath(system, SYSTEM_CONTAINERS "/" CONTAINERS_VOLUMES, O_PATH | O_DIRECTORY, 0);
+	cleanup_strv struct strv names = { 0 };
+
+	fs_list(volumes, "", &names);
+	strv_each (name, &names)
+		loss_add(loss, LOSS_VOLUME, *name, 1);
 }
 
 void search_free(struct search *search)

@@ -2,6 +2,7 @@
  * Deletes what is proved to be rubbish: a box by the mark in it, a state by the box's record, and a layer by
  * the records of all boxes. While the database and the directories disagree, only destroyed boxes go.
  */
+#include <errno.h>
 #include <fcntl.h>
 #include <unistd.h>
 
@@ -18,6 +19,7 @@ struct sweep {
 	uint64_t freed;
 	struct census census;
 	struct strv rubbish;
+	struct error refusal; /* the first, if any, of files that are not the user's to delete */
 };
 
 static void sweep_free(struct sweep *sweep)
@@ -113,6 +115,16 @@ static bool is_doomed(const struct sweep *sweep, const struct census_entry *box)
 	return box->standing == BOX_DESTROYED || (box->standing == BOX_UNFINISHED && !sweep->census.doubts);
 }
 
+/* Such files can stay for good, and must not keep all else from being freed. */
+static bool puts_off(struct sweep *sweep, const struct error *err)
+{
+	if (err->code != EACCES && err->code != EPERM)
+		return false;
+	if (!sweep->refusal.code)
+		sweep->refusal = *err;
+	return true;
+}
+
 static int remove_rubbish(struct sweep *sweep, struct error *err)
 {
 	store_disconnect(sweep->store);
@@ -120,19 +132,19 @@ static int remove_rubbish(struct sweep *sweep, struct error *err)
 		if (!is_doomed(sweep, box))
 			continue;
 		sweep->freed += sweep->thorough ? disk_use(box->dir) : 0;
-		if (store_remove_files(box->dir, false, err) < 0)
+		if (store_remove_files(box->dir, false, err) < 0 && !puts_off(sweep, err))
 			return -1;
 	}
 	strv_each (path, &sweep->rubbish) {
 		sweep->freed += sweep->thorough ? disk_use(*path) : 0;
-		if (subids_remove_tree(*path, err) < 0)
+		if (subids_remove_tree(*path, err) < 0 && !puts_off(sweep, err))
 			return -1;
 	}
 	return 0;
 }
 
 /* A box's mark stays until its rows have gone, which on a full disk is possible only now. */
-static int finish_boxes(const struct sweep *sweep, struct error *err)
+static int finish_boxes(struct sweep *sweep, struct error *err)
 {
 	struct error ignored;
 
@@ -143,7 +155,7 @@ static int finish_boxes(const struct sweep *sweep, struct error *err)
 		if (is_doomed(sweep, box) &&
 		    (store_forget_box(sweep->store, box->id, err) < 0 ||
 		     store_remove_files(box->dir, true, err) < 0) &&
-		    !store_found_no_room(err))
+		    !store_found_no_room(err) && !puts_off(sweep, err))
 			return -1;
 	}
 	return 0;
@@ -190,14 +202,18 @@ static int run_sweep(struct sweep *sweep, struct error *err)
 
 	if (sweeping < 0 || find_rubbish(sweep, err) < 0 || remove_rubbish(sweep, err) < 0 ||
 	    finish_boxes(sweep, err) < 0 ||
-	    skeleton_retire(store_home(sweep->store), has_root_boxes, sweep->thorough, err) < 0)
+	    (skeleton_retire(store_home(sweep->store), has_root_boxes, sweep->thorough, err) < 0 &&
+	     !puts_off(sweep, err)))
 		return -1;
 	store_scrub(sweep->store, sweep->thorough && !sweep->census.doubts);
 	if (census_judge(sweep->store, &sweep->census, err) < 0)
 		return -1;
 	if (sweep->thorough)
 		remove_empty_dirs(sweep->store);
-	return 0;
+	if (!sweep->refusal.code)
+		return 0;
+	*err = sweep->refusal;
+	return -1;
 }
 
 int sweep_now(struct store *store, uint64_t *freed, struct error *err)

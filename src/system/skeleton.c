@@ -4,8 +4,10 @@
  */
 #include "skeleton.h"
 
+#include <errno.h>
 #include <fcntl.h>
 #include <glob.h>
+#include <stdio.h>
 #include <string.h>
 #include <sys/file.h>
 #include <sys/xattr.h>
@@ -195,6 +197,20 @@ static int lock_cache(const char *path, struct error *err)
 	}
 }
 
+/* One that was made under other subordinate ids can be neither changed nor removed. */
+static int put_foreign_aside(int cache, const struct subids *ids, struct error *err)
+{
+	struct stat st;
+
+	if (fstatat(cache, FILES "/usr", &st, AT_SYMLINK_NOFOLLOW) < 0 ||
+	    (id_is_mapped(ids->users, st.st_uid) && id_is_mapped(ids->groups, st.st_gid)))
+		return 0;
+	cleanup_free char *aside = xformat("earlier-%ju", (uintmax_t)st.st_ino);
+
+	return renameat(cache, FILES, cache, aside) < 0 ? error_sys(err, "cannot put an old skeleton aside")
+							: 0;
+}
+
 int skeleton_refresh(const char *box_home, const struct subids *ids, struct error *err)
 {
 	cleanup_free char *path = path_join(box_home, CACHE);
@@ -212,6 +228,8 @@ int skeleton_refresh(const char *box_home, const struct subids *ids, struct erro
 		return -1;
 	unlinkat(cache, STAMP, 0);
 	unlinkat(cache, RETIRED, 0);
+	if (put_foreign_aside(cache, ids, err) < 0)
+		return -1;
 	int found = bones_find(box_home, ids, &bones, err);
 
 	notice_progress_end();
@@ -238,6 +256,7 @@ int skeleton_retire(const char *box_home, bool (*is_used)(const char *box_home),
 	unlinkat(cache, STAMP, 0);
 	if (remove)
 		return subids_remove_tree(path, err);
-	return subids_take_back(path, 0, &count, err) < 0 ? -1
-							  : fs_write_file(cache, RETIRED, "", 0, 0600, err);
+	return subids_take_back(path, &(struct strv){ 0 }, 0, &count, err) < 0
+		       ? -1
+		       : fs_write_file(cache, RETIRED, "", 0, 0600, err);
 }

@@ -128,7 +128,7 @@ static int call_in_child(proc_function *function, void *context, bool as_owner, 
 
 int proc_call_as_owner(proc_function *function, void *context, struct buf *out, struct error *err)
 {
-	return call_in_child(function, context, true, out, err);
+	return call_in_child(function, context, true, out, err) < 0 ? subids_explain(err) : 0;
 }
 
 static int try_ids(void *ids, struct buf *out, struct error *err)

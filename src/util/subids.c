@@ -1,6 +1,7 @@
 /* Finds the user's subordinate ids, and maps them. */
 #include "box/subids.h"
 
+#include <errno.h>
 #include <fcntl.h>
 #include <pwd.h>
 #include <unistd.h>
@@ -122,6 +123,20 @@ int subids_find(struct subids *ids, struct error *err)
 		return error_hint(err, "Install it: sudo apt-get install uidmap (on Fedora, shadow-utils).");
 	}
 	return 0;
+}
+
+int subids_explain(struct error *err)
+{
+	struct error lack = { 0 };
+
+	if (!needed || *err->hint || (err->code != EACCES && err->code != EPERM))
+		return -1;
+	if (subids_find(&(struct subids){ 0 }, &lack) < 0)
+		return error_hint(err, "If a --root box has written there, this takes its ids: %s.\n%s",
+				  lack.message, lack.hint);
+	return error_hint(err,
+			  "If a --root box has written there with subordinate ids that you had earlier, put "
+			  "those first in /etc/subuid and /etc/subgid.");
 }
 
 static int map_range(const char *program, struct id_range range, pid_t pid, struct error *err)

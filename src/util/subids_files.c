@@ -20,20 +20,16 @@ int subids_remove_tree(const char *path, struct error *err)
 		return 0;
 	if (err->code != EACCES && err->code != EPERM)
 		return -1;
-	struct error lack = { 0 };
-
 	subids_need();
 	if (proc_call_as_owner(remove_tree, (void *)path, NULL, err) == 0)
 		return 0;
-	if (subids_find(&(struct subids){ 0 }, &lack) < 0)
-		error_hint(err, "If a --root box has written there, this takes its ids: %s.\n%s",
-			   lack.message, lack.hint);
-	return -1;
+	return *err->hint ? error_hint(err, "%s\nOr delete it with sudo.", err->hint) : -1;
 }
 
 struct taking {
 	struct subids ids;
 	const char *path;
+	const struct strv *spared;
 	time_t since;
 };
 
@@ -67,7 +63,7 @@ static int take_all(void *context, struct buf *out, struct error *err)
 	while (walk_next(&walk)) {
 		cleanup_close int handle = openat(walk.in->fd, walk.name, O_PATH | O_NOFOLLOW | O_CLOEXEC);
 
-		if (handle < 0 || fstat(handle, &walk.st) < 0 ||
+		if (handle < 0 || path_below_any(walk.path, taking->spared) || fstat(handle, &walk.st) < 0 ||
 		    (walk.depth && S_ISDIR(st->st_mode) && st->st_dev != walk.in->st.st_dev))
 			continue;
 		if (st->st_ctime >= taking->since &&
@@ -83,9 +79,10 @@ static int take_all(void *context, struct buf *out, struct error *err)
 	return 0;
 }
 
-int subids_take_back(const char *path, time_t since, size_t *count, struct error *err)
+int subids_take_back(const char *path, const struct strv *spared, time_t since, size_t *count,
+		     struct error *err)
 {
-	struct taking taking = { .path = path, .since = since };
+	struct taking taking = { .path = path, .spared = spared, .since = since };
 	cleanup_buf struct buf out = { 0 };
 
 	subids_need();

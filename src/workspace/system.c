@@ -5,7 +5,6 @@
 #include <string.h>
 
 #include "box/fs.h"
-#include "box/notice.h"
 #include "instant.h"
 #include "state.h"
 
@@ -75,27 +74,4 @@ int draft_carry_system(struct draft *draft, struct error *err)
 	if (!fs_exists(from))
 		return 0;
 	return upper_copy(from, to, err) < 0 ? -1 : draft_sync(draft, err);
-}
-
-/* What root has written in a share is on the host, where nothing but a box like this one could remove it. */
-void workspace_take_back_shares(const struct store *store, const struct box *box)
-{
-	cleanup_free char *agents = path_join(store_home(store), "agents");
-	cleanup_strv struct strv places = { 0 };
-
-	if (!fs_exists_in(box->dir, MARK_SUBIDS))
-		return;
-	strv_extend(&places, &box->options.rw);
-	strv_add(&places, agents);
-	strv_each (place, &places) {
-		cleanup_free char *shown = fs_abbreviate(*place);
-		struct error err = { 0 };
-		size_t count = 0;
-
-		if (subids_take_back(*place, (time_t)box->created - 1, &count, &err) < 0)
-			notice_error(&err);
-		else if (count)
-			notice_info("You now own %zu file%s in %s that belonged to accounts of the box's.",
-				    count, str_plural(count), shown);
-	}
 }

@@ -35,7 +35,7 @@ int survey_containers(const struct sandbox_spec *spec, struct survey *survey, st
 	if (!fs_exists(CONTAINERS_SYSTEM_BIN "/podman"))
 		strv_add(&found->system_links, CONTAINERS_SYSTEM_BIN "/podman");
 	/* No overlay, as podman mounts its own on it. */
-	found->storage = path_join(spec->system_dir, SYSTEM_KEPT "/containers");
+	found->storage = path_join(spec->system_dir, SYSTEM_CONTAINERS);
 	found->program = proc_libexec("box-containers", err);
 	return found->program ? fs_mkdirs(found->storage, 0700, err) : -1;
 }

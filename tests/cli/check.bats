@@ -21,17 +21,17 @@ start_waiting_check() {
 no_check_runs() { ! pgrep -f "gate/open.*# $T"; }
 
 @test "a change that builds only thanks to an untracked or a held file is refused" {
-	local before build='cc -o /tmp/prog src/main.c && cat logo.bin >/dev/null'
+	local start build='cc -o /tmp/prog src/main.c && cat logo.bin >/dev/null'
 	try b 'echo "#include \"new.h\"" >>src/main.c; echo "int n;" >src/new.h; printf "\0" >logo.bin; git add logo.bin'
 	in_box b "$build"
-	before=$(all)
+	start=$(all)
 	run -1 box apply -q b --check "$build"
 	has "$output" 'new.h: No such file'
 	has "$output" "the check failed with status 1: $build"
 	has "$output" 'stays in the box: logo.bin, src/new.h'
 	run -1 box apply b -u --check "$build"
 	has "$output" '| cat: logo.bin: No such file'
-	equal "$(all)" "$before"
+	equal "$(all)" "$start"
 	run -0 --separate-stderr box apply b -u --include logo.bin --check "$build" --json
 	equal "$(jq -c '[.checked, .landed_commits]' <<<"$output")" '[true,1]'
 	is_clean
@@ -140,20 +140,20 @@ no_check_runs() { ! pgrep -f "gate/open.*# $T"; }
 }
 
 @test "a check leaves nothing behind, even if box is killed" {
-	local before signal
+	local start signal
 	mkdir "$T/gate"
 	try b 'echo 21 >>a.txt' --ro "$T/gate"
 	echo new >host.log
 	settle
-	before=$(leftovers)
+	start=$(leftovers)
 	run -1 box apply b --check 'mkdir d; chmod 0 d; sleep 600 & false'
-	equal "$(leftovers)" "$before"
+	equal "$(leftovers)" "$start"
 	for signal in TERM KILL; do
 		rm -f "$T/out"
 		start_waiting_check
-		run ! has_leftovers "$before"
+		run ! has_leftovers "$start"
 		kill "-$signal" "$APPLY"
-		eventually has_leftovers "$before"
+		eventually has_leftovers "$start"
 		eventually no_check_runs
 	done
 	equal "$(subjects)" 'First commit'

@@ -1,6 +1,7 @@
 /*
- * The hook that sees a container's spec before the runtime does. --privileged asks for a writable /sys, which
- * the kernel refuses, as the box's is read-only and locked. Such a container gets it read-only.
+ * The hook that sees a container's spec before the runtime does. --privileged asks for writable mounts of
+ * /sys and the devices, which the kernel refuses, as the box's are read-only and locked. It gets them
+ * read-only.
  *
  * The spec is edited as text, since its limits can be numbers that are too large for jansson. Podman writes
  * it without spaces, and within a string each quote is escaped, so these patterns match nothing else.
@@ -12,7 +13,15 @@
 
 #define LONGEST_SPEC (64 << 20)
 
-static const char *const kinds[] = { "\"type\":\"sysfs\"", "\"type\":\"cgroup\"" };
+#define TYPE(name) ("\"type\":\"" name "\"")
+#define SOURCE(path) ("\"source\":\"" path "\"")
+
+/* A device can be written to on a read-only mount too. */
+static const char *const kinds[] = { TYPE("sysfs"),	  TYPE("cgroup"),
+				     SOURCE("/sys"),	  SOURCE("/dev/full"),
+				     SOURCE("/dev/null"), SOURCE("/dev/random"),
+				     SOURCE("/dev/tty"),  SOURCE("/dev/urandom"),
+				     SOURCE("/dev/zero"), SOURCE(CONTAINERS_TUNNEL) };
 
 int spec_fit(int input, int output, struct error *err)
 {

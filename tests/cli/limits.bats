@@ -1,7 +1,9 @@
 #!/usr/bin/env bats
 # Limits, as far as they need no cgroup: refusals, and the disk. tests/kernels/systemd has the rest.
 # shellcheck disable=SC2016 # scripts are expanded in the box
-load common
+load root
+
+setup() { common_setup; }
 
 # Whatever this machine has, the command sees none.
 without_cgroups() { bwrap --dev-bind / / --tmpfs /sys/fs/cgroup "$@"; }
@@ -78,6 +80,16 @@ is_stopped() {
 	is_stopped 'python3 -c "import ctypes, tempfile, time
 ctypes.CDLL(None).prctl(4, 0, 0, 0, 0)  # not dumpable, like ssh-agent
 file = tempfile.TemporaryFile(dir=\".\", buffering=0); file.write(bytes(3 << 20)); time.sleep(100)"'
+}
+
+@test "what the box's root writes to the system counts, whoever may read it" {
+	needs_root_boxes
+	box new -q b --net off --root --disk 100M -- true
+	box set -q b --disk "$(($(limit b .disk.used) + 2000000))"
+	as_root b 'install -d -m 700 -o nobody /var/closed'
+	run -137 as_root b 'head -c 3M /dev/zero >/var/closed/file'
+	as_root b 'rm /var/closed/file'
+	run -137 as_root b 'exec 5>/var/closed/file; rm /var/closed/file; head -c 3M /dev/zero >&5; sleep 100'
 }
 
 @test "the snapshot, holes, further links and a file that many hold open do not" {

@@ -15,6 +15,8 @@
 #define LEEWAY (UINT64_C(4) << 20)
 /* For the inode, which a disk can run out of too. */
 #define EMPTY_FILE_BYTES 512
+/* So far past the ceiling, as it seems, the next count does not wait for a rest after the last. */
+#define URGENT (UINT64_C(64) << 20)
 #define LEAST_INTERVAL_MS 1000
 /* Counts that nothing has called for take this part of the time at most. */
 #define IDLE_SHARE 50
@@ -91,9 +93,10 @@ bool disk_is_overrun(struct disk_watch *disk, uint64_t limit, bool now)
 {
 	glance(disk);
 	int64_t time = proc_now_ms();
-	bool is_likely = disk_used(disk) + disk->taken > disk->ceiling;
+	uint64_t most = disk_used(disk) + disk->taken;
+	bool is_likely = most > disk->ceiling, is_urgent = is_likely && most - disk->ceiling > URGENT;
 
-	if (!now && time < (is_likely ? disk->rested_at : disk->due_at))
+	if (!now && !is_urgent && time < (is_likely ? disk->rested_at : disk->due_at))
 		return false;
 	count(disk, limit);
 	/* A directory that was moved during the walk may have been counted twice. */

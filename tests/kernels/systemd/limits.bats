@@ -122,6 +122,13 @@ while True:
 	echo 60 >"$(cgroup_of)/pids.max"
 }
 
+@test "the box's root is under the limits too" {
+	box new -q b --net off --root --memory 64M -- true
+	run -137 in_box b "exec sudo $HOG"
+	has "$output" "$ENDED"
+	run -1 in_box b 'echo max | sudo tee /sys/fs/cgroup/memory.max'
+}
+
 @test "a box that was started without a cgroup gets its limit at the next start" {
 	box new -q b --net off -d -- sleep infinity
 	run -0 box set b --memory 64M

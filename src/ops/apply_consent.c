@@ -106,6 +106,24 @@ static void list_offered(const struct root_scan *one, struct strv *paths)
 			strv_add(paths, change->path);
 }
 
+/* To choose is to have seen, except where whole files can be ticked without being read. */
+static void list_picked(const struct apply_request *request, const struct change_set *set, struct strv *paths)
+{
+	const struct picks *picks = request->picks;
+
+	if (!picks)
+		return;
+	array_each (change, set->changes, request->shown_in_part ? 0 : set->count)
+		strv_add(paths, change->path);
+	array_each (pick, picks->items, picks->count) {
+		if (pick->whole || !str_equal(pick->root, set->project))
+			continue;
+		strv_add(paths, pick->path);
+		if (pick->old_path)
+			strv_add(paths, pick->old_path);
+	}
+}
+
 static void add_objection(struct buf *text, const char *before, const struct strv *list, const char *after)
 {
 	cleanup_free char *names = escape_list(list);
@@ -177,8 +195,8 @@ static int object(const struct apply_job *job, const struct apply_part *part, st
 	struct buf *text = &objections->text;
 
 	list_offered(part->root, &offered);
-	array_each (change, set->changes, job->request->picks ? set->count : 0)
-		strv_add(&offered, change->path);
+	list_picked(job->request, set, &offered);
+	strv_sort(&offered);
 	if (unseen_find(job->session->store, set, &part->baseline, &offered, words, &unseen, err) < 0)
 		return -1;
 	const char *expected = unseen.branch ? unseen.branch : part->source.root->branch;

@@ -114,6 +114,8 @@ static int destroy(struct session *session, const char *name, bool force, struct
 		return -1;
 	if (session_lock_box(session, name, LOCK_EXCLUSIVE, &box, err) < 0)
 		return err->code == ENOENT && force ? 0 : -1;
+	if (box_check_same(box, seen->id, err) < 0)
+		return -1;
 	/* Again, as the user may have started to work in it meanwhile. */
 	if (force && session_admit_loss(session, box, err) < 0)
 		return -1;

@@ -6,6 +6,7 @@
 #include <time.h>
 
 #include "box/fs.h"
+#include "box/picks.h"
 #include "shared.h"
 
 #define COMMENTS "comments"
@@ -27,15 +28,13 @@ static void notes_close(struct notes *notes)
 	json_decref(notes->items);
 }
 
-static int notes_open(struct session *session, const char *name, const char *id, const char *file,
-		      struct notes *notes, struct error *err)
+static int notes_open(struct session *session, const char *name, const char *file, struct notes *notes,
+		      struct error *err)
 {
 	cleanup_buf struct buf text = { 0 };
 
 	if (session_load_box(session, name, &notes->box, err) < 0)
 		return -1;
-	if (id && !str_equal(id, notes->box->id))
-		return error_set(err, "'%s' has been destroyed, and this is another box of that name", name);
 	notes->path = path_join(notes->box->dir, file);
 	notes->lock = store_lock(session->store, notes->path, LOCK_EXCLUSIVE, err);
 	if (notes->lock < 0)
@@ -96,23 +95,33 @@ static int add(json_t *comments, const struct new_comment *new, struct error *er
 	return 0;
 }
 
-/* What was sent and is then edited is new to the agent. */
-static int edit(json_t *comments, const char *id, const char *text, struct error *err)
+static int refuse_edit(const char *why, struct error *err)
 {
+	error_set(err, "that comment has been %s", why);
+	err->code = ERROR_STALE;
+	return -1;
+}
+
+/* What was sent and is then edited is new to the agent. */
+static int edit(json_t *comments, const struct comments_request *request, struct error *err)
+{
+	const char *text = request->text;
 	json_t *comment;
 	size_t i;
 
 	if (check_text(text, err) < 0)
 		return -1;
 	json_array_foreach (comments, i, comment) {
-		if (!str_equal(field(comment, "id"), id))
+		if (!str_equal(field(comment, "id"), request->edit))
 			continue;
-		if (!str_equal(field(comment, "text"), text))
-			json_object_update_new(comment,
-					       json_pack("{s:o, s:n}", "text", json_text(text), "sent"));
+		if (str_equal(field(comment, "text"), text))
+			return 0;
+		if (request->was && !str_equal(field(comment, "text"), request->was))
+			return refuse_edit("edited elsewhere", err);
+		json_object_update_new(comment, json_pack("{s:o, s:n}", "text", json_text(text), "sent"));
 		return 0;
 	}
-	return error_set(err, "that comment has been deleted");
+	return refuse_edit("deleted", err);
 }
 
 static void remove_some(json_t *comments, const struct strv *ids)
@@ -174,10 +183,10 @@ int op_comments(struct session *session, const struct comments_request *request,
 {
 	cleanup_notes struct notes notes = { .lock = -1 };
 
-	if (notes_open(session, request->box, request->box_id, COMMENTS, &notes, err) < 0 ||
+	if (notes_open(session, request->box, COMMENTS, &notes, err) < 0 ||
 	    (request->add && add(notes.items, request->add, err) < 0) ||
 	    (request->add && session_take_over(session, notes.box, err) < 0) ||
-	    (request->edit && edit(notes.items, request->edit, request->text, err) < 0) ||
+	    (request->edit && edit(notes.items, request, err) < 0) ||
 	    (request->send && send_some(session, notes.items, request, &result->delivery, err) < 0))
 		return -1;
 	if (request->remove)
@@ -235,7 +244,7 @@ int op_viewed(struct session *session, const struct viewed_request *request, str
 	json_t *item;
 	size_t i;
 
-	if (notes_open(session, request->box, request->box_id, "viewed", &notes, err) < 0 ||
+	if (notes_open(session, request->box, "viewed", &notes, err) < 0 ||
 	    (request->changes && change_viewed(&notes, request, err) < 0))
 		return -1;
 	json_array_foreach (notes.items, i, item)

@@ -30,6 +30,31 @@ void session_close(struct session *session)
 {
 	store_close(&session->store);
 	notice_listen(session->earlier);
+	mem_free_pointer(&session->meant_name);
+	mem_free_pointer(&session->meant_id);
+}
+
+void session_mean(struct session *session, const char *name, const char *id)
+{
+	mem_free_pointer(&session->meant_name);
+	mem_free_pointer(&session->meant_id);
+	session->meant_name = xstrdup(name);
+	session->meant_id = xstrdup(id);
+}
+
+int box_check_same(const struct box *box, const char *id, struct error *err)
+{
+	if (str_equal(box->id, id))
+		return 0;
+	error_set(err, "'%s' has been destroyed, and this is another box of that name", box->name);
+	return error_hint(err, "Nothing was changed. Look at the new box first.");
+}
+
+static int admit(const struct session *session, const struct box *box, struct error *err)
+{
+	if (str_equal(box->name, session->meant_name) && box_check_same(box, session->meant_id, err) < 0)
+		return -1;
+	return session_admit(session, box, err);
 }
 
 int session_need_store(struct session *session, struct error *err)
@@ -114,7 +139,7 @@ int session_lock_box(struct session *session, const char *name, enum lock_mode m
 
 	if (!chosen || store_lock_box(session->store, chosen, mode, box, err) < 0)
 		return -1;
-	return session_admit(session, *box, err);
+	return admit(session, *box, err);
 }
 
 int session_work_in(struct session *session, const char *name, enum lock_mode mode, struct box **box,
@@ -130,7 +155,7 @@ int session_load_box(struct session *session, const char *name, struct box **box
 
 	if (!chosen || store_load_box(session->store, chosen, box, err) < 0)
 		return -1;
-	return session_admit(session, *box, err);
+	return admit(session, *box, err);
 }
 
 bool session_can_ask(const struct session *session)

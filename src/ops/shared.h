@@ -20,6 +20,9 @@ int session_load_box(struct session *session, const char *name, struct box **box
 int session_work_in(struct session *session, const char *name, enum lock_mode mode, struct box **box,
 		    struct error *err);
 
+/* For a box that is loaded again after a wait: fails unless it is still the one with that id. */
+int box_check_same(const struct box *box, const char *id, struct error *err);
+
 /* For an operation that gets at a box in another way than those: whether a client may use it. */
 int session_admit(const struct session *session, const struct box *box, struct error *err);
 /* Whether it may fork the box, and so get its options. */

@@ -1,8 +1,8 @@
 /* The children that carry out calls. Their lines go to the page as they are. */
-#include <inttypes.h>
 #include <stdlib.h>
 #include <string.h>
 
+#include "box/notice.h"
 #include "box/web.h"
 #include "server.h"
 
@@ -199,11 +199,19 @@ static void refuse_as_busy(struct evhttp_request *http)
 	reply_refuse(http, HTTP_SERVUNAVAIL, "request", &err);
 }
 
+/* Not by counting, as a tab may still know the reviews of an earlier server on this port. */
+static char *name_review(void)
+{
+	struct secret name;
+
+	secret_make(&name);
+	return xstrdup(name.text);
+}
+
 static void start_job(struct visitor *visitor, struct evhttp_request *http, const char *name, json_t *request)
 {
 	struct ui *ui = visitor->ui;
-	cleanup_free char *review =
-		str_equal(name, "review") ? xformat("r%" PRIu64, ++ui->reviews_made) : NULL;
+	cleanup_free char *review = str_equal(name, "review") ? name_review() : NULL;
 	struct worker *worker = NULL;
 	struct error err = { 0 };
 	struct job *job;
@@ -280,9 +288,16 @@ bool jobs_answer(struct ui *ui, const char *question, bool yes)
 
 void jobs_free(struct ui *ui)
 {
+	bool goes_on = false;
+
 	for (struct job *job = TAILQ_FIRST(&ui->jobs), *next; job; job = next) {
 		next = TAILQ_NEXT(job, link);
+		goes_on |= job->worker->manner == WORKER_CHANGES;
 		worker_cancel(job->worker);
 		job_free(job);
 	}
+	if (goes_on)
+		notice_info(
+			"An operation from the page, such as an apply, is still under way, and goes on to its "
+			"end. 'box log NAME' will show it.");
 }

@@ -54,7 +54,6 @@ struct ui {
 	size_t tokens_made;
 	TAILQ_HEAD(, visitor) visitors; /* oldest first */
 	TAILQ_HEAD(, job) jobs; /* the one that was used longest ago first */
-	uint64_t reviews_made;
 };
 
 /* keys.c */

@@ -309,3 +309,25 @@ setup() {
 	equal "$(result set "{\"box\": \"fix\", \"changes\": $unset}" "$values")" '["off","true"]'
 	has "$(refusal set '{"box": "fix", "changes": [{"name": "net", "value": "wide"}]}')" "$(box set fix --net wide 2>&1 | sed -n '1s/^box: //p')"
 }
+
+@test "no act on a box reaches a later box of its name" {
+	thorough
+	try fix 'echo x >>a.txt'
+	old=$(fields fix id)
+	box destroy -qf fix
+	try fix 'echo x >>a.txt'
+	review fix
+	for act in 'stop {}' 'destroy {}' 'undo {}' 'sync {}' 'comments {}' 'tell {message: "hello"}' 'apply {shown}' \
+		'allow {hosts: ["example.com"]}' 'deny {hosts: ["example.com"]}' 'set {changes: []}'; do
+		has "$(refusal "${act%% *}" "$(of_review "{box, box_id: \"$old\"} + ${act#* }")")" 'another box of that name'
+	done
+	result stop "{\"box\": \"fix\", \"box_id\": \"$(fields fix id)\"}"
+
+	# Nor does a destroy that has waited, for a hook or for an answer.
+	hook=~/.config/box/hooks/pre-destroy
+	printf '#!/bin/sh\nrm %s; box destroy -qf fix; box new -q fix --no-run\n' "$hook" >"$hook"
+	chmod +x "$hook"
+	run -1 box destroy -f fix
+	has "$output" 'another box of that name'
+	box status fix
+}

@@ -1,9 +1,19 @@
 // Comments: kept whatever happens, and sent as one message.
 import assert from "node:assert/strict";
 import { gone, mainTest, shows, test } from "./harness.mjs";
-import { becomes, button, card, changes, dialog, edits, lineNumber, notices, press, prompts } from "./reviewing.mjs";
-
-const comments = (within) => within.getByRole("group", { name: "Comment", exact: true });
+import {
+	becomes,
+	button,
+	card,
+	changes,
+	comments,
+	dialog,
+	edits,
+	lineNumber,
+	notices,
+	press,
+	prompts,
+} from "./reviewing.mjs";
 
 async function write(page, text) {
 	await page.locator("textarea:focus").fill(text);

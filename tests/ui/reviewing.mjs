@@ -7,6 +7,7 @@ export const changes = (page) => page.getByRole("region", { name: "Changes" });
 export const card = (page, path) => changes(page).getByRole("group", { name: path, exact: true });
 export const dialog = (page) => page.getByRole("dialog").last();
 export const notices = (page) => page.locator(".rv-notices");
+export const comments = (within) => within.getByRole("group", { name: "Comment", exact: true });
 export const lineNumber = (within, kind, line) => button(within, `Comment on ${kind} line ${line}`);
 
 /** Waits until `read` gives that. */

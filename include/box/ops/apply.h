@@ -23,7 +23,8 @@ struct apply_request {
 	const char *shown; /* a review_digest, which what lands must have. It stands for the user's review. */
 	bool shown_in_part; /* the user may not have read all of that, so the marks of the review still count
 			     */
-	const struct picks *picks; /* only these land, as one commit, and count as reviewed; or NULL */
+	const struct picks *picks; /* only these land, as one commit, and count as reviewed; or NULL.
+				      With `shown_in_part`, the pick of a whole file does not count so. */
 	struct check_request checks;
 	struct wordings messages; /* in place of some of those that a dry run gives */
 	bool edit; /* the user edits the messages, through the front end */

@@ -22,9 +22,9 @@ struct new_comment {
 /* At most one of the changes. With none, the comments are only read. */
 struct comments_request {
 	const char *box;
-	const char *box_id; /* that it must still have; or NULL */
 	const struct new_comment *add;
 	const char *edit, *text; /* an id, and its new text */
+	const char *was; /* the text that it must still have, or the edit fails with ERROR_STALE; or NULL */
 	const struct strv *remove;
 	const struct strv *send; /* those that are unsent go to the agent, after `text` unless that is NULL */
 };
@@ -40,7 +40,7 @@ int op_comments(struct session *session, const struct comments_request *request,
 void comments_result_free(struct comments_result *result);
 
 struct viewed_request {
-	const char *box, *box_id;
+	const char *box;
 	const struct strv *changes; /* names that stand for their content; NULL only to read */
 	bool viewed;
 };

@@ -54,6 +54,7 @@ struct session {
 	struct store *store;
 	struct listener earlier;
 	const struct client *client; /* NULL if it is the user who asks: see client.h */
+	char *meant_name, *meant_id; /* see session_mean */
 };
 #define cleanup_session CLEANUP(session_close)
 
@@ -63,3 +64,5 @@ struct session {
  */
 struct session session_open(const struct front *front);
 void session_close(struct session *session);
+/* From now on that name means only the box with that id: operations refuse a later box of the same name. */
+void session_mean(struct session *session, const char *name, const char *id);

@@ -28,10 +28,11 @@ int web_comments(const struct call *call, struct error *err)
 
 int web_edit_comment(const struct call *call, struct error *err)
 {
-	return serve(
-		call,
-		&(struct comments_request){ .edit = call_text(call, "id"), .text = call_text(call, "text") },
-		err);
+	return serve(call,
+		     &(struct comments_request){ .edit = call_text(call, "id"),
+						 .text = call_text(call, "text"),
+						 .was = call_text(call, "was") },
+		     err);
 }
 
 int web_delete_comments(const struct call *call, struct error *err)
@@ -95,7 +96,7 @@ int review_comment(const struct call *call, struct held_review *review, struct e
 	if (quote_lines(call, file, &comment, &quote, err) < 0)
 		return -1;
 	comment.quote = quote;
-	return serve(call, &(struct comments_request){ .box_id = review->box->id, .add = &comment }, err);
+	return serve(call, &(struct comments_request){ .add = &comment }, err);
 }
 
 /* Sorted. */
@@ -113,7 +114,7 @@ static int read_ids(const struct call *call, const struct held_review *review, s
 int review_viewed(const struct call *call, struct held_review *review, struct error *err)
 {
 	cleanup_strv struct strv ids = { 0 }, viewed = { 0 };
-	const struct viewed_request request = { call->box, review->box->id, &ids, call_flag(call, "viewed") };
+	const struct viewed_request request = { call->box, &ids, call_flag(call, "viewed") };
 
 	return read_ids(call, review, &ids, err) < 0 ? -1 : op_viewed(call->session, &request, &viewed, err);
 }
@@ -134,22 +135,16 @@ static void set_unread(const struct shown_file *file, bool unread)
 int review_reviewed(const struct call *call, struct held_review *review, struct error *err)
 {
 	cleanup_strv struct strv ids = { 0 }, viewed = { 0 };
-	const struct viewed_request request = { .box = call->box, .box_id = review->box->id };
-	size_t unread = 0;
+	const struct viewed_request request = { .box = call->box };
 
 	if (read_ids(call, review, &ids, err) < 0 || op_viewed(call->session, &request, &viewed, err) < 0)
 		return -1;
 	array_each (file, review->files, review->count)
 		set_unread(file, false);
-	array_each (file, review->files, review->count) {
-		if (strv_has_sorted(&viewed, file->id) ||
-		    (!file->too_large && strv_has_sorted(&ids, file->id)))
-			continue;
-		set_unread(file, true);
-		unread++;
-	}
-	if (unread && unread == review->count)
-		return 0;
+	array_each (file, review->files, review->count)
+		if (!strv_has_sorted(&viewed, file->id) &&
+		    (file->too_large || !strv_has_sorted(&ids, file->id)))
+			set_unread(file, true);
 	return op_mark_reviewed(call->session,
 				&(struct mark_request){ .review = &review->result, .look = LOOK_PATCH }, err);
 }

@@ -114,8 +114,10 @@ int review_open(const struct call *call, struct held_review *review, struct erro
 
 	/* The stamp comes first, so that what is written during the scan makes the review out of date. */
 	if (choose_view(call, &request, err) < 0 ||
-	    op_look_up(call->session, call->box, &review->box, &review->stamp, err) < 0 ||
-	    op_review(call->session, &request, &review->result, err) < 0)
+	    op_look_up(call->session, call->box, &review->box, &review->stamp, err) < 0)
+		return -1;
+	session_mean(call->session, review->box->name, review->box->id);
+	if (op_review(call->session, &request, &review->result, err) < 0)
 		return -1;
 	review->by_commit = request.commits;
 	review->places = json_object();

@@ -8,6 +8,9 @@ struct web_call {
 	const char *fields;
 };
 
+/* With the id, a call is refused if the name has passed to another box since the page showed it. */
+#define THAT_BOX "box:s box_id?:s"
+
 static service_function hold_review;
 
 static const struct web_call calls[] = {
@@ -16,24 +19,25 @@ static const struct web_call calls[] = {
 	{ "status", web_status, WORKER_READS, "box:s" },
 	{ "new", web_new, WORKER_CHANGES, "box:s beside?:s prompt?:s agent?:s model?:s" },
 	{ "fork", web_new, WORKER_CHANGES, "box:s from:s prompt?:s model?:s" },
-	{ "tell", serve_tell, WORKER_CHANGES, "box:s message:s" },
-	{ "stop", serve_stop, WORKER_CHANGES, "box:s" },
-	{ "destroy", serve_destroy, WORKER_CHANGES, "box:s" },
+	{ "tell", serve_tell, WORKER_CHANGES, THAT_BOX " message:s" },
+	{ "stop", serve_stop, WORKER_CHANGES, THAT_BOX },
+	{ "destroy", serve_destroy, WORKER_CHANGES, THAT_BOX },
 	{ "review", hold_review, WORKER_READS, "box:s view?:o select?:o" },
-	{ "comments", web_comments, WORKER_READS, "box:s" },
-	{ "edit_comment", web_edit_comment, WORKER_CHANGES, "box:s id:s text:s" },
-	{ "delete_comments", web_delete_comments, WORKER_CHANGES, "box:s ids:S" },
-	{ "send_comments", web_send_comments, WORKER_CHANGES, "box:s ids:S message?:s" },
+	{ "comments", web_comments, WORKER_READS, THAT_BOX },
+	{ "edit_comment", web_edit_comment, WORKER_CHANGES, THAT_BOX " id:s text:s was?:s" },
+	{ "delete_comments", web_delete_comments, WORKER_CHANGES, THAT_BOX " ids:S" },
+	{ "send_comments", web_send_comments, WORKER_CHANGES, THAT_BOX " ids:S message?:s" },
 	{ "apply", web_apply, WORKER_CHANGES,
-	  "box:s shown:s select?:o picks?:a message?:s branch?:s squash?:b no_commit?:b dry_run?:b check?:s "
+	  THAT_BOX
+	  " shown:s select?:o picks?:a message?:s branch?:s squash?:b no_commit?:b dry_run?:b check?:s "
 	  "no_check?:b verify?:b messages?:a" },
-	{ "undo", web_undo, WORKER_CHANGES, "box:s" },
-	{ "sync", web_sync, WORKER_CHANGES, "box:s resolve?:b" },
+	{ "undo", web_undo, WORKER_CHANGES, THAT_BOX },
+	{ "sync", web_sync, WORKER_CHANGES, THAT_BOX " resolve?:b" },
 	{ "log", web_log, WORKER_LINGERS, "box:s kind:s" },
-	{ "allow", web_allow, WORKER_CHANGES, "box:s hosts:S" },
-	{ "deny", web_deny, WORKER_CHANGES, "box:s hosts:S" },
+	{ "allow", web_allow, WORKER_CHANGES, THAT_BOX " hosts:S" },
+	{ "deny", web_deny, WORKER_CHANGES, THAT_BOX " hosts:S" },
 	{ "rules", web_rules, WORKER_READS, "box:s" },
-	{ "set", web_set, WORKER_CHANGES, "box:s changes:a" },
+	{ "set", web_set, WORKER_CHANGES, THAT_BOX " changes:a" },
 };
 
 static const struct review_call {
@@ -107,6 +111,8 @@ static int carry_out(struct session *session, void *context, json_t *result, str
 	struct call call = { session, NULL, order->request, result, NULL };
 
 	call.box = call_text(&call, "box");
+	if (call_text(&call, "box_id"))
+		session_mean(session, call.box, call_text(&call, "box_id"));
 	if (order->review)
 		call_answer(&call, "{s:s}", "review", order->review);
 	web_attend(session);

@@ -1,8 +1,9 @@
 import { Check } from "lucide-preact";
 import type { JSX } from "preact";
 import { useState } from "preact/hooks";
-import { call } from "../api/client";
+import { call, that } from "../api/client";
 import { reportFailure } from "../api/hooks";
+import type { Box } from "../api/types";
 import { Button, confirm, Icon, Text, toast, visible } from "../parts";
 
 /** The gateway offers a port or a number only where a plain name would not do, as for a private address. */
@@ -11,7 +12,7 @@ function mayBePrivate(rule: string): boolean {
 }
 
 interface Props {
-	box: string;
+	box: Box;
 	rule: string;
 	/** The box has that rule by now. */
 	allowed: boolean;
@@ -29,13 +30,13 @@ export function AllowButton({ box, rule, allowed, onAllowed }: Props): JSX.Eleme
 		);
 		const body = (
 			<p>
-				A rule with a port or a number can open your own machine or your local network to {box}. What the box
-				does there is not reviewed.
+				A rule with a port or a number can open your own machine or your local network to {box.name}. What the
+				box does there is not reviewed.
 			</p>
 		);
 		if (mayBePrivate(rule) && !(await confirm({ title, body, verb: "Allow", danger: true }))) return;
-		await call("allow", { box, hosts: [rule] });
-		toast(`Allowed ${rule} for ${box}`);
+		await call("allow", { ...that(box), hosts: [rule] });
+		toast(`Allowed ${rule} for ${box.name}`);
 		onAllowed();
 	}
 

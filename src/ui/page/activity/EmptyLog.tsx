@@ -1,7 +1,7 @@
 // Why a log is empty, and what would fill it.
 import { Cpu, Globe, History, SquareTerminal } from "lucide-preact";
 import type { JSX } from "preact";
-import { call } from "../api/client";
+import { call, that } from "../api/client";
 import { reportFailure, type Loaded } from "../api/hooks";
 import type { Box, Rule } from "../api/types";
 import { tell } from "../boxes/TellDialog";
@@ -23,7 +23,7 @@ export function EmptyLog({
 	const unaudited = rules.value !== null && !valuesOf(rules.value, "audit").includes("true");
 
 	async function audit(): Promise<void> {
-		rules.set(await call("set", { box: box.name, changes: [{ name: "audit", value: "true" }] }));
+		rules.set(await call("set", { ...that(box), changes: [{ name: "audit", value: "true" }] }));
 		toast(`Programs are logged from the next start of ${box.name}`);
 	}
 

@@ -64,9 +64,7 @@ function LogView({ box, kind }: { box: WatchedBox; kind: (typeof kinds)[number] 
 			<ConnectionRow
 				entry={entry}
 				action={
-					rule && (
-						<AllowButton box={box.name} rule={rule} allowed={allowed.has(rule)} onAllowed={rules.reload} />
-					)
+					rule && <AllowButton box={box} rule={rule} allowed={allowed.has(rule)} onAllowed={rules.reload} />
 				}
 			/>
 		);

@@ -2,7 +2,7 @@
 import { signal } from "@preact/signals";
 import { toast } from "../parts";
 import { askUser } from "./question";
-import type { Api, Failure, Message } from "./types";
+import type { Api, Box, Failure, Message, OfThatBox } from "./types";
 
 export type Request<Name extends keyof Api> = Api[Name]["request"];
 export type Result<Name extends keyof Api> = Api[Name]["result"];
@@ -34,6 +34,9 @@ export interface CallOptions<Name extends keyof Api> {
 /** Kept for the tab alone, and never in a cookie, which other ports of this host would be sent. */
 export const key = signal(sessionStorage.getItem("key"));
 key.subscribe((value) => (value === null ? sessionStorage.removeItem("key") : sessionStorage.setItem("key", value)));
+
+/** Names a box in a request, so that it cannot reach a later one of the same name. */
+export const that = ({ name, id }: Box): OfThatBox => ({ box: name, box_id: id });
 
 const largestRequest = 1 << 20;
 const gone = (): CallError => new CallError("gone", "The server did not answer.\nCheck that 'box ui' still runs.");

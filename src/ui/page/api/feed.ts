@@ -4,6 +4,7 @@ import { messageOf } from "../parts";
 import { go, href } from "../router";
 import { call, CallError, key, type Result } from "./client";
 import type { WatchedBox } from "./types";
+import { watchBoxes } from "./watch";
 
 /** locked: the page has no key that the server takes. failed: the server answers, but cannot list the boxes. */
 export const link = signal<"connecting" | "up" | "gone" | "locked" | "failed">("connecting");
@@ -19,6 +20,7 @@ const silenceMs = 40000;
 let token: string | null = null;
 let attempt = new AbortController();
 let timer: number | undefined;
+let wasSilent = false;
 
 /** Takes a token out of the address, and so out of the history. */
 function takeToken(): boolean {
@@ -45,27 +47,29 @@ function later(run: () => void, ms: number): void {
 	timer = setTimeout(run, ms);
 }
 
+function hear(news: readonly WatchedBox[] | null): void {
+	later(lost, silenceMs);
+	if (!news) return;
+	batch(() => {
+		boxes.value = news;
+		link.value = "up";
+	});
+}
+
 async function follow(signal: AbortSignal): Promise<void> {
+	const steal = wasSilent;
+	wasSilent = false;
 	await redeemToken();
 	if (key.value === null) throw new CallError("key", "");
-	const watching = call(
-		"watch",
-		{},
-		{
-			signal,
-			onSignOfLife: () => later(lost, silenceMs),
-			onUpdate: (update) =>
-				batch(() => {
-					boxes.value = update.boxes;
-					link.value = "up";
-				}),
-		},
-	);
-	await Promise.all([watching, call("about", {}, { signal }).then((result) => (about.value = result))]);
+	await Promise.all([
+		watchBoxes({ key: key.value, steal, signal, hear }),
+		call("about", {}, { signal }).then((result) => (about.value = result)),
+	]);
 }
 
 function lost(): void {
 	link.value = "gone";
+	wasSilent = true;
 	reconnect();
 }
 

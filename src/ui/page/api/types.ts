@@ -19,8 +19,8 @@
  * status is 200 unless the request itself is refused; a 413 has no such lines. To abort a call ends an
  * operation that only reads, and says no to an open question; any other runs to its end.
  *
- * A browser opens six connections to one server, for all its tabs. So a tab keeps `watch` and at most
- * one `log` open, and a hidden tab no `log`.
+ * A browser opens six connections to one server, for all its tabs. So the tabs share one `watch`, a tab
+ * keeps at most one `log` open, and a hidden tab none.
  */
 
 /**
@@ -279,8 +279,7 @@ export interface Wording {
 	text: string;
 }
 
-export interface ApplyRequest {
-	box: string;
+export interface ApplyRequest extends OfThatBox {
 	shown: string;
 	select?: Selection;
 	/** Files of the view "all". They land as one commit. Left out: everything, commit by commit. */
@@ -365,6 +364,10 @@ interface Call<Request, Result, Update = never> {
 interface OfBox {
 	box: string;
 }
+/** The server refuses it if the name has passed to another box. */
+export interface OfThatBox extends OfBox {
+	box_id: string;
+}
 interface OfReview {
 	review: string;
 }
@@ -386,10 +389,10 @@ export interface Api {
 	>;
 	/** `from` is NAME or NAME@LABEL. */
 	fork: Call<{ box: string; from: string; prompt?: string; model?: string }, { box: string; started: boolean }>;
-	tell: Call<OfBox & { message: string }, { delivery: Delivery }>;
-	stop: Call<OfBox, OfBox>;
+	tell: Call<OfThatBox & { message: string }, { delivery: Delivery }>;
+	stop: Call<OfThatBox, OfBox>;
 	/** It asks before it loses work. */
-	destroy: Call<OfBox, OfBox>;
+	destroy: Call<OfThatBox, OfBox>;
 
 	/** To open one counts as `box diff --stat` does. */
 	review: Call<OfBox & { view?: View; select?: Selection }, Review>;
@@ -409,20 +412,21 @@ export interface Api {
 	close: Call<OfReview, Nothing>;
 
 	/** Each of these gives all of the box's comments, oldest first. */
-	comments: Call<OfBox, { comments: Comment[] }>;
+	comments: Call<OfThatBox, { comments: Comment[] }>;
 	comment: Call<
 		OfReview & { file: FileId; side: Side; line: number; end_line?: number; text: string },
 		{ comments: Comment[] }
 	>;
-	edit_comment: Call<OfBox & { id: string; text: string }, { comments: Comment[] }>;
-	delete_comments: Call<OfBox & { ids: string[] }, { comments: Comment[] }>;
+	/** It fails as "stale" if the comment is gone, or no longer has the text `was`. */
+	edit_comment: Call<OfThatBox & { id: string; text: string; was?: string }, { comments: Comment[] }>;
+	delete_comments: Call<OfThatBox & { ids: string[] }, { comments: Comment[] }>;
 	/** Those of `ids` that are unsent go to the agent as one message, after `message`. */
-	send_comments: Call<OfBox & { ids: string[]; message?: string }, { comments: Comment[]; delivery: Delivery }>;
+	send_comments: Call<OfThatBox & { ids: string[]; message?: string }, { comments: Comment[]; delivery: Delivery }>;
 
 	/** It does not ask about untracked files: they land if the review has released them. */
 	apply: Call<ApplyRequest, ApplyResult>;
-	undo: Call<OfBox, { summary: Text }>;
-	sync: Call<OfBox & { resolve?: boolean }, { checkpoint: Text; conflicts: Text[]; handed_over: boolean }>;
+	undo: Call<OfThatBox, { summary: Text }>;
+	sync: Call<OfThatBox & { resolve?: boolean }, { checkpoint: Text; conflicts: Text[]; handed_over: boolean }>;
 
 	/**
 	 * From the oldest entry that is kept, and on until the box is idle. Call it afresh when `log_stamp`
@@ -433,11 +437,11 @@ export interface Api {
 		Nothing,
 		{ text?: Text; entries?: LogEntry[] }
 	>;
-	allow: Call<OfBox & { hosts: string[] }, Nothing>;
-	deny: Call<OfBox & { hosts: string[] }, Nothing>;
+	allow: Call<OfThatBox & { hosts: string[] }, Nothing>;
+	deny: Call<OfThatBox & { hosts: string[] }, Nothing>;
 	rules: Call<OfBox, { rules: Rule[] }>;
 	set: Call<
-		OfBox & { changes: RuleChange[] },
+		OfThatBox & { changes: RuleChange[] },
 		{ rules: Rule[]; effects: { option: Text; moment: Moment }[]; live: boolean }
 	>;
 }

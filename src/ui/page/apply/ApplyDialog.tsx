@@ -22,7 +22,7 @@ const ways = [
 
 function Message({ landing, wording }: { landing: Landing; wording: ApplyResult["messages"][number] }): JSX.Element {
 	const { messages } = landing.options.value;
-	const text = messages[wording.key] ?? wording.text.trimEnd();
+	const text = messages[wording.key]?.typed ?? wording.text.trimEnd();
 	const hint = visible(text, true) !== text && (
 		<>
 			It has characters that do not show: <Text lines>{text}</Text>
@@ -35,7 +35,9 @@ function Message({ landing, wording }: { landing: Landing; wording: ApplyResult[
 				rows={Math.min(8, text.split("\n").length)}
 				value={text}
 				onInput={({ currentTarget }) =>
-					landing.set({ messages: { ...messages, [wording.key]: currentTarget.value } })
+					landing.set({
+						messages: { ...messages, [wording.key]: { typed: currentTarget.value, over: wording.text } },
+					})
 				}
 			/>
 		</Field>
@@ -191,7 +193,9 @@ export function ApplyDialog({ session }: { session: Session }): JSX.Element {
 									? "Working out what would land…"
 									: refusal
 										? "It cannot land as it is."
-										: "Nothing would land.")}
+										: running
+											? "Applying…"
+											: "Nothing would land.")}
 						</Text>
 					</b>
 				</p>

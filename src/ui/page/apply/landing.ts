@@ -1,7 +1,7 @@
 /** An apply, an undo or a sync from the page. Every rule is the server's; this asks, and keeps what it says. */
 import { batch, signal, type Signal } from "@preact/signals";
-import { call, CallError } from "../api/client";
-import type { ApplyRequest, ApplyResult } from "../api/types";
+import { call, CallError, that } from "../api/client";
+import type { ApplyRequest, ApplyResult, Wording } from "../api/types";
 import { messageOf, toast } from "../parts";
 import { kept } from "../review/state/kept";
 import type { Session } from "../review/state/session";
@@ -16,7 +16,7 @@ export interface Options {
 	check: string | null;
 	verify: boolean;
 	/** What the user has typed in place of a message, by the wording's key. */
-	messages: Record<string, string>;
+	messages: Record<string, { typed: string; over: string }>;
 }
 
 export interface Outcome {
@@ -24,6 +24,23 @@ export interface Outcome {
 	text: string;
 	/** What was printed on the way, or the paths in conflict. */
 	details: readonly string[];
+}
+
+/** A sync or a rebase gives a commit another key. Its edit follows if just one new commit has the old message. */
+function follow(edits: Options["messages"], wordings: readonly Wording[]): Options["messages"] {
+	const keys = new Set(wordings.map(({ key }) => key));
+	const followed = Object.entries(edits).map(([key, edit]) => {
+		const [heir, rival] = keys.has(key) ? [] : wordings.filter((one) => one.text === edit.over && !edits[one.key]);
+		return [heir && !rival ? heir.key : key, edit] as const;
+	});
+	return Object.fromEntries(followed);
+}
+
+/** To lose the link to an operation does not end it. */
+function withDoubt(error: unknown): unknown {
+	if (!(error instanceof CallError) || error.kind !== "gone") return error;
+	const doubt = "What has begun goes on without it, so look at your project before you try again.";
+	return new CallError("gone", `${error.message} ${doubt}`);
 }
 
 export class Landing {
@@ -56,7 +73,7 @@ export class Landing {
 		const opened = this.session.opened.peek();
 		const { way, branch } = this.options.peek();
 		return {
-			box: this.session.name,
+			...that(this.session.box.peek()),
 			shown: opened?.review.shown ?? "",
 			select: opened?.select,
 			picks: opened?.view.kind === "all" ? this.session.choice.picks(opened.review.files) : undefined,
@@ -77,7 +94,9 @@ export class Landing {
 		this.planning.value = true;
 		try {
 			const request = { ...this.request(), dry_run: true, no_check: true };
-			this.plan.value = await call("apply", request, { signal, onNotice: (text) => notices.push(text) });
+			const plan = await call("apply", request, { signal, onNotice: (text) => notices.push(text) });
+			this.set({ messages: follow(this.options.peek().messages, plan.messages) });
+			this.plan.value = plan;
 			this.refusal.value = null;
 		} catch (error) {
 			if (signal.aborted) return;
@@ -103,6 +122,15 @@ export class Landing {
 		}
 	}
 
+	/** The dialog and its plan are about one review, and must not outlast it. */
+	withdraw(): void {
+		this.rehearsal.abort();
+		batch(() => {
+			this.shown.value = this.planning.value = false;
+			this.plan.value = null;
+		});
+	}
+
 	private readonly listener = {
 		onNotice: (text: string) => (this.output.value = [...this.output.peek().slice(1 - MOST_OUTPUT), text]),
 		onProgress: (text: string) => (this.doing.value = text),
@@ -122,7 +150,8 @@ export class Landing {
 			// Whoever has closed the dialog on a long check may be reading by now.
 			if (what !== "apply" || this.shown.peek()) this.session.show({ kind: "all" });
 			this.shown.value = false;
-		} catch (error) {
+		} catch (thrown) {
+			const error = withDoubt(thrown);
 			const declined = error instanceof CallError && error.declined;
 			if (declined) this.output.value = [];
 			else if (this.shown.peek()) this.refuse(error);
@@ -134,7 +163,7 @@ export class Landing {
 	apply(): Promise<void> {
 		const { check, verify, way, messages } = this.options.peek();
 		const edited = (this.plan.peek()?.messages ?? []).flatMap(({ key, text }) => {
-			const typed = messages[key] ?? text;
+			const typed = messages[key]?.typed ?? text;
 			return typed.trimEnd() === text.trimEnd() ? [] : { key, text: typed };
 		});
 		const request: ApplyRequest = {
@@ -164,19 +193,19 @@ export class Landing {
 
 	undo(): Promise<void> {
 		return this.run("undo", async () => {
-			const { summary } = await call("undo", { box: this.session.name }, this.listener);
+			const { summary } = await call("undo", that(this.session.box.peek()), this.listener);
 			return { kind: "done", text: `The apply is undone: ${summary}`, details: this.output.peek() };
 		});
 	}
 
 	sync(resolve: boolean): Promise<void> {
-		const { turns, name } = this.session.box.peek();
+		const box = this.session.box.peek();
 		return this.run("sync", async () => {
-			const { checkpoint, conflicts, handed_over } = await call("sync", { box: name, resolve }, this.listener);
+			const { checkpoint, conflicts, handed_over } = await call("sync", { ...that(box), resolve }, this.listener);
 			const kept = `The box as it was is the checkpoint ${checkpoint}.`;
 			const details = [...conflicts, ...this.output.peek()];
 			if (handed_over) {
-				this.session.awaited.value = turns;
+				this.session.awaited.value = box.turns;
 				return {
 					kind: "done",
 					text: `Synced, and the agent has been asked to resolve the conflicts. ${kept}`,

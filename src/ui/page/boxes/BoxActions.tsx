@@ -1,7 +1,7 @@
 import { Ellipsis, GitFork, MessageSquare, Square, Trash2 } from "lucide-preact";
 import type { JSX } from "preact";
 import { useState } from "preact/hooks";
-import { call } from "../api/client";
+import { call, that } from "../api/client";
 import { reportFailure } from "../api/hooks";
 import type { Box } from "../api/types";
 import { Button, confirm, Menu, toast, type MenuItem } from "../parts";
@@ -9,20 +9,21 @@ import { go, href, route } from "../router";
 import { startTask } from "./StartDialog";
 import { tell } from "./TellDialog";
 
-async function stop({ name }: Box): Promise<void> {
-	await call("stop", { box: name });
-	toast(`Stopped ${name}. Its files are kept.`);
+async function stop(box: Box): Promise<void> {
+	await call("stop", that(box));
+	toast(`Stopped ${box.name}. Its files are kept.`);
 }
 
-async function destroy({ name }: Box): Promise<void> {
+async function destroy(box: Box): Promise<void> {
+	const { name } = box;
 	const body = (
 		<p>
-			Its files, checkpoints, logs and conversation go for good. If it holds work that has not landed, you are
-			asked again.
+			Its files, checkpoints, logs, conversation and your comments go for good. If it holds work that has not
+			landed, you are asked again.
 		</p>
 	);
 	if (!(await confirm({ title: `Destroy ${name}?`, body, verb: "Destroy", danger: true }))) return;
-	await call("destroy", { box: name });
+	await call("destroy", that(box));
 	toast(`Destroyed ${name}`);
 	if (route.value.box === name) go(href(null), { replace: true });
 }

@@ -66,7 +66,7 @@ function ForkPoint(props: { origin: Box; value: string; onChange: (value: string
 
 function StartDialog({ origin, close }: { origin: Box | undefined; close: () => void }): JSX.Element {
 	const [places] = useState(projects);
-	const [task, setTask] = useDraft(`task ${origin?.id ?? ""}`);
+	const { text: task, setText: setTask, spend } = useDraft(`task ${origin?.id ?? ""}`);
 	const [typedName, setName] = useState("");
 	const [source, setSource] = useState(origin?.name ?? usualProject(places));
 	const [agent, setAgent] = useState(sessionStorage.getItem("agent") ?? "");
@@ -95,7 +95,7 @@ function StartDialog({ origin, close }: { origin: Box | undefined; close: () => 
 		making.catch((error: unknown) => shown.still || toastError(error));
 		const { box, started } = await making;
 		if (!origin) sessionStorage.setItem("agent", agent);
-		setTask("");
+		spend();
 		close();
 		toast(started ? `Started ${box}` : `Made ${box}`, {
 			action: { label: "Open", run: () => go(href(box, "activity")) },

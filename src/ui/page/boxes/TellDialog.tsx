@@ -1,5 +1,5 @@
 import type { JSX } from "preact";
-import { call } from "../api/client";
+import { call, that } from "../api/client";
 import { useAct } from "../api/hooks";
 import type { Box, Delivery } from "../api/types";
 import { Button, Failure, Dialog, Field, openDialog, Text, toast } from "../parts";
@@ -14,12 +14,12 @@ function whenItArrives(box: Box): string | undefined {
 }
 
 function TellDialog({ box, close }: { box: Box; close: () => void }): JSX.Element {
-	const [message, setMessage] = useDraft(`tell ${box.id}`);
+	const { text: message, setText: setMessage, spend } = useDraft(`tell ${box.id}`);
 	const act = useAct();
 
 	async function send(): Promise<void> {
-		const { delivery } = await call("tell", { box: box.name, message });
-		setMessage("");
+		const { delivery } = await call("tell", { ...that(box), message });
+		spend();
 		close();
 		toast(`${deliveries[delivery]} ${box.name}`);
 	}

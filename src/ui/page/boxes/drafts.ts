@@ -1,15 +1,24 @@
 import { useState } from "preact/hooks";
 
-/** Text that outlasts its dialog and a reload, until it is set to "". */
-export function useDraft(name: string): [string, (text: string) => void] {
+interface Draft {
+	text: string;
+	setText: (text: string) => void;
+	/** Forgets the text, once it has been sent, unless more has been typed since. */
+	spend: () => void;
+}
+
+/** Text that outlasts its dialog and a reload. */
+export function useDraft(name: string): Draft {
 	const key = `draft ${name}`;
 	const [text, setText] = useState(() => sessionStorage.getItem(key) ?? "");
-	return [
+	return {
 		text,
-		(next) => {
+		setText(next) {
 			setText(next);
-			if (next) sessionStorage.setItem(key, next);
-			else sessionStorage.removeItem(key);
+			sessionStorage.setItem(key, next);
 		},
-	];
+		spend() {
+			if (sessionStorage.getItem(key) === text) sessionStorage.removeItem(key);
+		},
+	};
 }

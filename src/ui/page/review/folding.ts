@@ -2,13 +2,13 @@
 import type { FileChange } from "../api/types";
 
 const LOCK_FILE =
-	/(^|\/)([^/]+[.-]lock(\.(json|ya?ml|hcl))?|[^/]+\.lockfile|bun\.lockb|npm-shrinkwrap\.json|go(\.work)?\.sum|Package\.resolved|pylock\.toml)$/;
+	/(^|\/)([^/]+\.lock|[^/]+[.-]lock\.(json|ya?ml|hcl)|[^/]+\.lockfile|bun\.lockb|npm-shrinkwrap\.json|go(\.work)?\.sum|Package\.resolved|pylock\.toml)$/;
 const LARGE_FILE = 3000;
 /** A browser cannot scroll through much more than this. */
 export const MOST_ROWS = 400_000;
 
 export function isLockFile(file: FileChange): boolean {
-	return LOCK_FILE.test(file.path);
+	return LOCK_FILE.test(file.path) && (file.new_mode ?? file.old_mode) === "100644";
 }
 
 export function reasonToFold(file: FileChange): string | null {

@@ -64,8 +64,14 @@ export function ReviewScreen({ box }: { box: WatchedBox }): JSX.Element {
 		session.stepName.value = query.step;
 	}, [query.step]);
 	useLayoutEffect(() => {
-		void session.notebook.load();
-		return () => (session.landing.shown.value = false);
+		// Another tab may have changed them.
+		const loadComments = (): void => void session.notebook.load();
+		loadComments();
+		addEventListener("focus", loadComments);
+		return () => {
+			removeEventListener("focus", loadComments);
+			session.landing.shown.value = false;
+		};
 	}, []);
 	useReviewKeys(session);
 	return (

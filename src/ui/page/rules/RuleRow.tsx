@@ -2,9 +2,9 @@
 import { Check, X } from "lucide-preact";
 import type { JSX } from "preact";
 import { useId, useRef, useState } from "preact/hooks";
-import { call, type Result } from "../api/client";
+import { call, that, type Result } from "../api/client";
 import { useAct } from "../api/hooks";
-import type { Moment, Rule, RuleChange } from "../api/types";
+import type { Box, Moment, Rule, RuleChange } from "../api/types";
 import { Button, Failure, Icon, Segmented, Text, visible } from "../parts";
 
 const moments: Record<Moment, string> = {
@@ -113,7 +113,7 @@ export function RuleRow({
 	rule,
 	onSaved,
 }: {
-	box: string;
+	box: Box;
 	rule: Rule;
 	onSaved: (result: Result<"set">) => void;
 }): JSX.Element {
@@ -125,7 +125,7 @@ export function RuleRow({
 		let done = false;
 		setSaved("");
 		await act.run(async () => {
-			const result = await call("set", { box, changes: [wanted] });
+			const result = await call("set", { ...that(box), changes: [wanted] });
 			const moment = result.effects.find((effect) => effect.moment !== "now")?.moment ?? "now";
 			setSaved(result.live || moment === "next-reset" ? `Saved. ${moments[moment]}` : "Saved.");
 			onSaved(result);

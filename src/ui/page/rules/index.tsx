@@ -40,7 +40,7 @@ export function RulesScreen({ box }: { box: Box }): JSX.Element {
 							<h2>{title}</h2>
 							<ul>
 								{members.map((rule) => (
-									<RuleRow key={rule.name} box={box.name} rule={rule} onSaved={loaded.set} />
+									<RuleRow key={rule.name} box={box} rule={rule} onSaved={loaded.set} />
 								))}
 							</ul>
 						</section>

@@ -18,7 +18,7 @@ export class Note {
 	readonly trouble = signal<string | null>(null);
 	/** The server's name for it, once it has one. */
 	id: string | null = null;
-	/** The text with which the server was asked to make it. */
+	/** The text that the server was last asked to take. */
 	posted: string | null = null;
 	/** The review in which it was started, which may be the only one that has its lines. */
 	origin: Review | undefined;

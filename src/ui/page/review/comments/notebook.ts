@@ -3,14 +3,14 @@
  * tab and the server. Until the server has the last letter, the tab's own storage has it.
  */
 import { batch, computed, signal, type ReadonlySignal, type Signal } from "@preact/signals";
-import { call, CallError } from "../../api/client";
+import { call, CallError, that } from "../../api/client";
 import type { Box, Comment, FileChange, Review } from "../../api/types";
 import { messageOf } from "../../parts";
 import { keep, kept, recall } from "../state/kept";
 import type { Opened } from "../state/opened";
 import { describeLines, Note, sideWith, type Anchor } from "./note";
 
-const TYPING_PAUSE_MS = 400;
+const SAVE_EVERY_MS = 400;
 
 interface Draft {
 	anchor: Anchor;
@@ -31,6 +31,12 @@ function restore({ anchor, id, posted, text, stored }: Draft): Note {
 function wasMadeFor(note: Note, comment: Comment): boolean {
 	const { key, line } = note.anchor;
 	return !note.id && !comment.sent && note.posted === comment.text && key === comment.key && line === comment.line;
+}
+
+/** Whether another tab has sent or edited the comment while this one had more to save. Both texts are then kept. */
+function hasParted(note: Note, comment: Comment): boolean {
+	const known = [note.stored.peek(), note.posted, note.text.peek()];
+	return !note.isSaved && (comment.sent !== null || !known.includes(comment.text));
 }
 
 /** For a note that the server could not take, as the file had changed before its first letter was saved. */
@@ -65,8 +71,11 @@ export class Notebook {
 	) {
 		this.notes = signal(recall<Draft[]>(`${box.id}.drafts`, []).map(restore));
 		this.message = kept(`${box.id}.message`, "", localStorage);
+		addEventListener("storage", ({ key }) => {
+			if (key === `${box.id}.message`) this.message.value = recall(key, "", localStorage);
+		});
 		addEventListener("beforeunload", (event) => {
-			if (this.notes.peek().some((note) => note.trouble.peek())) event.preventDefault();
+			if (this.notes.peek().some((note) => !note.isSaved)) event.preventDefault();
 		});
 	}
 
@@ -101,7 +110,7 @@ export class Notebook {
 		const notes = batch(() =>
 			comments.map((comment) => {
 				let note = [...mine].find((note) => note.id === comment.id || wasMadeFor(note, comment));
-				if (note && comment.sent && !note.isSaved) note = undefined;
+				if (note && hasParted(note, comment)) note = undefined;
 				note ??= new Note(comment, comment.text);
 				mine.delete(note);
 				if (note.text.peek() === note.stored.peek()) note.text.value = comment.text;
@@ -122,7 +131,7 @@ export class Notebook {
 	load(): Promise<void> {
 		return this.inTurn(async () => {
 			try {
-				this.take(await call("comments", { box: this.box.name }));
+				this.take(await call("comments", that(this.box)));
 				this.failure.value = null;
 			} catch (error) {
 				this.failure.value = messageOf(error);
@@ -144,16 +153,27 @@ export class Notebook {
 
 	private async save(note: Note): Promise<void> {
 		// Another tab may have sent or deleted it, or the answer to the last attempt may have been lost.
-		if (note.trouble.peek()) this.take(await call("comments", { box: this.box.name }));
+		if (note.trouble.peek()) this.take(await call("comments", that(this.box)));
 		const text = note.text.peek();
 		if (!note.id) return this.take(await this.post(note, text));
-		const list = await call("edit_comment", { box: this.box.name, id: note.id, text });
-		note.stored.value = text;
-		this.take(list);
+		const was = note.stored.peek() ?? undefined;
+		note.posted = text;
+		this.keepDrafts();
+		try {
+			const list = await call("edit_comment", { ...that(this.box), id: note.id, text, was });
+			note.stored.value = text;
+			this.take(list);
+		} catch (error) {
+			if (!(error instanceof CallError) || error.kind !== "stale") throw error;
+			this.take(await call("comments", that(this.box)));
+			if (note.id) throw error;
+			await this.save(note);
+		}
 	}
 
 	saveAll(): Promise<void> {
 		clearTimeout(this.timer);
+		this.timer = undefined;
 		return this.inTurn(async () => {
 			for (const note of this.notes.peek()) {
 				try {
@@ -187,8 +207,7 @@ export class Notebook {
 		const isFirst = note.isEmpty;
 		note.text.value = text;
 		this.keepDrafts();
-		clearTimeout(this.timer);
-		this.timer = setTimeout(() => void this.saveAll(), isFirst ? 0 : TYPING_PAUSE_MS);
+		this.timer ??= setTimeout(() => void this.saveAll(), isFirst ? 0 : SAVE_EVERY_MS);
 	}
 
 	/** Closes its editor. One that has no text goes. */
@@ -200,7 +219,7 @@ export class Notebook {
 	remove(notes: readonly Note[]): Promise<void> {
 		return this.inTurn(async () => {
 			const ids = notes.flatMap((note) => note.id ?? []);
-			if (ids.length) await call("delete_comments", { box: this.box.name, ids });
+			if (ids.length) await call("delete_comments", { ...that(this.box), ids });
 			this.notes.value = this.notes.peek().filter((note) => !notes.includes(note));
 		});
 	}
@@ -214,12 +233,13 @@ export class Notebook {
 			if (behind) throw new Error(behind.trouble.peek() ?? "A comment is still being saved. Try again.");
 			const loose = notes.filter((note) => !note.id);
 			const ids = notes.flatMap((note) => note.id ?? []);
-			const message = [this.message.peek().trim(), ...loose.map(spellOut)].filter(Boolean).join("\n\n");
-			const box = this.box.name;
+			const typed = this.message.peek();
+			const message = [typed.trim(), ...loose.map(spellOut)].filter(Boolean).join("\n\n");
+			const box = that(this.box);
 			const result = ids.length
-				? await call("send_comments", { box, ids, message: message || undefined })
-				: await call("tell", { box, message });
-			this.message.value = "";
+				? await call("send_comments", { ...box, ids, message: message || undefined })
+				: await call("tell", { ...box, message });
+			if (this.message.peek() === typed) this.message.value = "";
 			this.notes.value = this.notes.peek().filter((note) => !loose.includes(note));
 			if ("comments" in result) this.take(result as { comments: Comment[] });
 		});

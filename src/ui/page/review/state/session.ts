@@ -98,6 +98,7 @@ export class Session {
 		const { untracked, include } = this.released.peek();
 		const select: Selection = { untracked, include, ref };
 		const heard = this.box.peek().stamp;
+		this.landing.withdraw();
 		this.asking.abort();
 		const { signal } = (this.asking = new AbortController());
 		this.loading.value = true;

@@ -198,7 +198,7 @@ test-root: test-programs ## PostgreSQL in a --root box on a fresh Debian, and al
 	@$(call apt_install,mmdebstrap)
 	tests/root/run
 	BOX_TEST_ALL=1 tests/run sudo
-	BOX_TEST_ALL=1 tests/run user root root-files root-losing
+	BOX_TEST_ALL=1 tests/run user root root-files root-losing root-ui
 	BOX_TEST_ALL=1 tests/run root root root-files
 
 test-linux: all ## the whole cycle, and ten forks, on the Linux source

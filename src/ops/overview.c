@@ -20,26 +20,52 @@ static void mix(uint64_t *stamp, uint64_t value)
 	*stamp ^= *stamp >> 32;
 }
 
-/* What cannot be read counts as unchanged. */
-static void mix_tree(uint64_t *stamp, const char *dir, const char *name, unsigned deepest)
+/* What cannot be read counts as unchanged. Returns false if there may be such a thing. */
+static bool mix_tree(uint64_t *stamp, const char *dir, const char *name, unsigned deepest)
 {
 	cleanup_fingerprint struct fingerprint print = { .without_dir_times = true };
 
 	fingerprint_add_tree(&print, dir, name, deepest);
+	bool is_sure = !print.unsure;
+
 	print.unsure = false;
 	cleanup_free char *key = fingerprint_key(&print);
 
 	mix(stamp, str_hash(key));
+	return is_sure;
 }
 
-static uint64_t stamp_files(const struct box *box)
+static bool mix_uppers(uint64_t *stamp, const struct box *box)
 {
 	cleanup_strv struct strv uppers = { 0 };
-	uint64_t stamp = str_hash(box->state.id);
+	bool is_sure = true;
 
+	*stamp = str_hash(box->state.id);
 	workspace_uppers(box, &uppers);
 	strv_each (upper, &uppers)
-		mix_tree(&stamp, *upper, "", LIMIT_DEPTH);
+		is_sure &= mix_tree(stamp, *upper, "", LIMIT_DEPTH);
+	return is_sure;
+}
+
+static int answer_stamp(void *box, struct buf *out, struct error *err)
+{
+	uint64_t stamp;
+
+	(void)err;
+	mix_uppers(&stamp, box);
+	buf_add(out, &stamp, sizeof(stamp));
+	return 0;
+}
+
+/* The root of a box can work in a directory that is closed to the user. */
+static uint64_t stamp_files(const struct box *box)
+{
+	cleanup_buf struct buf answer = { 0 };
+	uint64_t stamp;
+
+	if (!mix_uppers(&stamp, box) && fs_exists_in(box->dir, MARK_SUBIDS) &&
+	    proc_call_as_owner(answer_stamp, (void *)box, &answer, &(struct error){ 0 }) == 0)
+		memcpy(&stamp, answer.data, sizeof(stamp));
 	return stamp;
 }
 

@@ -6,9 +6,12 @@
 
 #include <fcntl.h>
 #include <string.h>
+#include <sys/socket.h>
 #include <unistd.h>
 
+#include "box/channel.h"
 #include "box/fs.h"
+#include "box/proc.h"
 #include "state.h"
 
 #define LARGEST_ANSWER (200 * 1000 * 1000)
@@ -150,6 +153,42 @@ static void narrow_lowers(const struct strv *lowers, const char *dir, struct str
 	}
 }
 
+struct opening {
+	const char *upper, *dir;
+	int channel;
+};
+
+static int send_part(void *context, struct buf *out, struct error *err)
+{
+	const struct opening *opening = context;
+	bool covered = false;
+	cleanup_close int fd = upper_open_dir(opening->upper, opening->dir, &covered);
+
+	(void)out;
+	if ((fd < 0 && !fs_is_absent(errno)) ||
+	    channel_send(opening->channel, &covered, sizeof(covered), &fd, fd >= 0, 0) < 0)
+		return error_sys(err, "cannot read %s in the box", opening->dir);
+	return 0;
+}
+
+/* The box may have closed it, or a directory above it, to the user. */
+static int open_part(const char *upper, const char *dir, struct sandbox_part *part, struct error *err)
+{
+	cleanup_close int ours = -1, theirs = -1;
+	cleanup_buf struct buf nothing = { 0 };
+	size_t count = 1;
+
+	part->fd = -1;
+	if (channel_pair(&ours, &theirs, SOCK_SEQPACKET) < 0)
+		return error_sys(err, "cannot make a socket");
+	if (proc_call_with_access(send_part, &(struct opening){ upper, dir, theirs }, &nothing, err) < 0)
+		return -1;
+	if (channel_receive(ours, &part->covered, sizeof(part->covered), &part->fd, &count,
+			    MSG_CMSG_CLOEXEC) <= 0)
+		return error_sys(err, "cannot read %s in the box", dir);
+	return 0;
+}
+
 /* `empty` stands in where the box has written nothing. */
 static int add_part(struct sandbox_trees *trees, const char *path, const char *empty, struct error *err)
 {
@@ -162,10 +201,9 @@ static int add_part(struct sandbox_trees *trees, const char *path, const char *e
 
 		part->tree.path = xstrdup(path);
 		narrow_lowers(&tree->lowers, dir, &part->tree.lowers);
-		part->fd = upper_open_dir(tree->upper, dir, &part->covered);
-		if (part->fd < 0 && !fs_is_absent(errno))
-			return error_sys(err, "cannot read %s in the box", path);
-		part->tree.upper = part->fd < 0 ? xstrdup(empty) : xformat("/proc/self/fd/%d/.", part->fd);
+		if (open_part(tree->upper, dir, part, err) < 0)
+			return -1;
+		part->tree.upper = part->fd < 0 ? xstrdup(empty) : xformat("/proc/self/fd/%d", part->fd);
 	}
 	return 0;
 }

@@ -70,3 +70,19 @@ load root
 	box gc -q
 	equal "$(foreign_files "$T")" ''
 }
+
+@test "a submodule that root has closed is reviewed and landed" {
+	only_in_full_run
+	git init -q "$T/lib"
+	git -C "$T/lib" commit -q --allow-empty -m Start
+	git -c protocol.file.allow=always submodule -q add "$T/lib" deps/lib
+	commit_all Sub
+	new_box --root
+	in_box b 'cd deps/lib; echo fix >b.txt; git add .; git commit -qm Fix; echo loose >>b.txt; cd ../..; git commit -qam Bump'
+	as_root b 'chown -R 70:70 deps .git/modules; chmod -R go= deps .git/modules'
+	has "$(box diff b --include deps/lib)" +loose
+	box apply b --include deps/lib
+	equal "$(xargs <deps/lib/b.txt) $(git rev-parse HEAD:deps/lib)" "fix loose $(git -C deps/lib rev-parse HEAD)"
+	equal "$(verdicts b | grep -v ^never)" ''
+	box destroy b
+}

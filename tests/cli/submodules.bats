@@ -85,3 +85,11 @@ points_to_head() {
 	in_box b 'rm -r sub; ln -s ~/private sub'
 	lacks "$(box diff b --include sub -u 2>&1)" 'private words'
 }
+
+@test "a submodule that the box has closed to its owner is reviewed and landed" {
+	try b "$BUMP; echo loose >>sub/b.txt; chmod 0 sub .git/modules"
+	has "$(box diff b --include sub)" +loose
+	box apply b --include sub
+	equal "$(xargs <sub/b.txt)" 'fix loose'
+	points_to_head
+}

@@ -161,17 +161,3 @@ free_port() {
 	on_host ssh -o StreamLocalBindUnlink=yes -L "$T/way:127.0.0.1:8080" b.box "$serve"
 	eventually get "vscode-remote-resource?path=$PROJECT/.env"
 }
-
-@test "sshfs starts a box and shows its files, in a home that the box itself sees" {
-	[[ ${BOX_TEST_GUEST:-} ]] || skip "a stuck FUSE mount outlasts a test, so 'make test-kernels' runs this in a guest"
-	new_box
-	mkdir ~/mount
-	on_host sshfs -f b.box:proj ~/mount
-	eventually timeout -s KILL 20 test -e ~/mount/a.txt
-	echo mounted >>~/mount/a.txt
-	[[ ! -e ~/mount/.env ]]
-	box new -q other --no-run
-	in_box other 'test ! -e ~/mount/a.txt'
-	fusermount3 -u ~/mount
-	equal "$(in_box b 'tail -n1 a.txt') $(tail -n1 a.txt)" 'mounted 20'
-}

@@ -65,12 +65,12 @@ uint64_t snapshot_size(const struct store *store, const struct tree *tree);
 struct stack {
 	int layers[STACK_MOST_LAYERS];
 	size_t count;
-	struct stack_place *place; /* see stack_freeze */
+	struct stack_place *places; /* see stack_freeze */
 };
 #define cleanup_stack CLEANUP(stack_close)
 
 int stack_open(struct stack *stack, const struct strv *dirs, struct error *err);
-/* For layers that nothing changes, read on one thread: the directory that was last looked in stays open. */
+/* For layers that nothing changes, read on one thread: the directories last looked in stay open. */
 void stack_freeze(struct stack *stack);
 void stack_close(struct stack *stack);
 /* The descriptor of the layer that has `path`; or -1, with errno ENOENT if none has. */

@@ -8,7 +8,7 @@
 
 unsigned view_mode(const struct scan *scan, const char *path)
 {
-	return overlay_stat(&(struct overlay){ &scan->upper, &scan->snapshot, NULL }, path).st_mode;
+	return overlay_stat(&(struct overlay){ &scan->upper, &scan->snapshot, NULL, NULL }, path).st_mode;
 }
 
 static void add_change(struct scan *scan, const struct overlay *overlay, const char *path, bool is_new,
@@ -41,7 +41,7 @@ static void add_change(struct scan *scan, const struct overlay *overlay, const c
 
 int changes_collect(struct scan *scan, struct error *err)
 {
-	const struct overlay overlay = { &scan->upper, &scan->snapshot, path_is_git_objects };
+	const struct overlay overlay = { &scan->upper, &scan->snapshot, path_is_git_objects, NULL };
 	const char *git_dir = root_git_dir_in(scan->root, root_path(scan->root));
 	cleanup_strv struct strv paths = { 0 }, touched = { 0 };
 	cleanup_buf struct buf last_new = { 0 };

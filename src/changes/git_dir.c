@@ -151,7 +151,8 @@ int changes_in_git_dir(struct scan *scan, struct error *err)
 		if (!scan->git_touched)
 			return 0;
 		return list_git_changes(
-			scan, &(struct overlay){ &scan->upper, &scan->snapshot, path_is_git_objects },
+			scan,
+			&(struct overlay){ &scan->upper, &scan->snapshot, path_is_git_objects, git_dir },
 			git_dir, err);
 	}
 	const struct sandbox_tree *tree = workspace_find_tree(&scan->trees, scan->root, TREE_GIT);
@@ -161,5 +162,5 @@ int changes_in_git_dir(struct scan *scan, struct error *err)
 	if (upper_open(&upper, tree->upper, is_objects_dir, err) < 0 ||
 	    stack_open(&lower, &tree->lowers, err) < 0)
 		return -1;
-	return list_git_changes(scan, &(struct overlay){ &upper, &lower, is_objects_dir }, "", err);
+	return list_git_changes(scan, &(struct overlay){ &upper, &lower, is_objects_dir, NULL }, "", err);
 }

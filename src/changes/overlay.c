@@ -43,6 +43,9 @@ int overlay_candidates(const struct overlay *overlay, struct strv *paths, struct
 		bool merged = S_ISDIR(entry->mode) && !entry->opaque;
 		struct stat st;
 
+		if (overlay->only && !path_below(entry->path, overlay->only) &&
+		    !path_below(overlay->only, entry->path))
+			continue;
 		if (!S_ISDIR(entry->mode) || entry->too_deep)
 			strv_add(paths, entry->path);
 		if (overlay_is_in_new_dir(overlay, entry->path, &last_new) ||

@@ -7,6 +7,7 @@ struct overlay {
 	const struct upper *upper;
 	const struct stack *lower;
 	bool (*prune)(const char *path);
+	const char *only; /* if set, candidates are wanted only below this directory */
 };
 
 /* What is in the upper directory, and what it hides: a directory made anew hides all that was there. */

@@ -23,19 +23,35 @@ static void place_leave(struct stack_place *place)
 		fd_close(&place->fds[--place->asked]);
 }
 
+static bool place_is(const struct stack_place *place, const char *path, size_t length)
+{
+	return place->dir && strncmp(place->dir, path, length) == 0 && !place->dir[length];
+}
+
+/* There are two, as a look at a file often follows one at its directory. The latest is first. */
+static void go_to(struct stack_place places[2], const char *path, size_t length)
+{
+	if (place_is(places, path, length))
+		return;
+	const struct stack_place older = places[1];
+
+	places[1] = places[0];
+	places[0] = older;
+	if (place_is(places, path, length))
+		return;
+	place_leave(places);
+	places->dir = xstrndup(path, length);
+}
+
 /* As fs_stat_beneath. The layers are asked in their order. */
 static int stat_in_layer(const struct stack *stack, size_t layer, const char *path, struct stat *st)
 {
-	struct stack_place *place = stack->place;
+	struct stack_place *place = stack->places;
 	const char *name = path_base(path);
-	size_t length = (size_t)(name - path);
 
 	if (!place || !*name || str_equal(name, "..") || strlen(path) >= PATH_MAX)
 		return fs_stat_beneath(stack->layers[layer], path, st);
-	if (!place->dir || strncmp(place->dir, path, length) != 0 || place->dir[length]) {
-		place_leave(place);
-		place->dir = xstrndup(path, length);
-	}
+	go_to(place, path, (size_t)(name - path));
 	if (layer == place->asked) {
 		place->fds[layer] =
 			fs_open_beneath(stack->layers[layer], place->dir, O_PATH | O_DIRECTORY, 0);
@@ -49,7 +65,7 @@ static int stat_in_layer(const struct stack *stack, size_t layer, const char *pa
 
 void stack_freeze(struct stack *stack)
 {
-	stack->place = xcalloc(1, sizeof(*stack->place));
+	stack->places = xcalloc(2, sizeof(*stack->places));
 }
 
 int stack_open(struct stack *stack, const struct strv *dirs, struct error *err)
@@ -66,9 +82,9 @@ int stack_open(struct stack *stack, const struct strv *dirs, struct error *err)
 
 void stack_close(struct stack *stack)
 {
-	if (stack->place)
-		place_leave(stack->place);
-	mem_free_pointer(&stack->place);
+	array_each (place, stack->places, stack->places ? 2 : 0)
+		place_leave(place);
+	mem_free_pointer(&stack->places);
 	while (stack->count)
 		fd_close(&stack->layers[--stack->count]);
 }

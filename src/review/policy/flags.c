@@ -38,16 +38,20 @@ static int flag_content(const struct change_set *set, const struct host_code *ho
 	const char *autorun = autorun_reason(change->path);
 	cleanup_buf struct buf before = { 0 }, after = { 0 }, name = { 0 }, nothing = { 0 };
 
-	if (version_read_text(set->objects, old, change->encoding, &before, err) < 0 ||
-	    version_read_text(set->objects, &change->after, change->encoding, &after, err) < 0)
+	if (version_read_text(set->objects, &change->after, change->encoding, &after, err) < 0)
+		return -1;
+	bool is_package = str_equal(path_base(change->path), "package.json");
+	bool has_invisibles = !content_is_binary(&after) && content_has_new_invisibles(&nothing, &after);
+
+	if ((is_package || has_invisibles) &&
+	    version_read_text(set->objects, old, change->encoding, &before, err) < 0)
 		return -1;
 	buf_printf(&name, "/%s", change->before.mode ? "" : change->path);
 	if (!autorun)
 		autorun = host_code_reason(host_code, change->path);
 	if (autorun)
 		raise_flag(change, "autorun", autorun, 0);
-	if (str_equal(path_base(change->path), "package.json") &&
-	    scripts_changed(change->pair ? &nothing : &before, &after))
+	if (is_package && scripts_changed(change->pair ? &nothing : &before, &after))
 		raise_flag(change, "scripts", "scripts changed: npm runs them", 0);
 	if (change->after.mode == GIT_FILEMODE_BLOB_EXECUTABLE && old->mode != GIT_FILEMODE_BLOB_EXECUTABLE)
 		raise_flag(change, "executable", "newly executable", 0);
@@ -55,7 +59,7 @@ static int flag_content(const struct change_set *set, const struct host_code *ho
 		raise_flag(change, "new-top-level-dir", "new top-level directory",
 			   change->facts.dir[FACT_NEW_TOP_DIR] + 1U);
 	if (content_has_new_invisibles(&nothing, &name) ||
-	    (!content_is_binary(&after) && content_has_new_invisibles(&before, &after)))
+	    (has_invisibles && content_has_new_invisibles(&before, &after)))
 		raise_flag(change, "invisible-characters", "invisible or bidirectional characters", 0);
 	return 0;
 }

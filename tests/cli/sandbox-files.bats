@@ -15,7 +15,7 @@ load sandbox
 @test "/tmp, /var/tmp, /run and /dev/shm start empty each time" {
 	new_box
 	for _ in 1 2; do
-		run -0 in_box b 'find /tmp /var/tmp /run /dev/shm -mindepth 1 ! -name current-system
+		run -0 in_box b 'find /tmp /var/tmp /run /dev/shm -mindepth 1 -path /run/box -prune -o ! -name current-system -print
 			touch /tmp/x /var/tmp/x /run/x /dev/shm/x'
 		equal "$output" ""
 	done

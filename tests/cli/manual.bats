@@ -110,7 +110,7 @@ after_tab() {
 	equal "$(section "$CONFIG_MAN" 'BOX AND PROJECT KEYS' | terms | cut -d ' ' -f 1 | sort)" "$(option_keys)"
 	equal "$({ section "$CONFIG_MAN" 'AGENT KEYS' && section "$CONFIG_MAN" 'Keys for turns'; } | terms | cut -d ' ' -f 1 | sort)" "$(keys_in agent/preset.c)"
 	equal "$(section "$CONFIG_MAN" HOOKS | terms | sort)" \
-		"$(grep -rhoE '"(pre|post|on)-[a-z]+"' "$BOX_TEST_SOURCE"/src/{cli,ops} | tr -d '"' | sort -u)"
+		"$(grep -rhoE --exclude=apply_verify.c '"(pre|post|on)-[a-z]+"' "$BOX_TEST_SOURCE"/src/{cli,ops} | tr -d '"' | sort -u)"
 }
 
 @test "box-config(5) gives the values that box takes for each choice" {

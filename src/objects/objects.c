@@ -1,3 +1,4 @@
+#include <dlfcn.h>
 #include <fcntl.h>
 #include <stdlib.h>
 #include <string.h>
@@ -100,11 +101,14 @@ static int fetch(const struct objects *objects, const struct slot *slot, char *i
  * As it starts, libgit2 parses every CA certificate of the system, which takes as long as a small review. We
  * open no connection and need none of them. It goes on without them if it cannot open their file, so it gets
  * no descriptor for that moment. A build of it that does need one is started again in the usual way.
+ * libgcrypt, which some builds have through libssh2, would abort instead, so those start with descriptors.
  */
 static int init_without_certificates(void)
 {
 	struct rlimit usual;
 
+	if (dlsym(RTLD_DEFAULT, "gcry_check_version"))
+		return git_libgit2_init();
 	if (getrlimit(RLIMIT_NOFILE, &usual) < 0)
 		return -1;
 	setrlimit(RLIMIT_NOFILE, &(struct rlimit){ 0, usual.rlim_max });

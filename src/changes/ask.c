@@ -23,7 +23,7 @@ int history_ask(const struct scan *scan, const char *const *argv, const struct b
 	strv_split(
 		&env,
 		"GIT_CONFIG_NOSYSTEM=1 GIT_NO_REPLACE_OBJECTS=1 GIT_NO_LAZY_FETCH=1 GIT_OPTIONAL_LOCKS=0 LC_ALL=C "
-		"GIT_CONFIG_COUNT=1 GIT_CONFIG_KEY_0=core.fsmonitor GIT_CONFIG_VALUE_0=false",
+		"GIT_CONFIG_COUNT=1 GIT_CONFIG_KEY_0=core.fsmonitor GIT_CONFIG_VALUE_0=",
 		" ");
 	const struct sandbox_inspection inspection = {
 		.argv = argv,

@@ -37,7 +37,7 @@ static void add_settings(const struct converter *converter, struct strv *argv)
 {
 	size_t count = 0;
 
-	add_setting(argv, &count, "core.fsmonitor", "false");
+	add_setting(argv, &count, "core.fsmonitor", "");
 	strv_each (setting, converter_filter_settings(converter)) {
 		cleanup_free char *key = xstrndup(*setting, strcspn(*setting, "\n"));
 		cleanup_free char *required = xformat("%.*s.required", (int)(strrchr(key, '.') - key), key);

@@ -13,7 +13,7 @@
 
 static const char script[] =
 	"cd \"$1\" && shift || exit\n"
-	"git() { command git --literal-pathspecs -c core.hooksPath=/dev/null -c core.fsmonitor=false \"$@\"; }\n"
+	"git() { command git --literal-pathspecs -c core.hooksPath=/dev/null -c core.fsmonitor= \"$@\"; }\n"
 	"record=$(git rev-parse --git-path " RECORD ") || exit\n"
 	"{ [ $# = 0 ] || git ls-files -t -- \"$@\"; } >/tmp/listed || exit\n"
 	"cut -c3- /tmp/listed >/tmp/hidden\n"

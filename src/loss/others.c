@@ -21,7 +21,7 @@ static const char worktree_script[] =
 	"	files=$dir\n"
 	"	[ -f \"$files/.git\" ] || files=" HOME_LAYER "/${dir#\"$home\"/}\n"
 	"	[ -f \"$files/.git\" ] || continue\n"
-	"	GIT_DIR=$own GIT_WORK_TREE=$files git -C \"$files\" -c core.fsmonitor=false \\\n"
+	"	GIT_DIR=$own GIT_WORK_TREE=$files git -C \"$files\" -c core.fsmonitor= \\\n"
 	"		-c core.checkStat=minimal -c core.trustctime=false -c core.untrackedCache=false \\\n"
 	"		status --porcelain -unormal --ignore-submodules=all </dev/null >/tmp/status || exit\n"
 	"	printf '%s\\0%s\\0' \"$(wc -l </tmp/status)\" \"$dir\"\n"

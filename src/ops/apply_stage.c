@@ -12,7 +12,7 @@
  */
 static const char set_up_git[] =
 	"set -e\n"
-	"git() { command git -c core.hooksPath=/dev/null -c core.fsmonitor=false -c core.fsync=none \"$@\"; }\n"
+	"git() { command git -c core.hooksPath=/dev/null -c core.fsmonitor= -c core.fsync=none \"$@\"; }\n"
 	"[ -z \"$1\" ] || git symbolic-ref HEAD \"$1\"\n"
 	"[ -z \"$2\" ] || git update-ref --no-deref \"${1:-HEAD}\" \"$2\"\n"
 	"git read-tree --reset \"$3\"\n"

@@ -53,7 +53,7 @@ static int ask_snapshot(struct store *store, const struct sandbox_trees *trees, 
 	}
 	strv_split(
 		&env,
-		"GIT_CONFIG_NOSYSTEM=1 GIT_CONFIG_COUNT=1 GIT_CONFIG_KEY_0=core.fsmonitor GIT_CONFIG_VALUE_0=false",
+		"GIT_CONFIG_NOSYSTEM=1 GIT_CONFIG_COUNT=1 GIT_CONFIG_KEY_0=core.fsmonitor GIT_CONFIG_VALUE_0=",
 		" ");
 	int status = sandbox_inspect(
 		&(struct sandbox_trees){

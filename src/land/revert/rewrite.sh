@@ -9,7 +9,7 @@
 set -eu
 in=$1 head=$2 snapshot=$3
 export LC_ALL=C GIT_LITERAL_PATHSPECS=1 GIT_NO_REPLACE_OBJECTS=1
-export GIT_CONFIG_PARAMETERS="'core.hooksPath=/dev/null' 'core.fsmonitor=false' 'core.safecrlf=false'"
+export GIT_CONFIG_PARAMETERS="'core.hooksPath=/dev/null' 'core.fsmonitor=' 'core.safecrlf=false'"
 empty=$(git hash-object -t tree /dev/null)
 none=$(echo "$empty" | tr 1-9a-f 0)
 cr=$(printf '\r')

@@ -16,7 +16,7 @@ A _box_ is a copy-on-write snapshot of a project, and a sandbox to work on it
 in. Inside, the project is at its usual path, your home is a copy-on-write view
 with its secrets hidden, the rest of the host is read-only, and the network goes
 through a gateway. No host file changes until you say so. It needs Linux 5.12 or
-later and git, but no root, daemon or image.
+later and git 2.33 or later, but no root, daemon or image.
 
 ```
 box new fix --agent claude

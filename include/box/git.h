@@ -19,6 +19,8 @@ struct git_call {
 
 /* Returns 0, 1 under `may_say_no`, or -1 with git's own words. */
 int git_run(const struct git_call *call, struct error *err);
+/* Fails if the git on PATH is older than box needs. git_run checks that by itself. */
+int git_check_version(struct error *err);
 /*
  * How many runs so far have been cut off, or may have read the project's files or index. While this stands
  * still, git's answers have come from refs, objects and settings alone.

@@ -4,6 +4,10 @@
 #include "box/git.h"
 #include "box/proc.h"
 #include "held.h"
+#include "oldest.h"
+
+/* What git exits with for an option that it does not know. */
+#define GIT_USAGE_STATUS 129
 
 void git_unset_environment(struct strv *env)
 {
@@ -54,6 +58,11 @@ static const char *git_program(void)
 	if (!found)
 		found = proc_which("git");
 	return found ? found : "git";
+}
+
+int git_check_version(struct error *err)
+{
+	return oldest_check(git_program(), err);
 }
 
 /* These write neither a ref nor the index, so they fire no hook. */
@@ -140,8 +149,8 @@ static int prepare(const struct git_call *call, struct strv *argv, struct strv *
 {
 	fleeting_answers += !reads_no_files(call);
 	strv_add(argv, git_program());
-	strv_split(argv, "-c core.fsmonitor=false -c gc.auto=0 -c maintenance.auto=false -c core.fsync=all",
-		   " ");
+	/* Empty, as an older git takes "false" for a program to look for on PATH. */
+	strv_split(argv, "-c core.fsmonitor= -c gc.auto=0 -c maintenance.auto=false -c core.fsync=all", " ");
 	/* rev-parse runs no hook, and is how we ask where they are. */
 	if (!str_equal(call->args[0], "rev-parse"))
 		strv_split(argv, "-c core.hooksPath=/dev/null", " ");
@@ -198,13 +207,18 @@ int git_run(const struct git_call *call, struct error *err)
 	int status = is_question ? held_recall(&argv, &env, output, &errors) : -1;
 
 	if (status < 0) {
-		status = proc_run(&(struct proc){ .argv = (const char *const *)argv.items,
-						  .env = &env,
-						  .input = call->input,
-						  .output = output,
-						  .errors = &errors,
-						  .keep_fd = call->lock },
-				  err);
+		const struct proc git = { .argv = (const char *const *)argv.items,
+					  .env = &env,
+					  .input = call->input,
+					  .output = output,
+					  .errors = &errors,
+					  .keep_fd = call->lock };
+
+		/* Work on a repository starts with a rev-parse, so that is where the version is checked. */
+		if (str_equal(call->args[0], "rev-parse") && !call->lock)
+			status = oldest_run_and_check(&git, err);
+		else
+			status = proc_run(&git, err);
 		if (status < 0 || status > 128)
 			fleeting_answers++;
 		else if (is_question)
@@ -212,6 +226,8 @@ int git_run(const struct git_call *call, struct error *err)
 	}
 	if (status < 0)
 		return err->code == ENOENT ? error_hint(err, "Install git.") : -1;
+	if (status == GIT_USAGE_STATUS && git_check_version(err) < 0)
+		return -1;
 	return status == 0 || (status == 1 && call->may_say_no) ? status : report(call, status, &errors, err);
 }
 

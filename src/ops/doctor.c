@@ -1,5 +1,6 @@
 #include "box/ops/doctor.h"
 
+#include "box/git.h"
 #include "box/records.h"
 #include "shared.h"
 
@@ -11,7 +12,7 @@ int op_doctor(struct session *session, const struct doctor_request *request, str
 	cleanup_strv struct strv roots = { 0 };
 
 	if (session_need_store(session, err) < 0 || store_check_sound(session->store, err) < 0 ||
-	    store_check(session->store, err) < 0)
+	    store_check(session->store, err) < 0 || git_check_version(err) < 0)
 		return -1;
 	if (request->box ? store_load_box(session->store, request->box, &box, err) < 0
 			 : config_load(NULL, &defaults, err) < 0)

@@ -25,3 +25,10 @@ make_page() {
 	run -0 jq -c '[.packages | del(.[""])[] | [has("integrity"), has("resolved")]] | unique' "$BOX_TEST_SOURCE/src/ui/page/package-lock.json"
 	equal "$output" '[[true,false]]'
 }
+
+@test "with a Node.js that is too old, the build says so and succeeds" {
+	command -v npm >/dev/null || skip "it needs npm"
+	run -0 make_page all OLDEST_NODE=999
+	has "$output" "it needs Node.js 999 or later. Every other command works."
+	[[ ! -e $T/build/share && ! -e $T/build/npm ]]
+}

@@ -9,6 +9,7 @@ PAGE_SOURCES := $(shell find $(PAGE))
 PAGE_ENTRIES := main=$(PAGE)/main.tsx $(addprefix syntax-worker=,$(wildcard $(PAGE)/review/syntax/worker.ts))
 PAGE_CHECKED := $(PAGE) $(wildcard tests/ui src/agent/*.mjs)
 NPM ?= npm
+OLDEST_NODE := 18
 
 BUILD_PACKAGES += $(if $(shell command -v $(NPM)),,npm)
 # Ubuntu has Chromium only as a snap. There the tests use one that is on PATH, or say that they skip.
@@ -27,6 +28,8 @@ all asan: $(PAGE_OUT)/index.html
 
 $(PAGE_BUILDER)/installed: $(PAGE)/package.json $(PAGE)/package-lock.json
 	@if ! command -v $(NPM) >/dev/null; then $(call page_missing,npm is missing,Install npm ('make deps' does)); \
+	elif ! node -e 'process.exit(parseInt(process.versions.node) >= $(OLDEST_NODE) ? 0 : 1)'; then \
+		$(call page_missing,it needs Node.js $(OLDEST_NODE) or later,Put one first on PATH (see docs/install.md)); \
 	else $(call npm_install,--omit=dev) || $(call page_missing,npm could not fetch its packages,Check the network); fi
 
 $(PAGE_TOOLS)/installed: $(PAGE)/package.json $(PAGE)/package-lock.json

@@ -8,6 +8,8 @@ root = $(call expand_home,$(DESTDIR))$(prefix)
 TEST_PACKAGES += man-db
 MAN_PAGES := $(patsubst docs/%.scd,$(BUILD)/man/%,$(wildcard docs/*.scd))
 PROFILE := share/box/apparmor/box
+APPARMOR_ABI ?= $(if $(wildcard /etc/apparmor.d/abi/4.0),4.0,3.0)
+profile_for_4.0 := -e 's|^abi <abi/3.0>|abi <abi/4.0>|' -e 's|^  . userns,|  userns,|'
 ZSH_COMPLETIONS ?= share/zsh/site-functions
 # The time that packages record, so that one commit always gives the same bytes.
 SOURCE_DATE_EPOCH ?= $(shell git log -1 --format=%ct 2>/dev/null || date -r Makefile +%s)
@@ -49,7 +51,8 @@ $(BUILD)/man/%: docs/%.scd
 # AppArmor knows a program by its real path, so the profile gets the prefix with its links resolved.
 install: all man ## install below PREFIX (/usr/local; ~/.local needs no root) and DESTDIR
 	@$(call each_installed,install -D -m $$mode $$source "$(root)/$$destination")
-	@real=$$(realpath -m "$(prefix)" | sed 's/[&|\\]/\\&/g') && sed -i "s|@PREFIX@|$${real#/}|" "$(root)/$(PROFILE)"
+	@real=$$(realpath -m "$(prefix)" | sed 's/[&|\\]/\\&/g') && \
+		sed -i -e "s|@PREFIX@|$${real#/}|" $(profile_for_$(APPARMOR_ABI)) "$(root)/$(PROFILE)"
 	@rm -rf "$(root)/$(PAGE_DIR)"
 	@if [ -e $(BUILD)/$(PAGE_DIR)/index.html ]; then install -D -m 644 -t "$(root)/$(PAGE_DIR)" $(BUILD)/$(PAGE_DIR)/*; \
 		else echo "The page of 'box ui' was not built, and so is left out." >&2; fi
@@ -68,5 +71,5 @@ dist: ## the last commit's source, as build/box-VERSION.tar.gz
 	@mkdir -p $(BUILD)
 	git archive --prefix=box-$(VERSION)/ -o $(BUILD)/box-$(VERSION).tar.gz HEAD
 
-test-packages: ## the .deb in a fresh Debian, a user's own prefix, and other compilers and libgit2s (root)
+test-packages: ## fresh Debians, a user's own prefix, other compilers and libgit2s, the oldest git (root)
 	tests/packages/run

@@ -280,6 +280,7 @@ all() {
 }
 
 @test "this project's own history, replayed in a box, lands with its authors, messages and content, and under --exact with its ids" {
+	thorough
 	only_in_pass user "it takes long"
 	[[ -s $BOX_TEST_SOURCE/history.bundle ]] || skip "the source is not a git checkout"
 	git init -q "$HOME/own"

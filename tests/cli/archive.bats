@@ -105,6 +105,7 @@ With a body."
 }
 
 @test "commits too large for one pack arrive whole" {
+	thorough
 	box new fix -- sh -ec 'for n in 1 2 3; do yes $n | head -c 9000000 >big$n; git add .; git commit -qm $n; done'
 	box export fix "$T/fix.tar.zst"
 	clone

@@ -200,6 +200,7 @@ done ~/proj exited 3 1 commit, 1 file, 1 held "
 }
 
 @test "copied work is on the disk before the database records it" {
+	thorough
 	only_in_pass user "the order of writes is the same for everyone"
 	try b 'echo work >notes.md; git add notes.md'
 	box export -q b "$T/b.tar.zst"

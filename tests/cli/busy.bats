@@ -51,6 +51,7 @@ COMMIT='echo $n >>a.txt; echo $n >f$n; rm -f f$((n - 1)); git add -A; git commit
 }
 
 @test "so does a linked worktree while git fetches, packs and prunes" {
+	thorough
 	git clone -q . "$T/origin"
 	git worktree add -q ../side
 	cd ../side

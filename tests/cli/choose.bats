@@ -20,11 +20,11 @@ editor() {
 }
 
 @test "a random choice of hunks and then the rest give the tree of one apply, and undo works after each" {
-	python3 -B "$BOX_TEST_SOURCE/tests/models/picks.py" "$BOX_TEST_PASS" "$([[ -n ${BOX_TEST_ALL:-} ]] && echo 25 || echo 2)"
+	python3 -B "$BOX_TEST_SOURCE/tests/models/picks.py" "$BOX_TEST_PASS" "$(sized 2 25)"
 }
 
 @test "the hunks, the splits, the keys and the result are those of git add -p" {
-	python3 -B "$BOX_TEST_SOURCE/tests/models/picks.py" "$BOX_TEST_PASS" "$([[ -n ${BOX_TEST_ALL:-} ]] && echo 60 || echo 6)" git
+	python3 -B "$BOX_TEST_SOURCE/tests/models/picks.py" "$BOX_TEST_PASS" "$(sized 6 60)" git
 }
 
 @test "at a terminal -p splits, colours and offers untracked files, and the agent's commit lands with the rest" {

@@ -104,6 +104,16 @@ only_in_pass() {
 	[[ $BOX_TEST_PASS == "$1" ]] || skip "runs in the $1 pass: $2"
 }
 
+# For a test that is too slow for every commit.
+thorough() {
+	[[ ${BOX_TEST_ALL:-} ]] || skip "it is slow, and runs in 'make test-all'"
+}
+
+# sized USUAL THOROUGH: how many rounds a seeded test takes.
+sized() {
+	if [[ ${BOX_TEST_ALL:-} ]]; then echo "$2"; else echo "$1"; fi
+}
+
 # try NAME SCRIPT [OPTION...]: makes a box, and runs a script in it.
 try() {
 	box new -q "$1" --net off "${@:3}" -- bash -euo pipefail -c "$2"

@@ -126,6 +126,7 @@ assert ipaddress.ip_address(socket.gethostbyname(\"site.test\")).is_global"'
 }
 
 @test "Java keeps its options, its proxy and its trust store, and loses only the proxy's password" {
+	thorough
 	command -v javac >/dev/null || skip 'no JDK is installed'
 	only_in_pass user 'Java is slow to start'
 	need_tproxy

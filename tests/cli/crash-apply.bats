@@ -19,6 +19,7 @@ load crash
 }
 
 @test "an undo that finds the disk full at any write is whole or absent" {
+	thorough
 	box apply b
 	crash nospace undo b
 }

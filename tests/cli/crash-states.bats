@@ -6,6 +6,7 @@ load crash
 }
 
 @test "a new box that finds the disk full at any write is whole or absent" {
+	thorough
 	crash nospace new c --no-run
 }
 

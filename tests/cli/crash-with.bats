@@ -15,11 +15,13 @@ setup() {
 }
 
 @test "an undo in two repositories that is killed at any write is in both or in neither" {
+	thorough
 	box apply b
 	crash kill undo b
 }
 
 @test "an apply to a submodule and its pointer that is killed at any write has landed both or neither" {
+	thorough
 	git -c protocol.file.allow=always submodule -q add "$LIB" sub
 	commit_all Sub
 	box destroy -f b

@@ -131,6 +131,7 @@ while not os.path.exists(sys.argv[2]): libc.renameat2(-100, b"src", -100, b"othe
 }
 
 @test "10,000 nested directories are held by name, and removed" {
+	thorough
 	attack 'python3 -c "
 import os
 for _ in range(10000): os.mkdir(\"d\"); os.chdir(\"d\")
@@ -142,6 +143,7 @@ open(\"f\", \"w\")"'
 }
 
 @test "past the limit on commits, the work lands as one" {
+	thorough
 	only_in_pass user "it takes long"
 	attack '
 		for i in $(seq 10001); do printf "commit refs/heads/main\ncommitter A <a@example.com> $i +0000\ndata 1\nx\n"

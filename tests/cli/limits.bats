@@ -83,6 +83,7 @@ file = tempfile.TemporaryFile(dir=\".\", buffering=0); file.write(bytes(3 << 20)
 }
 
 @test "what the box's root writes to the system counts, whoever may read it" {
+	thorough
 	needs_root_boxes
 	box new -q b --net off --root --disk 100M -- true
 	box set -q b --disk "$(($(limit b .disk.used) + 2000000))"

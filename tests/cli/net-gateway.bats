@@ -130,6 +130,7 @@ box_answers() { [[ $(on-host socat -u "TCP:$1" - 2>/dev/null) == 'from the box' 
 }
 
 @test "a request that stays unfinished is refused" {
+	[[ $BOX_TEST_PASS == user ]] || thorough
 	only_in_pass asan 'it waits for ten seconds'
 	new_box b
 	equal "$(box run b -- python3 "$CLIENT" dawdle)" 'HTTP/1.1 408 Request Timeout'

@@ -42,6 +42,7 @@ load root
 }
 
 @test "--root goes with --strict and with --net host, and not with a jail" {
+	thorough
 	box new -q strict --no-run --root --strict --net off
 	box new -q host --no-run --root --net host
 	equal "$(box run strict -- sudo id -u) $(box run host -- sudo id -u)" '0 0'

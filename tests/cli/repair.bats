@@ -71,6 +71,7 @@ lose_records() {
 }
 
 @test "an older database is noticed whatever change it lacks" {
+	thorough
 	only_in_pass user "records are the same for everyone"
 	try b 'echo 21 >>a.txt; git commit -qam One'
 	for command in 'checkpoint b saved' 'set b --hide a.txt' 'set b --show a.txt' 'diff b' 'apply b' 'undo b' 'sync b' \
@@ -287,6 +288,7 @@ lose_records() {
 }
 
 @test "a destroy that is killed at any write leaves the whole box or nothing, with or without the database" {
+	thorough
 	only_in_pass user "the order of writes is the same for everyone"
 	try b 'echo work >note'
 	tidy

@@ -13,6 +13,7 @@ closed_work() {
 }
 
 @test "work that only root can read is reviewed, copied, exported and landed, as the user's" {
+	thorough
 	new_box --root
 	closed_work
 	equal "$(verdicts b | xargs)" 'lands a.txt lands data/table lands src/main.c'
@@ -36,7 +37,7 @@ closed_work() {
 }
 
 @test "checkpoints and forks keep owners, live or not, and a revert, a sync and a reset get past them" {
-	only_in_full_run
+	thorough
 	new_box --root
 	closed_work
 	owners='stat -c %u:%a a.txt data data/table /opt/file /opt/link | xargs'
@@ -63,7 +64,7 @@ closed_work() {
 }
 
 @test "a commit in the system is work, which a destroy does not drop unasked" {
-	only_in_full_run
+	thorough
 	new_box --root
 	as_root b "export HOME=$HOME; for dir in /opt/own /var/cache/own; do
 		git init -q \$dir; git -C \$dir commit -q --allow-empty -m Own; chmod 700 \$dir; done"
@@ -111,7 +112,7 @@ closed_work() {
 
 @test "the host's upgrades reach a box's package database, and one that clashes is named until it is mended" {
 	needs dpkg-deb
-	only_in_full_run
+	thorough
 	only_in_pass user 'each start looks over the system again'
 	# A host whose packages the test can change.
 	mkdir -p "$T"/dpkg/{info,updates}

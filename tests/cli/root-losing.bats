@@ -4,7 +4,7 @@
 load root
 
 @test "a share's files become the user's with the last box that had it: through a link, or no longer shared" {
-	only_in_full_run
+	thorough
 	mkdir -p "$T/shared/both"
 	ln -s shared "$T/link"
 	new_box --root --rw "$T/link"
@@ -34,7 +34,7 @@ load root
 }
 
 @test "commits count in a system that a restore has put aside, and in a volume, which a destroy names" {
-	only_in_full_run
+	thorough
 	commit='git init -q $dir; git -C $dir commit -q --allow-empty -m Own'
 	storage=/var/containers/storage
 	new_box --root
@@ -52,7 +52,7 @@ load root
 }
 
 @test "files of subordinate ids that the user no longer has are explained, and keep nothing else from being freed" {
-	only_in_full_run
+	thorough
 	only_in_pass user 'root can delete any file'
 	new_box --root
 	as_root b 'echo more >>a.txt; install -d -m 700 /opt/closed/dir; chmod 700 /opt/closed'
@@ -72,7 +72,7 @@ load root
 }
 
 @test "a submodule that root has closed is reviewed and landed" {
-	only_in_full_run
+	thorough
 	git init -q "$T/lib"
 	git -C "$T/lib" commit -q --allow-empty -m Start
 	git -c protocol.file.allow=always submodule -q add "$T/lib" deps/lib

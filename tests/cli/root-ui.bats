@@ -4,7 +4,7 @@ load root
 load ui
 
 @test "the list of boxes follows work in a directory that only root can read" {
-	only_in_full_run
+	thorough
 	needs_root_boxes
 	new_box --root
 	as_root b 'chown -R 0:0 src; chmod 700 src; echo more >>a.txt'

@@ -15,11 +15,6 @@ setup() {
 	needs_root_boxes
 }
 
-# For a test that takes seconds.
-only_in_full_run() {
-	[[ ${BOX_TEST_ALL-} ]] || skip 'runs with BOX_TEST_ALL, as in make test-root'
-}
-
 # as_root NAME SCRIPT
 as_root() {
 	box run "$1" -- sudo -D "$PWD" bash -euo pipefail -c "$2"

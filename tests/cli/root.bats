@@ -136,7 +136,7 @@ load root
 }
 
 @test "--root is a setting and a config key, which a jail goes without" {
-	only_in_full_run
+	thorough
 	printf '[box]\nroot = true\n' >~/.config/box/config
 	new_box
 	as_root b 'echo kept >/opt/file; echo secret >private; chmod 600 private'

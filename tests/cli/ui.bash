@@ -43,7 +43,6 @@ teardown() {
 	common_teardown
 }
 
-thorough() { [[ ${BOX_TEST_ALL:-} ]] || skip "runs in make test-all"; }
 
 fetch() { curl -q -s --noproxy '*' --max-time 120 "$@"; }
 

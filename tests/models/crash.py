@@ -99,7 +99,7 @@ def stride(mode, command):
     if os.environ.get("BOX_TEST_ALL"):
         return 5 if mode == "full" else 1
     # Only these two write to the user's project. Most writes of the others are pages of one transaction.
-    return 5 if command[0] in ("apply", "undo") and mode != "full" else 13
+    return 11 if command[0] in ("apply", "undo") and mode != "full" else 23
 
 
 def main(mode, command):

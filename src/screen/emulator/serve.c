@@ -36,6 +36,7 @@ static const int allowed_calls[] = {
 	SCMP_SYS(munmap),    SCMP_SYS(madvise),	      SCMP_SYS(getitimer),
 	SCMP_SYS(setitimer), SCMP_SYS(clock_gettime), SCMP_SYS(clock_gettime64),
 	SCMP_SYS(exit),	     SCMP_SYS(exit_group),    SCMP_SYS(restart_syscall),
+	SCMP_SYS(sigaltstack), /* for AddressSanitizer */
 };
 
 static int confine(void)

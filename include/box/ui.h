@@ -14,6 +14,8 @@ int ui_open(struct ui **opened, uint16_t port, struct error *err);
 struct event_base *ui_events(const struct ui *ui);
 /* "http://127.0.0.1:PORT" */
 const char *ui_origin(const struct ui *ui);
+/* Starts the review that a page at this box asks for first, so that it is made while the browser opens. */
+void ui_review_ahead(struct ui *ui, const char *box);
 /* An address that lets one page in, at that box unless it is NULL. The caller frees it. */
 char *ui_invite(struct ui *ui, const char *box);
 /* Operations that change something go on to their ends. */

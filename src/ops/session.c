@@ -38,8 +38,8 @@ void session_mean(struct session *session, const char *name, const char *id)
 {
 	mem_free_pointer(&session->meant_name);
 	mem_free_pointer(&session->meant_id);
-	session->meant_name = xstrdup(name);
-	session->meant_id = xstrdup(id);
+	session->meant_name = xstrdup_or_null(name);
+	session->meant_id = xstrdup_or_null(id);
 }
 
 int box_check_same(const struct box *box, const char *id, struct error *err)

@@ -208,6 +208,33 @@ static char *name_review(void)
 	return xstrdup(name.text);
 }
 
+void ui_review_ahead(struct ui *ui, const char *box)
+{
+	struct ahead *ahead = &ui->ahead;
+
+	ahead->request = json_pack("{s:s, s:{s:s}, s:{s:b, s:[]}}", "box", box, "view", "kind", "all",
+				   "select", "untracked", false, "include");
+	ahead->review = name_review();
+	cleanup_json json_t *request = json_copy(ahead->request);
+
+	json_object_set_new(request, "ahead", json_true());
+	/* If it fails, the page's own call will say why. */
+	web_start(&ahead->worker, "review", request, ahead->review, &(struct error){ 0 });
+}
+
+/* The child that has made this review ahead, or NULL. */
+static struct worker *take_ahead(struct ahead *ahead, const json_t *request, char **review)
+{
+	if (!ahead->worker || !json_equal(request, ahead->request))
+		return NULL;
+	cleanup_json json_t *go_on = json_object();
+
+	free(*review);
+	*review = mem_take(&ahead->review);
+	worker_say(ahead->worker, go_on);
+	return mem_take(&ahead->worker);
+}
+
 static void start_job(struct visitor *visitor, struct evhttp_request *http, const char *name, json_t *request)
 {
 	struct ui *ui = visitor->ui;
@@ -223,7 +250,9 @@ static void start_job(struct visitor *visitor, struct evhttp_request *http, cons
 		refuse_as_busy(http);
 		return;
 	}
-	if (web_start(&worker, name, request, review, &err) < 0) {
+	if (review)
+		worker = take_ahead(&ui->ahead, request, &review);
+	if (!worker && web_start(&worker, name, request, review, &err) < 0) {
 		reply_refuse(http, HTTP_OK, "failed", &err);
 		return;
 	}
@@ -296,6 +325,11 @@ void jobs_free(struct ui *ui)
 		worker_cancel(job->worker);
 		job_free(job);
 	}
+	if (ui->ahead.worker)
+		worker_cancel(ui->ahead.worker);
+	worker_free(&ui->ahead.worker);
+	json_decref(ui->ahead.request);
+	free(ui->ahead.review);
 	if (goes_on)
 		notice_info(
 			"An operation from the page, such as an apply, is still under way, and goes on to its "

@@ -54,6 +54,11 @@ struct ui {
 	size_t tokens_made;
 	TAILQ_HEAD(, visitor) visitors; /* oldest first */
 	TAILQ_HEAD(, job) jobs; /* the one that was used longest ago first */
+	struct ahead {
+		struct worker *worker;
+		json_t *request;
+		char *review;
+	} ahead; /* a review that the page has not asked for yet */
 };
 
 /* keys.c */

@@ -22,6 +22,28 @@ setup() {
 	equal "$ADDRESS" "http://127.0.0.1:$taken/#token=$TOKEN&box=fix"
 }
 
+@test "the review that is made while the browser opens is never a stale one, and counts only once it is asked for" {
+	usual='"view": {"kind": "all"}, "select": {"untracked": false, "include": []}'
+	try fix 'echo x >>a.txt'
+	for change in true 'echo y >>src/main.c'; do
+		ui_stop
+		ui_open fix
+		ahead=$(pgrep -P "$UI_PID")
+		eventually grep -q 'unix_stream\|pipe_read' "/proc/$ahead/wchan"
+		[[ $change == true ]] || in_box fix "$change"
+		review fix "$usual"
+		equal "$(pgrep -P "$UI_PID")" "$ahead"
+		equal "$(of_review .stamp)" "$(result review '{"box": "fix"}' .stamp)"
+	done
+	equal "$(of_review '[.files[].path]')" '["a.txt","src/main.c"]'
+	in_box fix 'echo z >>a.txt'
+	ui_stop
+	ui_open fix
+	eventually grep -q 'unix_stream\|pipe_read' "/proc/$(pgrep -P "$UI_PID")/wchan"
+	run -1 box apply fix
+	has "$output" 'box diff fix'
+}
+
 @test "without the page's files it says what is missing, and other commands work" {
 	build=$(dirname "$(command -v box)")/..
 	mkdir -p "$T/bare/libexec/box"

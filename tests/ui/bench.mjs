@@ -11,24 +11,29 @@ const idleSeconds = 20;
 const mostRows = 150;
 const median = (times) => times.sort((a, b) => a - b)[Math.floor(times.length / 2)];
 
-/** From the start of the navigation until the frame that has `selector` has been drawn, by the page's own clock. */
-async function timeUntil(t, address, selector) {
+/** From the call of `findAddress` until the frame that has `selector` has been drawn. */
+async function timeUntil(t, findAddress, selector) {
 	const page = await t.tab();
 	await page.addInitScript((selector) => {
 		window.drawn = new Promise((resolve) => {
-			const look = () =>
-				document.querySelector(selector)
-					? setTimeout(() => resolve(performance.now()))
-					: requestAnimationFrame(look);
-			requestAnimationFrame(look);
+			// Looking at each frame would have the browser draw frames that the page does not need.
+			const watcher = new MutationObserver(() => {
+				if (!document.querySelector(selector)) return;
+				watcher.disconnect();
+				requestAnimationFrame(() => setTimeout(() => resolve(performance.now())));
+			});
+			watcher.observe(document, { childList: true, subtree: true });
 		});
 	}, selector);
 	await sleep(500);
+	const start = performance.now();
+	const address = await findAddress();
+	const waited = performance.now() - start;
 	await page.goto(address, { waitUntil: "commit" });
 	const time = await page.evaluate(() => window.drawn);
 	await page.close();
 	await sleep(500);
-	return time;
+	return waited + time;
 }
 
 async function timeDiff(t) {
@@ -53,13 +58,18 @@ mainTest("the page's speed", async (t) => {
 	assert.match(await t.sh("box diff big --stat 2>&1"), /1,?000 files changed, \+25,?000 -25,?000/);
 	const blank = createServer((_, reply) => reply.setHeader("Content-Type", "text/html").end("<!doctype html><p>"));
 	await once(blank.listen(0, "127.0.0.1").unref(), "listening");
+	const blankAddress = () => `http://127.0.0.1:${blank.address().port}/`;
 	const times = { page: [], diff: [], blank: [] };
+	// After a write, box remembers nothing of its last scan.
+	const write = () => t.sh("box run -q big -- touch lib/part0/file0.c; sleep 0.3");
 	for (let round = 0; round < rounds; round++) {
+		await write();
 		// A new server each time, as when `box ui big` is typed: it has no review yet, and the browser no file of it.
-		times.page.push(await timeUntil(t, await t.serve("big").address(), ".rv-code"));
+		times.page.push(await timeUntil(t, () => t.serve("big").address(), ".rv-code"));
 		await t.server.stop();
+		await write();
 		times.diff.push(await timeDiff(t));
-		times.blank.push(await timeUntil(t, `http://127.0.0.1:${blank.address().port}/`, "p"));
+		times.blank.push(await timeUntil(t, blankAddress, "p"));
 	}
 	const [ours, diff, empty] = Object.values(times).map((each) => Math.round(median(each)));
 

@@ -64,5 +64,6 @@ struct session {
  */
 struct session session_open(const struct front *front);
 void session_close(struct session *session);
-/* From now on that name means only the box with that id: operations refuse a later box of the same name. */
+/* From now on that name means only the box with that id: operations refuse a later box of the same name. NULL
+ * ends that. */
 void session_mean(struct session *session, const char *name, const char *id);

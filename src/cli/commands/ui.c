@@ -181,7 +181,11 @@ int cmd_ui(const struct args *args, struct error *err)
 	cleanup_close int signals = block_signals();
 	CLEANUP(console_free) struct console console = { .box = box ? box->name : NULL };
 
-	if (ui_open(&console.ui, (uint16_t)port, err) < 0 || watch_console(&console, signals, err) < 0 ||
+	if (ui_open(&console.ui, (uint16_t)port, err) < 0)
+		return -1;
+	if (box)
+		ui_review_ahead(console.ui, box->name);
+	if (watch_console(&console, signals, err) < 0 ||
 	    let_in(&console, !args_has(args, "no-open"), err) < 0)
 		return -1;
 	return event_base_dispatch(ui_events(console.ui)) < 0 ? error_sys(err, "the server has failed") : 0;

@@ -30,12 +30,12 @@
 #define ALLOWANCE (4 << 20)
 
 static const int allowed_calls[] = {
-	SCMP_SYS(read),	     SCMP_SYS(write),	      SCMP_SYS(poll),
-	SCMP_SYS(ppoll),     SCMP_SYS(ppoll_time64),  SCMP_SYS(brk),
-	SCMP_SYS(mmap),	     SCMP_SYS(mmap2),	      SCMP_SYS(mremap),
-	SCMP_SYS(munmap),    SCMP_SYS(madvise),	      SCMP_SYS(getitimer),
-	SCMP_SYS(setitimer), SCMP_SYS(clock_gettime), SCMP_SYS(clock_gettime64),
-	SCMP_SYS(exit),	     SCMP_SYS(exit_group),    SCMP_SYS(restart_syscall),
+	SCMP_SYS(read),	       SCMP_SYS(write),		SCMP_SYS(poll),
+	SCMP_SYS(ppoll),       SCMP_SYS(ppoll_time64),	SCMP_SYS(brk),
+	SCMP_SYS(mmap),	       SCMP_SYS(mmap2),		SCMP_SYS(mremap),
+	SCMP_SYS(munmap),      SCMP_SYS(madvise),	SCMP_SYS(getitimer),
+	SCMP_SYS(setitimer),   SCMP_SYS(clock_gettime), SCMP_SYS(clock_gettime64),
+	SCMP_SYS(exit),	       SCMP_SYS(exit_group),	SCMP_SYS(restart_syscall),
 	SCMP_SYS(sigaltstack), /* for AddressSanitizer */
 };
 

@@ -4,7 +4,6 @@
 
 #include "box/git.h"
 #include "box/held_groups.h"
-#include "box/ops/mark_reviewed.h"
 #include "box/ops/notes.h"
 #include "box/verdict.h"
 #include "review.h"
@@ -216,9 +215,6 @@ int review_describe(const struct call *call, struct held_review *review, struct 
 		add_held(review, set, held);
 		was_reviewed |= set->was_reviewed;
 	}
-	if (op_mark_reviewed(call->session, &(struct mark_request){ .review = result, .look = LOOK_GLANCE },
-			     err) < 0)
-		notice_warn("cannot note what you have reviewed: %s", err->message);
 	return call_answer(call, "{s:s, s:o, s:s?, s:b}", "box", review->box->name, "stamp",
 			   web_stamp(review->stamp), "shown", shown, "was_reviewed", was_reviewed);
 }

@@ -1,4 +1,6 @@
 /* The table of the page's calls. */
+#include "box/ops/mark_reviewed.h"
+#include "box/ops/overview.h"
 #include "review.h"
 
 struct web_call {
@@ -85,13 +87,44 @@ static bool answer_next(struct session *session, struct held_review *review)
 	return true;
 }
 
+static int make_review(const struct call *call, struct held_review *review, struct error *err)
+{
+	return review_open(call, review, err) < 0 ? -1 : review_describe(call, review, err);
+}
+
+/* Returns 1 if it is still true of the box once the page asks for it, and 0 if it has to be made again. */
+static int make_review_ahead(const struct call *call, struct held_review *review, struct error *err)
+{
+	cleanup_json json_t *bare = json_copy(call->result);
+	bool made = make_review(call, review, err) == 0;
+	cleanup_json json_t *asked = worker_hear();
+	cleanup_box struct box *box = NULL;
+	uint64_t stamp = 0;
+
+	if (!asked)
+		return error_set(err, "the page never asked for this review");
+	if (made && op_look_up(call->session, call->box, &box, &stamp, err) == 0 && stamp == review->stamp)
+		return 1;
+	held_review_free(review);
+	*review = (struct held_review){ 0 };
+	*err = (struct error){ 0 };
+	session_mean(call->session, NULL, NULL);
+	json_object_clear(call->result);
+	return json_object_update(call->result, bare);
+}
+
 /* The result that it ends with is that of "close". */
 static int hold_review(const struct call *call, struct error *err)
 {
 	cleanup_held_review struct held_review review = { 0 };
+	int ready = call_flag(call, "ahead") ? make_review_ahead(call, &review, err) : 0;
 
-	if (review_open(call, &review, err) < 0 || review_describe(call, &review, err) < 0)
+	if (ready < 0 || (!ready && make_review(call, &review, err) < 0))
 		return -1;
+	if (op_mark_reviewed(call->session,
+			     &(struct mark_request){ .review = &review.result, .look = LOOK_GLANCE },
+			     err) < 0)
+		notice_warn("cannot note what you have reviewed: %s", err->message);
 	web_finish(0, call->result, err);
 	json_object_clear(call->result);
 	while (answer_next(call->session, &review))

@@ -1,14 +1,14 @@
 /** Says how much is chosen, for as long as not simply everything is to land. */
 import { ListChecks } from "lucide-preact";
 import type { JSX } from "preact";
-import { Button, Callout, count } from "../parts";
+import { Button, Callout, count, grouped } from "../parts";
 import type { Session } from "../review/state/session";
 
 export function describeChoice({ choice, opened }: Session): string {
 	const amounts = (opened.value?.review.files ?? []).map((change) => choice.amount(change));
 	const taken = amounts.filter((amount) => amount !== "none").length;
 	const partly = amounts.filter((amount) => amount === "some").length;
-	return `${taken.toLocaleString("en")} of ${count(amounts.length, "file")} chosen${partly ? `, ${partly} in part` : ""}.`;
+	return `${grouped(taken)} of ${count(amounts.length, "file")} chosen${partly ? `, ${partly} in part` : ""}.`;
 }
 
 export function ChoiceBar({ session }: { session: Session }): JSX.Element | null {

@@ -3,7 +3,7 @@ import { Activity, ChevronRight, FileDiff, Gauge, MessageCircleQuestionMark, Shi
 import type { JSX } from "preact";
 import type { Box } from "../api/types";
 import { now } from "../frame/window";
-import { ago, Callout, Icon, Text, useShortcuts } from "../parts";
+import { ago, Callout, Icon, Text, useShortcuts, grouped } from "../parts";
 import { go, href, route, tabs, type Query, type Tab } from "../router";
 import { BoxActions } from "./BoxActions";
 import { opening } from "./opening";
@@ -79,9 +79,7 @@ export function BoxHeader({ box }: { box: Box }): JSX.Element {
 						<a key={tab} href={address(tab)} aria-current={tab === route.value.tab ? "page" : undefined}>
 							<Icon of={looks[tab].icon} />
 							{looks[tab].label}
-							{tab === "review" && files > 0 && (
-								<span class="tab-count">{files.toLocaleString("en")}</span>
-							)}
+							{tab === "review" && files > 0 && <span class="tab-count">{grouped(files)}</span>}
 						</a>
 					))}
 				</nav>

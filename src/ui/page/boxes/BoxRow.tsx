@@ -2,7 +2,7 @@ import { CornerDownRight } from "lucide-preact";
 import type { JSX } from "preact";
 import type { Box } from "../api/types";
 import { now } from "../frame/window";
-import { ago, Badge, count, Icon, Text, visible } from "../parts";
+import { ago, Badge, count, Icon, Text, visible, grouped } from "../parts";
 import { href } from "../router";
 import { BoxActions } from "./BoxActions";
 import { opening } from "./opening";
@@ -17,7 +17,7 @@ function Unlanded({ box: { unlanded } }: { box: Box }): JSX.Element {
 	return (
 		<div class="box-unlanded">
 			<span class={lands ? undefined : "muted"}>{lands || "Nothing to land"}</span>
-			{held > 0 && <span class="muted">{held.toLocaleString("en")} held</span>}
+			{held > 0 && <span class="muted">{grouped(held)} held</span>}
 		</div>
 	);
 }

@@ -6,7 +6,7 @@ export { Button, Segmented } from "./Button";
 export { confirm, Dialog, Dialogs, openDialog } from "./Dialog";
 export { Field } from "./Field";
 export { Filter, matcher } from "./Filter";
-export { ago, bytes, count } from "./format";
+export { ago, bytes, count, grouped } from "./format";
 export { Icon, Spinner, type LucideIcon } from "./Icon";
 export { showShortcuts, useShortcuts, type Shortcut } from "./keys";
 export { Menu, type MenuItem } from "./Menu";

@@ -11,7 +11,7 @@ import {
 } from "lucide-preact";
 import type { JSX } from "preact";
 import { useState } from "preact/hooks";
-import { ago, Badge, Button, count, Icon, Text, visible } from "../../parts";
+import { ago, Badge, Button, count, Icon, Text, visible, grouped } from "../../parts";
 import { setQuery } from "../../router";
 
 import type { OfOverview, RowOf } from "../row";
@@ -63,7 +63,7 @@ function Group({ session, row: { group, size, open } }: Props<"group">): JSX.Ele
 			</button>
 			{untracked > 1 && (
 				<Button small onClick={() => session.release("untracked")}>
-					Release {untracked.toLocaleString("en")} untracked
+					Release {grouped(untracked)} untracked
 				</Button>
 			)}
 		</div>

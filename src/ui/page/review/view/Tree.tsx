@@ -2,7 +2,7 @@
 import { Check, ChevronDown, ChevronRight, EyeOff, MessageSquare, TriangleAlert } from "lucide-preact";
 import type { JSX } from "preact";
 import { useCallback, useEffect, useLayoutEffect, useMemo, useRef, useState } from "preact/hooks";
-import { Button, Icon, Text, visible } from "../../parts";
+import { Button, Icon, Text, visible, grouped } from "../../parts";
 import type { ChangedFile } from "../state/file";
 import { narrow, showTree } from "../state/layout";
 import type { Session } from "../state/session";
@@ -174,7 +174,7 @@ export function Tree({ session }: { session: Session }): JSX.Element {
 			{drawn && session.files.value.length ? <Nodes session={session} /> : <div class="grow" />}
 			<div class="rv-progress row muted">
 				<progress class="grow" max={all.length} value={viewed} aria-label="Files viewed" />
-				{viewed.toLocaleString("en")} of {all.length.toLocaleString("en")} viewed
+				{grouped(viewed)} of {grouped(all.length)} viewed
 			</div>
 		</nav>
 	);

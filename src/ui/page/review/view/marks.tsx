@@ -2,7 +2,7 @@
 import { SquareArrowRight, SquareDot, SquareMinus, SquarePlus } from "lucide-preact";
 import type { JSX } from "preact";
 import type { FileChange } from "../../api/types";
-import { Icon, Text } from "../../parts";
+import { Icon, Text, grouped } from "../../parts";
 
 const icons = {
 	added: SquarePlus,
@@ -31,8 +31,8 @@ export function Path({ path }: { path: string }): JSX.Element {
 export function Counts({ added, removed }: { added: number; removed: number }): JSX.Element {
 	return (
 		<span class="rv-counts mono">
-			{added > 0 && <span class="rv-status-added">+{added.toLocaleString("en")}</span>}
-			{removed > 0 && <span class="rv-status-deleted">−{removed.toLocaleString("en")}</span>}
+			{added > 0 && <span class="rv-status-added">+{grouped(added)}</span>}
+			{removed > 0 && <span class="rv-status-deleted">−{grouped(removed)}</span>}
 		</span>
 	);
 }

@@ -29,6 +29,8 @@ teardown() { agents_teardown; }
 # Gives the host a key and a base URL, and sets the arguments that start and resume a conversation.
 use() {
 	AGENT=$1
+	# With a plugin, opencode and Kilo wait for a package from npm, and there is no route to try again.
+	export npm_config_fetch_retries=0
 	case $AGENT in
 	claude)
 		export ANTHROPIC_API_KEY=$KEY ANTHROPIC_BASE_URL=$URL

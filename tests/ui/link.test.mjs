@@ -33,6 +33,19 @@ mainTest("an address works once, the key outlasts a reload, and the page says wh
 	await gone(page.getByRole("alert"));
 });
 
+test("the address of a box asks for the key and the review before the page's code has come, and only once", async (t) => {
+	await t.newBox("fix", "echo fresh >new.txt; git add new.txt");
+	const page = await t.tab();
+	const calls = [];
+	page.on("request", (request) => calls.push(...(/\/api\/(key|review)$/.exec(request.url())?.slice(1) ?? [])));
+	const held = new Promise((resolve) => void page.route("**/main.js", resolve));
+	await page.goto(await t.serve("fix").address(), { waitUntil: "commit" });
+	await eventually(() => assert.deepEqual(calls, ["key", "review"]));
+	await (await held).continue();
+	await shows(page.locator(".rv-code"), "fresh");
+	assert.deepEqual(calls, ["key", "review"]);
+});
+
 test("the page comes back by itself when the link does, with what happened meanwhile", async (t) => {
 	await t.newBox("fix", "true");
 	const page = await t.open();

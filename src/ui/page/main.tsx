@@ -3,12 +3,14 @@ import "./parts";
 
 import { computed } from "@preact/signals";
 import { render } from "preact";
-import { key } from "./api/client";
+import { key, takeOver } from "./api/client";
 import { connect, link } from "./api/feed";
+import { posted } from "./early.js";
 import { App } from "./frame/App";
 import { keepTitle } from "./frame/title";
 import { askEarly } from "./review/state/asking";
 
+takeOver(posted);
 connect();
 askEarly();
 keepTitle();

@@ -6,7 +6,8 @@ PAGE_OUT := $(BUILD)/share/box/ui
 PAGE_BUILDER ?= $(BUILD)/npm/builder
 PAGE_TOOLS := $(BUILD)/npm/tools
 PAGE_SOURCES := $(shell find $(PAGE))
-PAGE_ENTRIES := main=$(PAGE)/main.tsx $(addprefix syntax-worker=,$(wildcard $(PAGE)/review/syntax/worker.ts))
+PAGE_ENTRIES := main=$(PAGE)/main.tsx early=$(PAGE)/early.ts \
+	$(addprefix syntax-worker=,$(wildcard $(PAGE)/review/syntax/worker.ts))
 PAGE_CHECKED := $(PAGE) $(wildcard tests/ui src/agent/*.mjs)
 NPM ?= npm
 OLDEST_NODE := 18
@@ -38,7 +39,7 @@ $(PAGE_TOOLS)/installed: $(PAGE)/package.json $(PAGE)/package-lock.json
 $(PAGE_OUT)/index.html: $(PAGE_BUILDER)/installed $(PAGE_SOURCES)
 	@[ -e $< ] || exit 0; echo "  WEB $(@D)" && rm -rf $(@D) && $(call copy_beside,$(<D),$(PAGE)) && \
 	(cd $(<D) && node_modules/.bin/esbuild $(PAGE_ENTRIES) --bundle --format=esm --minify \
-		--loader:.woff2=file --log-level=warning --outdir=$(abspath $(@D))) && \
+		--external:./early.js --loader:.woff2=file --log-level=warning --outdir=$(abspath $(@D))) && \
 	(cd $(<D)/node_modules && find * -maxdepth 2 -iname 'licen[cs]e*' ! -path '*esbuild*' | LC_ALL=C sort | \
 		xargs tail -n +1) >$(@D)/licenses.txt && \
 	cp $(PAGE)/*.svg $(PAGE)/index.html $(@D)

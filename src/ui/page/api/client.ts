@@ -1,6 +1,7 @@
 // Calls to the server. types.ts has the protocol.
 import { signal } from "@preact/signals";
 import { toast } from "../parts";
+import { post, type Posted } from "./post";
 import { askUser } from "./question";
 import type { Api, Box, Failure, Message, OfThatBox } from "./types";
 
@@ -41,26 +42,31 @@ export const that = ({ name, id }: Box): OfThatBox => ({ box: name, box_id: id }
 const largestRequest = 1 << 20;
 const gone = (): CallError => new CallError("gone", "The server did not answer.\nCheck that 'box ui' still runs.");
 
-async function* answerLines(name: string, body: Blob, signal?: AbortSignal): AsyncGenerator<string> {
+let posted: Posted[] = [];
+
+/** The first call that is the same as one of these reads its answer. Aborting it does not reach the server. */
+export function takeOver(calls: Posted[]): void {
+	posted = calls;
+}
+
+function takePosted(name: string, body: string): Promise<Response> | undefined {
+	const same = posted.find((other) => other.name === name && other.body === body);
+	posted = posted.filter((other) => other !== same);
+	return same?.response;
+}
+
+async function* answerLines(name: string, body: string, signal?: AbortSignal): AsyncGenerator<string> {
 	const stop = new AbortController();
 	const abort = (): void => stop.abort();
 	signal?.throwIfAborted();
 	signal?.addEventListener("abort", abort);
 	try {
-		const response = await fetch(`/api/${name}`, {
-			method: "POST",
-			headers: { "Content-Type": "application/json", "X-Box-Key": key.peek() ?? "" },
-			body,
-			credentials: "omit",
-			redirect: "error",
-			// Under the page's own policy, Firefox would send "Origin: null".
-			referrerPolicy: "same-origin",
-			signal: stop.signal,
-		});
-		const reader = response.body?.pipeThrough(new TextDecoderStream()).getReader();
+		const response = await (takePosted(name, body) ?? post(name, body, key.peek(), stop.signal));
+		const reader = response.body?.getReader();
+		const decoder = new TextDecoder();
 		let unfinished = "";
 		for (let part = await reader?.read(); part && !part.done; part = await reader?.read()) {
-			const lines = part.value.split("\n");
+			const lines = decoder.decode(part.value, { stream: true }).split("\n");
 			lines[0] = unfinished + lines[0];
 			unfinished = lines.pop() ?? "";
 			yield* lines;
@@ -88,8 +94,8 @@ export async function call<Name extends keyof Api>(
 	request: Request<Name>,
 	options: CallOptions<Name> = {},
 ): Promise<Result<Name>> {
-	const body = new Blob([JSON.stringify(request)]);
-	if (body.size > largestRequest)
+	const body = JSON.stringify(request);
+	if (new TextEncoder().encode(body).length > largestRequest)
 		throw new CallError("request", "That is more than the 1 MiB that the server takes.\nShorten it.");
 	const ended = new AbortController();
 	let notices: string[] = [];

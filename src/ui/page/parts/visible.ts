@@ -16,6 +16,8 @@ function spell(character: string): string {
 
 /** Splits text at such characters. Tabs are ordinary, and so are line ends (LF or CRLF) if `lines` is set. */
 export function visiblePieces(text: string, lines = false): Piece[] {
+	// Most text is plain, and the first use of `unseen` takes milliseconds.
+	if (/^[ -~]*$/.test(text)) return text ? [{ text, spelled: false }] : [];
 	const pieces: Piece[] = [];
 	let from = 0;
 	for (const { 0: character, index } of text.matchAll(unseen)) {

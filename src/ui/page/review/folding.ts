@@ -2,7 +2,7 @@
 import type { FileChange } from "../api/types";
 
 const LOCK_FILE =
-	/(^|\/)([^/]+\.lock|[^/]+[.-]lock\.(json|ya?ml|hcl)|[^/]+\.lockfile|bun\.lockb|npm-shrinkwrap\.json|go(\.work)?\.sum|Package\.resolved|pylock\.toml)$/;
+	/[^/](\.lock|[.-]lock\.(json|ya?ml|hcl)|\.lockfile)$|(^|\/)(bun\.lockb|npm-shrinkwrap\.json|go(\.work)?\.sum|Package\.resolved|pylock\.toml)$/;
 const LARGE_FILE = 3000;
 /** A browser cannot scroll through much more than this. */
 export const MOST_ROWS = 400_000;

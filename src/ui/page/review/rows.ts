@@ -49,29 +49,21 @@ function withNotes(file: ChangedFile, rows: Row[], notes: readonly Note[]): Row[
 	return [...(below.get(null) ?? []), ...placed];
 }
 
-function fileRows(file: ChangedFile, notes: readonly Note[] | undefined, choosing: boolean): Row[] {
+/** `body` is called only once the lines have come, so the many files that have none yet depend on little. */
+function fileRows(file: ChangedFile, body: (hunks: Hunk[]) => Row[]): Row[] {
 	const { change, serial } = file;
 	const folded = file.folded.value;
-	const remarks = remarksOn(change).filter((remark) => !folded || (remark.tone === "warn" && !file.viewed.value));
-	const rows: Row[] = [
-		{ kind: "head", key: `${serial}`, height: HEAD_HEIGHT, file },
-		...remarks.map((remark, i): Row => ({
-			kind: "remark",
-			key: `${serial}r${i}`,
-			height: ITEM_HEIGHT,
-			file,
-			remark,
-		})),
-	];
+	const rows: Row[] = [{ kind: "head", key: `${serial}`, height: HEAD_HEIGHT, file }];
+	for (const remark of remarksOn(change))
+		if (!folded || (remark.tone === "warn" && !file.viewed.value))
+			rows.push({ kind: "remark", key: `${serial}r${rows.length - 1}`, height: ITEM_HEIGHT, file, remark });
 	const space: Row = { kind: "space", key: `${serial}s`, height: SPACE_HEIGHT, file };
 	if (folded) return [...rows, space];
 	if (change.image) rows.push({ kind: "image", key: `${serial}i`, height: 300, file });
 	const hunks = file.hunks.value;
 	const gaps = change.old_mode && change.new_mode ? change.hunks + 1 : 0;
 	const height = file.failure.value ? ITEM_HEIGHT : change.rows * LINE_HEIGHT + gaps * GAP_HEIGHT;
-	if (!hunks) return [...rows, { kind: "pending", key: `${serial}p${height}`, height, file }, space];
-	const body = hunks.length ? hunkRows(file, hunks, choosing && change.divisible) : [];
-	return [...rows, ...(notes ? withNotes(file, body, notes) : body), space];
+	return rows.concat(hunks ? body(hunks) : { kind: "pending", key: `${serial}p${height}`, height, file }, space);
 }
 
 export class Rows {
@@ -96,8 +88,13 @@ export class Rows {
 		let rows = this.ofFile.get(file);
 		if (!rows) {
 			const { notebook, choosing } = this.session;
-			const notes = computed(() => notebook.on(file.change));
-			rows = computed(() => fileRows(file, notes.value, choosing.value));
+			let notes: ReadonlySignal<Note[] | undefined> | undefined;
+			const body = (hunks: Hunk[]): Row[] => {
+				const lines = hunks.length ? hunkRows(file, hunks, choosing.value && file.change.divisible) : [];
+				notes ??= computed(() => notebook.on(file.change));
+				return notes.value ? withNotes(file, lines, notes.value) : lines;
+			};
+			rows = computed(() => fileRows(file, body));
 			this.ofFile.set(file, rows);
 		}
 		return rows.value;

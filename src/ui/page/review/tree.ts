@@ -11,17 +11,25 @@ export interface Node<Item> {
 
 /** The order of a tree: directories first, and numbers by their value. */
 export function sortAsTree<Item>(items: Item[], pathOf: (item: Item) => string): Item[] {
-	const keyOf = (path: string): string =>
-		path
-			.toLowerCase()
-			.replace(/\d+/g, (digits) => digits.padStart(12, "0"))
-			.split("/")
-			.map((part, i, parts) => `${i < parts.length - 1 ? (part === ".." ? "3" : "1") : "2"}${part}`)
-			.join("\0");
+	const padded = (text: string): string => text.toLowerCase().replace(/\d+/g, (digits) => digits.padStart(12, "0"));
+	const directories = new Map<string, string>();
+	const keyOfDirectory = (path: string): string => {
+		const key =
+			directories.get(path) ??
+			padded(path).replace(/([^/]*)\//g, (_, part: string) => `${part === ".." ? "3" : "1"}${part}\0`);
+
+		directories.set(path, key);
+		return key;
+	};
+	const keyOf = (path: string): string => {
+		const name = path.lastIndexOf("/") + 1;
+
+		return `${keyOfDirectory(path.slice(0, name))}2${padded(path.slice(name))}`;
+	};
 
 	return items
 		.map((item) => ({ item, key: keyOf(pathOf(item)) }))
-		.sort((a, b) => Number(a.key > b.key) - Number(a.key < b.key))
+		.sort((a, b) => (a.key > b.key ? 1 : a.key < b.key ? -1 : 0))
 		.map(({ item }) => item);
 }
 

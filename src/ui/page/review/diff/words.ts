@@ -9,6 +9,8 @@ const MOST_EDITS = 200;
 /** Lines that have less than this in common were rewritten, and marks would only be noise. */
 const LEAST_SHARED = 0.3;
 const TOKEN = /<U\+[0-9A-F]+>|[\p{L}\p{M}\p{N}_]+|\s+|./gsu;
+/** The same for plain text. It spares the first screen the milliseconds that TOKEN takes to compile. */
+const PLAIN_TOKEN = /<U\+[0-9A-F]+>|\w+|\s+|./g;
 
 function extend(ranges: Range[], text: string, start: number, length: number): void {
 	const last = ranges.at(-1);
@@ -23,7 +25,7 @@ export function changedWords(before: string, after: string): [Range[], Range[]] 
 	let [from, to, shared] = [0, 0, 0];
 
 	if (before.length + after.length > 2 * LONGEST) return [[], []];
-	const tokens = (text: string): string[] => text.match(TOKEN) ?? [];
+	const tokens = (text: string): string[] => text.match(/^[\t -~]*$/.test(text) ? PLAIN_TOKEN : TOKEN) ?? [];
 
 	for (const part of diffArrays(tokens(before), tokens(after), { maxEditLength: MOST_EDITS }) ?? []) {
 		const text = part.value.join("");

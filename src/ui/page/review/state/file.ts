@@ -15,6 +15,7 @@ const LARGEST_COLOURED = 1 << 20;
 /** Which end of a gap to reveal. */
 export type End = "top" | "bottom" | "all";
 
+const noneRevealed: ReadonlyMap<number, Revealed> = new Map();
 const serials = new Map<string, number>();
 
 /** A short name for a path, the same in every review, so that rows keep their place when one replaces another. */
@@ -46,7 +47,7 @@ export class ChangedFile {
 	) {
 		this.serial = serialOf(change.key);
 		this.hunks = signal(earlier?.hunks.peek() ?? (change.hunks && !change.too_large ? null : []));
-		this.revealed = signal(earlier?.revealed.peek() ?? new Map<number, Revealed>());
+		this.revealed = signal(earlier?.revealed.peek() ?? noneRevealed);
 		this.viewed = signal(change.viewed);
 		this.folded = signal(earlier?.folded.peek() ?? (change.viewed || reasonToFold(change) !== null));
 	}

@@ -49,8 +49,12 @@ export class Opened {
 		const known = new Map(earlier?.map((file) => [file.change.id, file]));
 		let rows = 0;
 		return sortAsTree(changes, (change) => change.path).map((change) => {
-			const viewed = this.viewedHere.get(change.id) ?? change.viewed;
-			const file = new ChangedFile({ ...change, viewed }, this.review.review, known.get(change.id));
+			const viewed = this.viewedHere.get(change.id);
+			const file = new ChangedFile(
+				viewed === undefined ? change : { ...change, viewed },
+				this.review.review,
+				known.get(change.id),
+			);
 			file.fresh = known.size > 0 && !known.has(change.id) && !change.released;
 			rows += file.folded.peek() ? 0 : change.rows;
 			if (rows > MOST_ROWS) file.folded.value = true;

@@ -11,7 +11,7 @@ import { matchesFilter } from "../tree";
 import { ask } from "./asking";
 import { Cursor } from "./cursor";
 import { kept } from "./kept";
-import { Opened } from "./opened";
+import type { Opened } from "./opened";
 import { Search } from "./search";
 import { Seen } from "./seen";
 import { showView, stepName } from "./views";
@@ -103,9 +103,7 @@ export class Session {
 		const { signal } = (this.asking = new AbortController());
 		this.loading.value = true;
 		try {
-			const { review, isEarly } = await ask({ box: this.name, view, select }, signal);
-			const opened = new Opened(review, view, select, isEarly ? review.stamp : heard, this.opened.peek());
-			await opened.loadScreen(opened.files(0));
+			const opened = await ask({ box: this.name, view, select }, heard, this.opened.peek(), signal);
 			if (signal.aborted) opened.close();
 			else this.replace(opened);
 		} catch (error) {

@@ -109,9 +109,9 @@ export function Changes({ session }: { session: Session }): JSX.Element {
 	useLayoutEffect(() => follow(session, near, list.slice(first, last + 1)), [list, first, last]);
 	// Colours come once the text is drawn, which is whole without them.
 	useEffect(() => {
-		if (virtual.isScrolling) return;
+		if (!drawn || virtual.isScrolling) return;
 		for (const file of filesOf(near, (row) => row.kind === "code")) file.colour().catch(() => undefined);
-	}, [list, first, last, virtual.isScrolling]);
+	}, [list, first, last, drawn, virtual.isScrolling]);
 	useHeir(session, current);
 	usePlace(session, first > 0 ? list[first + 1] : undefined);
 

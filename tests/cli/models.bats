@@ -26,7 +26,7 @@ model() {
 
 @test "history lands and syncs as git would bring it over from a clone" {
 	cd "$T"
-	python3 -B "$BOX_TEST_SOURCE/tests/models/history.py" 7 "$(sized 2 3)"
+	python3 -B "$BOX_TEST_SOURCE/tests/models/history.py" 7 3
 }
 
 @test "what ls and diff remember never changes their answers" {

@@ -106,11 +106,13 @@ as_agent() { box run -q b --agent "$1" -- "$2"; }
 	through_proxy() { http_proxy=http://user:sesame@10.9.0.10:3128 in_box b 'curl http://site.test:8080/'; }
 	equal "$(through_proxy)" 'hello from the outside'
 	coproc UI { exec timeout 120 box ui --no-open --port 8080 3>&-; }
+	# bash unsets UI_PID as soon as the process has ended.
+	ui=$UI_PID
 	read -r -u "${UI[0]}" || skip 'the page is not built'
 	equal "$(in_box b 'curl http://site.test:8080/')" 'hello from the outside'
 	has "$(through_proxy)" "the port of 'box ui'"
 	has "$(as_agent one 'curl "$ONE_URL/"')" "the port of 'box ui'"
-	kill "$UI_PID"
-	wait "$UI_PID"
+	kill "$ui"
+	wait "$ui"
 	has "$(as_agent one 'curl "$ONE_URL/"')" 'box: failed'
 }

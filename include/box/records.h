@@ -44,6 +44,8 @@ bool store_has_unknown_boxes(struct store *store);
 
 /* The names in `dir` that are ids, sorted. */
 void store_list_ids(const char *dir, struct strv *ids);
+/* Whether some directory in home/kind has an id for its name, and `part` in it. */
+bool store_any_has(const char *home, const char *kind, const char *part);
 /* Removes all of a destroyed or unfinished box but the mark that proves it so, and then, if `whole`, that. */
 int store_remove_files(const char *dir, bool whole, struct error *err);
 /* Deletes the rows of a box, and the contents that only they named. */

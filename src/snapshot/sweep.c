@@ -176,24 +176,10 @@ static void remove_empty_dirs(struct store *store)
 	}
 }
 
-static bool has_mark(const char *box_home, const char *kind, const char *below)
-{
-	cleanup_free char *dir = path_join(box_home, kind);
-	cleanup_strv struct strv ids = { 0 };
-
-	store_list_ids(dir, &ids);
-	strv_each (id, &ids) {
-		cleanup_free char *box = xformat("%s/%s/%s", dir, *id, below);
-
-		if (fs_exists_in(box, MARK_SUBIDS))
-			return true;
-	}
-	return false;
-}
-
 static bool has_root_boxes(const char *box_home)
 {
-	return has_mark(box_home, "boxes", ".") || has_mark(box_home, "tmp", "box");
+	return store_any_has(box_home, "boxes", MARK_SUBIDS) ||
+	       store_any_has(box_home, "tmp", "box/" MARK_SUBIDS);
 }
 
 static int run_sweep(struct sweep *sweep, struct error *err)

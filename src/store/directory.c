@@ -7,22 +7,6 @@
 
 #include "box/fs.h"
 
-/* Whether some directory in home/kind has an id for its name, and `part` in it. */
-static bool has_ours(const char *home, const char *kind, const char *part)
-{
-	cleanup_free char *dir = path_join(home, kind);
-	cleanup_strv struct strv ids = { 0 };
-
-	store_list_ids(dir, &ids);
-	strv_each (id, &ids) {
-		cleanup_free char *path = xformat("%s/%s/%s", dir, *id, part);
-
-		if (fs_exists(path))
-			return true;
-	}
-	return false;
-}
-
 /* The lock file is the first that box makes. If it has gone with the database, the rest must speak. */
 static bool has_other_use(const char *home)
 {
@@ -30,8 +14,8 @@ static bool has_other_use(const char *home)
 	cleanup_strv struct strv names = { 0 }, kept = { 0 };
 
 	if (fs_exists_in(home, "box.db-lock") || fs_list(AT_FDCWD, home, &names) < 0 ||
-	    strv_has(&names, "box.db-lock") || has_ours(home, "boxes", "states") ||
-	    has_ours(home, "boxes", MARK_DESTROYED) || has_ours(home, "layers", "manifest"))
+	    strv_has(&names, "box.db-lock") || store_any_has(home, "boxes", "states") ||
+	    store_any_has(home, "boxes", MARK_DESTROYED) || store_any_has(home, "layers", "manifest"))
 		return false;
 	array_each (name, ours, COUNT(ours)) {
 		cleanup_free char *dir = path_join(home, *name);

@@ -39,3 +39,18 @@ const char *store_boot_id(void)
 	}
 	return id;
 }
+
+bool store_any_has(const char *home, const char *kind, const char *part)
+{
+	cleanup_free char *dir = path_join(home, kind);
+	cleanup_strv struct strv ids = { 0 };
+
+	store_list_ids(dir, &ids);
+	strv_each (id, &ids) {
+		cleanup_free char *path = xformat("%s/%s/%s", dir, *id, part);
+
+		if (fs_exists(path))
+			return true;
+	}
+	return false;
+}

@@ -57,6 +57,8 @@ void strv_free(struct strv *list);
 bool str_equal(const char *a, const char *b);
 bool str_starts(const char *text, const char *prefix);
 bool str_ends(const char *text, const char *suffix);
+/* Empty, or only spaces, tabs and line ends. */
+bool str_is_blank(const char *text);
 /* A decimal number from `min` to `max`, and nothing else. */
 bool str_to_number(const char *text, long long min, long long max, long long *number);
 /* Fit for a file's name, a URL and a command line: these characters, and neither "." nor "-" first. */

@@ -57,7 +57,7 @@ int settings_parse_json(const char *text, json_t *into, struct error *err)
 	json_error_t problem;
 
 	blank_extensions(plain);
-	if (!plain[strspn(plain, " \t\r\n")])
+	if (str_is_blank(plain))
 		return 0;
 	cleanup_json json_t *value = json_loads(plain, JSON_ALLOW_NUL, &problem);
 

@@ -173,7 +173,7 @@ int offer_edit(struct offer *offer, size_t index, const struct buf *text, struct
 		return error_set(err,
 				 "it has NUL bytes, as text that is saved as UTF-16 does; save it as UTF-8");
 	start += str_starts(start, BYTE_ORDER_MARK) ? strlen(BYTE_ORDER_MARK) : 0;
-	if (!start[strspn(start, " \t\r\n")])
+	if (str_is_blank(start))
 		return 1;
 	char *lines = xformat("%s%s", start, str_ends(start, "\n") ? "" : "\n");
 

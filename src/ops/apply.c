@@ -4,7 +4,6 @@
  * that copy is out of date, and all starts again.
  */
 #include <stdlib.h>
-#include <string.h>
 
 #include "apply_job.h"
 #include "box/escape.h"
@@ -44,7 +43,7 @@ int apply_check_request(const struct apply_request *apply, struct error *err)
 		return error_usage(err, "--exact and -p do not go together");
 	if (request->no_commit && (request->message || request->branch || request->squash))
 		return error_usage(err, "--no-commit goes with none of -m, --squash and --branch");
-	if (request->message && !request->message[strspn(request->message, " \t\r\n")])
+	if (request->message && str_is_blank(request->message))
 		return error_usage(err, "the message is empty");
 	return apply_check_extras(apply, err);
 }

@@ -67,7 +67,7 @@ static const char *field(const json_t *comment, const char *name)
 
 static int check_text(const char *text, struct error *err)
 {
-	if (!text[strspn(text, " \t\r\n")])
+	if (str_is_blank(text))
 		return error_usage(err, "the comment is empty");
 	if (strlen(text) > COMMENT_LIMIT)
 		return error_usage(err, "a comment may have %d KiB at most", COMMENT_LIMIT >> 10);

@@ -36,7 +36,7 @@ int prompt_check(const char *what, const char *text, struct error *err)
 {
 	if (strlen(text) > PROMPT_LIMIT)
 		return too_long(what, err);
-	if (!text[strspn(text, " \t\r\n")])
+	if (str_is_blank(text))
 		return error_usage(err, "%s is empty", what);
 	return check_encoding(what, text, strlen(text), err);
 }

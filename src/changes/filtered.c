@@ -6,6 +6,7 @@
 #include <sys/param.h>
 
 #include "box/convert.h"
+#include "box/git_env.h"
 #include "parts.h"
 
 /* A filter starts anew for each, and one question to the box has only so much time. */
@@ -26,18 +27,12 @@ static const char script[] =
 	"	shift 3\n"
 	"done\n";
 
-static void add_setting(struct strv *argv, size_t *count, const char *key, const char *value)
-{
-	strv_addf(argv, "GIT_CONFIG_KEY_%zu=%s", *count, key);
-	strv_addf(argv, "GIT_CONFIG_VALUE_%zu=%s", (*count)++, value);
-}
-
 /* A filter that fails must not pass its input off as the content, which git allows unless it is required. */
 static void add_settings(const struct converter *converter, struct strv *argv)
 {
-	size_t count = 0;
+	cleanup_strv struct strv env = { 0 };
 
-	add_setting(argv, &count, "core.fsmonitor", "");
+	git_env_add(&env, "core.fsmonitor", "");
 	strv_each (setting, converter_filter_settings(converter)) {
 		cleanup_free char *key = xstrndup(*setting, strcspn(*setting, "\n"));
 		cleanup_free char *required = xformat("%.*s.required", (int)(strrchr(key, '.') - key), key);
@@ -45,11 +40,11 @@ static void add_settings(const struct converter *converter, struct strv *argv)
 
 		if (str_equal(key, required))
 			continue;
-		add_setting(argv, &count, key, command);
+		git_env_add(&env, key, command);
 		if (*command && !str_ends(key, ".clean"))
-			add_setting(argv, &count, required, "true");
+			git_env_add(&env, required, "true");
 	}
-	strv_addf(argv, "GIT_CONFIG_COUNT=%zu", count);
+	strv_extend(argv, &env);
 }
 
 static int take_contents(struct scan *scan, FILE *answers, struct commit_entry *const *files, size_t count,

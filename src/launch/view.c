@@ -15,6 +15,7 @@
 #include "box/agent.h"
 #include "box/channel.h"
 #include "box/fs.h"
+#include "box/git_env.h"
 #include "box/launch.h"
 #include "box/notice.h"
 #include "box/proc.h"
@@ -205,7 +206,7 @@ int view_open(struct view *view, struct store *store, const struct box *box, str
 static void get_past_root(struct sandbox_command *command, struct strv *argv, struct strv *env)
 {
 	strv_extend(env, &command->env);
-	strv_split(env, "GIT_CONFIG_COUNT=1 GIT_CONFIG_KEY_0=safe.directory GIT_CONFIG_VALUE_0=*", " ");
+	git_env_add(env, "safe.directory", "*");
 	command->env = *env;
 	strv_split(argv, SUDO_PROGRAM " " SUDO_PAST_MODES " -D", " ");
 	strv_add(argv, command->dir ? command->dir : "/");

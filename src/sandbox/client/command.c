@@ -7,11 +7,10 @@
 #include "../confine/confine.h"
 #include "../secrets/secrets.h"
 #include "../wire.h"
+#include "box/git_env.h"
 #include "box/proc.h"
 #include "box/remote_names.h"
 #include "root.h"
-
-#define MOST_GIT_SETTINGS 10000
 
 static const struct git_setting {
 	const char *key, *value;
@@ -31,37 +30,6 @@ static void set(struct strv *env, const char *name, const char *value)
 	cleanup_free char *change = xformat("%s=%s", name, value);
 
 	proc_env_change(env, change);
-}
-
-static void set_git_setting(struct strv *env, int index, const char *key, const char *value)
-{
-	cleanup_free char *key_name = xformat("GIT_CONFIG_KEY_%d", index);
-	cleanup_free char *value_name = xformat("GIT_CONFIG_VALUE_%d", index);
-
-	set(env, key_name, key);
-	set(env, value_name, value);
-}
-
-/* Git fails on a gap in the list, so a setting that was withheld gives way to one that means nothing. */
-static void add_git_settings(struct strv *env)
-{
-	const char *given = proc_env_value(env, "GIT_CONFIG_COUNT");
-	long long count = 0;
-
-	if (!given || !str_to_number(given, 0, MOST_GIT_SETTINGS, &count))
-		count = 0;
-	for (int i = 0; i < count; i++) {
-		cleanup_free char *key = xformat("GIT_CONFIG_KEY_%d", i),
-				  *value = xformat("GIT_CONFIG_VALUE_%d", i);
-
-		if (!proc_env_value(env, key) || !proc_env_value(env, value))
-			set_git_setting(env, i, "box.withheld", "true");
-	}
-	array_each (setting, git_settings, COUNT(git_settings))
-		set_git_setting(env, (int)count++, setting->key, setting->value);
-	cleanup_free char *total = xformat("%lld", count);
-
-	set(env, "GIT_CONFIG_COUNT", total);
 }
 
 static bool is_passed(const struct options *options, const char *name)
@@ -96,7 +64,9 @@ static void make_environment(const struct sandbox_spec *spec, const struct strv 
 	strv_each (change, changes)
 		proc_env_change(env, *change);
 	set(env, "BOX_NAME", spec->name);
-	add_git_settings(env);
+	git_env_fill_gaps(env);
+	array_each (setting, git_settings, COUNT(git_settings))
+		git_env_add(env, setting->key, setting->value);
 }
 
 /* Before the request has a command. */

@@ -12,6 +12,7 @@
 #include "../wire.h"
 #include "box/channel.h"
 #include "box/fs.h"
+#include "box/git_env.h"
 #include "box/proc.h"
 #include "founder.h"
 
@@ -140,21 +141,6 @@ static void plan_and_order(const struct sandbox_trees *trees, const struct sandb
 	plan_inspection(trees, inspection->writable, &tools, plan);
 }
 
-/* Git refuses a repository that is not the user's, as one that a box's root has made is not. */
-static void trust_all_owners(struct strv *env)
-{
-	const char *given = proc_env_value(env, "GIT_CONFIG_COUNT");
-	long long count = 0;
-
-	if (given)
-		str_to_number(given, 0, INT32_MAX, &count);
-	cleanup_free char *total = xformat("GIT_CONFIG_COUNT=%lld", count + 1);
-
-	proc_env_change(env, total);
-	strv_addf(env, "GIT_CONFIG_KEY_%lld=safe.directory", count);
-	strv_addf(env, "GIT_CONFIG_VALUE_%lld=*", count);
-}
-
 int sandbox_inspect(const struct sandbox_trees *trees, const struct sandbox_inspection *inspection,
 		    int output_fd, struct error *err)
 {
@@ -167,8 +153,9 @@ int sandbox_inspect(const struct sandbox_trees *trees, const struct sandbox_insp
 	if (founder_prepare(&founder, ORDERS_INSPECT, err) < 0 || wire_pair(&ours, &theirs, err) < 0)
 		return -1;
 	plan_and_order(trees, inspection, &plan, &founder.orders);
+	/* Git refuses a repository that is not the user's, as one that a box's root has made is not. */
 	if (founder.has_subids)
-		trust_all_owners(&founder.orders.env);
+		git_env_add(&founder.orders.env, "safe.directory", "*");
 	input = fs_memory_file(text->data, text->length);
 	if (input < 0 || channel_pipe(&reader, &writer, 0) < 0)
 		return error_sys(err, "cannot prepare the sandbox's input and output");

@@ -1,4 +1,4 @@
-VERSION := 0.1.0
+VERSION := $(shell sed -n 's/^.define BOX_VERSION "\(.*\)"/\1/p' include/box/release.h)
 PREFIX ?= /usr/local
 BUILD ?= build
 PKG_CONFIG ?= pkg-config
@@ -22,7 +22,7 @@ CFLAGS ?= -O2 $(DEBUG_INFO) -D_FORTIFY_SOURCE=2
 WERROR ?=
 WARNINGS := -Wall -Wextra -Wshadow -Wstrict-prototypes -Wmissing-prototypes -Wold-style-definition -Wformat=2 \
 	-Wno-format-nonliteral -Wundef -Wvla -Wwrite-strings -Wpointer-arith -Wimplicit-fallthrough $(WERROR)
-LANGUAGE = -std=gnu11 -D_GNU_SOURCE -D_FILE_OFFSET_BITS=64 -DBOX_VERSION='"$(VERSION)"' -Iinclude \
+LANGUAGE = -std=gnu11 -D_GNU_SOURCE -D_FILE_OFFSET_BITS=64 -Iinclude \
 	$(patsubst -I%,-isystem %,$(shell $(PKG_CONFIG) --silence-errors --cflags $(HEAVY_LIBS) $(GATEWAY_LIBS) vterm))
 COMPILE := $(LANGUAGE) $(WARNINGS) -pthread -fPIE -fstack-protector-strong -fstack-clash-protection \
 	-ffunction-sections -fdata-sections $(CPPFLAGS) $(CFLAGS)
@@ -171,7 +171,7 @@ lint: $(call objects,$(LIBRARY) $(COMMANDS) $(MAINS)) ## clang-format, clang-tid
 	shellcheck -x $(SCRIPTS)
 	flake8 --extend-ignore=E203,E501 $(PYTHON_FILES)
 	@echo $(filter %.c,$(C_FILES)) | xargs -P$(shell nproc) -n8 sh -c \
-		'out=$$(clang-tidy --quiet "$$@" -- $(ANALYZER) $(WARNINGS) $(subst ',,$(subst ",\",$(LANGUAGE))) 2>&1) || { echo "$$out" | grep -A2 error:; exit 1; }' -
+		'out=$$(clang-tidy --quiet "$$@" -- $(ANALYZER) $(WARNINGS) $(LANGUAGE) 2>&1) || { echo "$$out" | grep -A2 error:; exit 1; }' -
 
 format: ## rewrite the C files and the page in the project's format
 	clang-format -i $(C_FILES)

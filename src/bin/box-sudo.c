@@ -1,6 +1,7 @@
 /* The sudo of a --root box. It has no privilege of its own, and is of no use anywhere else. */
 #include <stdio.h>
 
+#include "box/release.h"
 #include "box/sudo.h"
 
 static const char help[] = "usage: sudo [OPTION...] [NAME=VALUE...] [COMMAND...]\n"

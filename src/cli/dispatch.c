@@ -3,6 +3,7 @@
 
 #include "box/cmd.h"
 #include "box/proc.h"
+#include "box/release.h"
 #include "box/term.h"
 
 static int configure_terminal(const struct args *args, struct error *err)

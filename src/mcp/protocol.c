@@ -4,6 +4,7 @@
 #include <string.h>
 
 #include "box/proc.h"
+#include "box/release.h"
 
 #define META "io.modelcontextprotocol/"
 #define HEARTBEAT_MS 5000

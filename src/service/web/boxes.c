@@ -4,6 +4,7 @@
 #include "box/agent.h"
 #include "box/box_json.h"
 #include "box/ops/overview.h"
+#include "box/release.h"
 #include "box/workspace.h"
 #include "calls.h"
 

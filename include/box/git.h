@@ -11,6 +11,7 @@ struct git_call {
 	const struct strv *more_args;
 	const struct strv *env;
 	const struct buf *input;
+	const struct proc_sequel *sequel; /* or NULL */
 	struct buf *output; /* or NULL */
 	int lock; /* see proc.keep_fd */
 	bool may_say_no; /* status 1 is an answer, not a failure */
@@ -21,6 +22,9 @@ struct git_call {
 int git_run(const struct git_call *call, struct error *err);
 /* Fails if the git on PATH is older than box needs. git_run checks that by itself. */
 int git_check_version(struct error *err);
+/* Whether that check has found one which ignores core.fsync. Later ones warn of the setting that it has
+ * instead. */
+bool git_predates_fsync(void);
 /*
  * How many runs so far have been cut off, or may have read the project's files or index. While this stands
  * still, git's answers have come from refs, objects and settings alone.
@@ -84,6 +88,17 @@ void repo_alternates(const struct repo *repo, struct strv *dirs);
 const char *repo_operation(const struct repo *repo);
 /* "main" for "refs/heads/main", and "a detached HEAD" for NULL or "HEAD". */
 const char *ref_display_name(const char *ref);
+
+/*
+ * An index is changed in a copy, which GIT_INDEX_FILE names, while the caller holds index.lock. So the new
+ * one is on the disk before it has its name, whatever git syncs. The copy is in the git directory.
+ */
+int git_index_copy(const char *git_dir, const char *copy, struct error *err);
+int git_index_replace(const char *git_dir, const char *copy, struct error *err);
+/* All of that for one call, whose environment gets the copy. */
+int git_index_change(const char *git_dir, const struct git_call *call, struct error *err);
+/* The error for an index.lock that is someone else's. */
+int git_index_refuse_locked(const char *lock, struct error *err);
 
 /* The paths in an index, as `git ls-files -z -t` printed them. */
 struct tracked {

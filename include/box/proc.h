@@ -1,16 +1,27 @@
 /* Subprocesses. */
 #pragma once
 
+#include <signal.h>
 #include <stdio.h>
 #include <sys/types.h>
 
 #include "box/text.h"
+
+/* The second part of a child's input. Both parts are short, and are read line by line. */
+struct proc_sequel {
+	const char *text;
+	/* Called once the child has dealt with the first part. If it says no, the input ends within a line.
+	 */
+	bool (*may_follow)(void *context);
+	void *context;
+};
 
 struct proc {
 	const char *const *argv; /* the program is looked up in PATH */
 	const char *dir; /* NULL: the current one */
 	const struct strv *env; /* changes: NAME=VALUE sets, a bare NAME removes */
 	const struct buf *input; /* NULL: /dev/null, or ours if `interactive` */
+	const struct proc_sequel *sequel; /* or NULL */
 	struct buf *output; /* appended to; NULL: our standard error, or output if `interactive` */
 	struct buf *errors; /* appended to; NULL: our standard error */
 	bool interactive;
@@ -32,6 +43,8 @@ int proc_partner_tell(const struct proc_partner *partner, const char *text);
 /* Ends its input, and waits for it. */
 void proc_partner_end(struct proc_partner *partner);
 
+/* Blocks the signals that ask a process to end. `before` is the mask to go back to. */
+void proc_defer_interrupts(sigset_t *before);
 /* Waits for a child, and returns its status in the same way. */
 int proc_wait(pid_t pid);
 int proc_exit_status(int wait_status);

@@ -9,14 +9,21 @@
 
 /* `rev-list --no-commit-header` is the newest option in use. docs/install.md and the package repeat this. */
 #define OLDEST_GIT "2.33"
+#define FIRST_WITH_FSYNC "2.36"
 
-static _Atomic bool has_passed;
+static _Atomic bool has_passed, predates_fsync;
+
+bool git_predates_fsync(void)
+{
+	return predates_fsync;
+}
 
 static int judge(const char *program, const char *text, struct error *err)
 {
 	cleanup_free char *version = xstrndup(text, strspn(text, "0123456789."));
 
 	if (!*version || strverscmp(version, OLDEST_GIT) >= 0) {
+		predates_fsync = *version && strverscmp(version, FIRST_WITH_FSYNC) < 0;
 		has_passed = true;
 		return 0;
 	}

@@ -210,6 +210,7 @@ int git_run(const struct git_call *call, struct error *err)
 		const struct proc git = { .argv = (const char *const *)argv.items,
 					  .env = &env,
 					  .input = call->input,
+					  .sequel = call->sequel,
 					  .output = output,
 					  .errors = &errors,
 					  .keep_fd = call->lock };

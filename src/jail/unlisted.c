@@ -44,17 +44,18 @@ static int exclude(struct unlisted *unlisted, const struct scratch *scratch, con
 	return fs_write_file(AT_FDCWD, bind->source, text.data, text.length, 0600, err);
 }
 
-static int index_git(const struct unlisted_tree *tree, const char *const *args, const struct buf *input,
+/* With no `paths`, the call only reads. */
+static int index_git(const struct unlisted_tree *tree, const char *const *args, const struct buf *paths,
 		     struct buf *output, struct error *err)
 {
 	cleanup_strv struct strv env = { 0 };
+	const struct git_call call = {
+		.dir = tree->dir, .args = args, .env = &env, .input = paths, .output = output
+	};
 
 	strv_addf(&env, "GIT_DIR=%s", tree->git_dir);
 	strv_addf(&env, "GIT_WORK_TREE=%s", tree->dir);
-	return git_run(
-		&(struct git_call){
-			.dir = tree->dir, .args = args, .env = &env, .input = input, .output = output },
-		err);
+	return paths ? git_index_change(tree->git_dir, &call, err) : git_run(&call, err);
 }
 
 static int mark(const struct unlisted_tree *tree, const struct buf *paths, struct error *err)

@@ -1,8 +1,29 @@
 /* Writes what a planned landing needs before the journal can carry it out. */
+#include <fcntl.h>
 #include <string.h>
 
 #include "apply.h"
+#include "box/fs.h"
 #include "journal/checkout.h"
+
+/* A commit holds only a pointer to what Git LFS has stored, and nobody else syncs that. */
+static int sync_filtered(const struct land_plan *apply, struct error *err)
+{
+	const char *path = apply->repo.common_dir;
+	bool any = false;
+
+	array_each (item, apply->plan.items, apply->plan.count)
+		any |= item->filtered;
+	array_each (commit, apply->plan.set->history.commits, apply->plan.set->history.count)
+		array_each (entry, commit->entries, commit->entry_count)
+			any |= entry->filtered;
+	if (!any || !fs_exists_in(path, "lfs"))
+		return 0;
+	cleanup_free char *lfs = path_join(path, "lfs");
+	cleanup_close int dir = open(lfs, O_PATH | O_DIRECTORY | O_CLOEXEC);
+
+	return dir < 0 || fs_sync_tree(dir, "") < 0 ? error_sys(err, "cannot write in %s", lfs) : 0;
+}
 
 static int write_commits(struct land_plan *apply, struct landing *landing, struct error *err)
 {
@@ -10,7 +31,7 @@ static int write_commits(struct land_plan *apply, struct landing *landing, struc
 	cleanup_free char *message = apply_last_message(apply);
 	cleanup_ids struct id_list ids = { 0 };
 
-	if (plan_objects(plan, &ids, err) < 0)
+	if (sync_filtered(apply, err) < 0 || plan_objects(plan, &ids, err) < 0)
 		return -1;
 	landing->new_head = plan_commit(plan, message, apply->repo.common_dir, &ids, err);
 	landing->old_head = xstrdup_or_null(apply->request->branch ? apply->branch_head : plan->parent);

@@ -3,10 +3,12 @@
 
 #include <errno.h>
 #include <fcntl.h>
+#include <linux/sockios.h>
 #include <poll.h>
 #include <spawn.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/ioctl.h>
 #include <sys/socket.h>
 #include <sys/wait.h>
 #include <time.h>
@@ -16,9 +18,23 @@
 #include "box/fs.h"
 #include "box/notice.h"
 
+#define END_POLL_NS (200 * 1000 * 1000)
+#define FEED_POLL_NS (50 * 1000)
+
 int proc_exit_status(int wait_status)
 {
 	return WIFSIGNALED(wait_status) ? 128 + WTERMSIG(wait_status) : WEXITSTATUS(wait_status);
+}
+
+void proc_defer_interrupts(sigset_t *before)
+{
+	sigset_t polite;
+
+	sigemptyset(&polite);
+	sigaddset(&polite, SIGINT);
+	sigaddset(&polite, SIGTERM);
+	sigaddset(&polite, SIGHUP);
+	sigprocmask(SIG_BLOCK, &polite, before);
 }
 
 int proc_wait(pid_t pid)
@@ -83,14 +99,59 @@ static pid_t spawn(const struct proc *proc, const int fds[3])
 	return code ? -1 : pid;
 }
 
+struct feed {
+	const struct proc_sequel *sequel;
+	int socket; /* closed once all is sent */
+	bool has_started;
+};
+
+static void feed_close(struct feed *feed)
+{
+	fd_close(&feed->socket);
+}
+
+/*
+ * The child's answer may be stuck in its buffer. But it reads the sequel's first byte, which is sent by
+ * itself, only when it has finished with all before.
+ */
+static void feed_more(struct feed *feed)
+{
+	const struct proc_sequel *sequel = feed->sequel;
+	int unread = 0;
+
+	if (feed->socket < 0 || (ioctl(feed->socket, SIOCOUTQ, &unread) == 0 && unread))
+		return;
+	if (!feed->has_started && send(feed->socket, sequel->text, 1, MSG_NOSIGNAL) == 1) {
+		feed->has_started = true;
+		return;
+	}
+	if (feed->has_started && sequel->may_follow(sequel->context))
+		send(feed->socket, sequel->text + 1, strlen(sequel->text + 1), MSG_NOSIGNAL);
+	shutdown(feed->socket, SHUT_WR);
+	feed_close(feed);
+}
+
+static int feed_start(struct feed *feed, const struct buf *first)
+{
+	cleanup_close int theirs = -1;
+
+	if (channel_pair(&feed->socket, &theirs, SOCK_STREAM) < 0 ||
+	    fs_write_all(feed->socket, first->data, first->length) < 0)
+		return -1;
+	return fd_take(&theirs);
+}
+
 /* Reads both pipes until the child has ended; what it left running may keep them open for longer. */
-static int collect(pid_t pid, const int fds[2], struct buf *const into[2])
+static int collect(pid_t pid, const int fds[2], struct buf *const into[2], struct feed *feed)
 {
 	struct pollfd polls[] = { { fds[0], POLLIN, 0 }, { fds[1], POLLIN, 0 } };
 	int status = -1, wait_status;
 
-	while (polls[0].fd >= 0 || polls[1].fd >= 0) {
-		if (poll(polls, 2, status < 0 ? 200 : 0) == 0) {
+	while (polls[0].fd >= 0 || polls[1].fd >= 0 || feed->socket >= 0) {
+		feed_more(feed);
+		long patience = status >= 0 ? 0 : feed->socket >= 0 ? FEED_POLL_NS : END_POLL_NS;
+
+		if (ppoll(polls, 2, &(struct timespec){ .tv_nsec = patience }, NULL) == 0) {
 			if (status >= 0)
 				break;
 			if (waitpid(pid, &wait_status, WNOHANG) == pid)
@@ -114,9 +175,12 @@ static int collect(pid_t pid, const int fds[2], struct buf *const into[2])
 int proc_run(const struct proc *proc, struct error *err)
 {
 	cleanup_close int input = -1, output = -1, errors = -1, child_output = -1, child_errors = -1;
+	CLEANUP(feed_close) struct feed feed = { proc->sequel, -1, false };
 
-	/* A file rather than a pipe: the child gets all of its input even if we are killed. */
-	if (proc->input)
+	/* Otherwise a file rather than a pipe: the child gets all of its input even if we are killed. */
+	if (proc->input && proc->sequel)
+		input = feed_start(&feed, proc->input);
+	else if (proc->input)
 		input = fs_memory_file(proc->input->data, proc->input->length);
 	else if (!proc->interactive)
 		input = open("/dev/null", O_RDONLY | O_CLOEXEC);
@@ -130,9 +194,10 @@ int proc_run(const struct proc *proc, struct error *err)
 
 	if (pid < 0)
 		return error_sys(err, "cannot run %s", proc->argv[0]);
+	fd_close(&input);
 	fd_close(&child_output);
 	fd_close(&child_errors);
-	return collect(pid, (int[]){ output, errors }, (struct buf *[]){ proc->output, proc->errors });
+	return collect(pid, (int[]){ output, errors }, (struct buf *[]){ proc->output, proc->errors }, &feed);
 }
 
 int proc_partner_start(const struct proc *proc, struct proc_partner *partner, struct error *err)

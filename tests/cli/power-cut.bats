@@ -5,7 +5,7 @@ load common
 # traced COMMAND...: leaves its syncs and renames in $T/trace, with the paths of descriptors.
 traced() {
 	only_in_pass "${TRACED_PASS:-user}" "the order of calls is the same in each"
-	strace -f -qq -y -o "$T/trace" -e signal=none -e trace=fsync,fdatasync,syncfs,sync,unlinkat,/^rename "$@"
+	strace -f -qq -y -o "$T/trace" -e signal=none -e trace=fsync,fdatasync,syncfs,sync,unlinkat,/^rename,/^link "$@"
 }
 
 # in_order REGEX...: the trace has a line for each, one after the other.
@@ -23,6 +23,14 @@ synced() {
 	echo "sync\([0-9]+<[^>]*$1>"
 }
 
+# use_git_that_syncs_nothing: as those before 2.36, it takes no notice of core.fsync.
+use_git_that_syncs_nothing() {
+	mkdir "$HOME/bin"
+	printf '#!/bin/sh\nGIT_TEST_FSYNC=0 exec %s "$@"\n' "$(command -v git)" >"$HOME/bin/git"
+	chmod +x "$HOME/bin/git"
+	PATH=$HOME/bin:$PATH
+}
+
 RECORD=$(synced 'box.db-wal')
 
 @test "an apply syncs each part before the one that relies on it" {
@@ -33,6 +41,56 @@ RECORD=$(synced 'box.db-wal')
 		"$(synced proj/src)" 'rename.*heads/main.lock' "$(synced .git/refs/heads)" \
 		"$(synced 'index\.box-[^.]*')" 'rename.*/index"' "$(synced proj/.git)" "$RECORD"
 	equal "$(find .git -name 'tmp_*')" ""
+}
+
+@test "a ref, the packed refs and a split index are synced before they get their names, whatever git does" {
+	use_git_that_syncs_nothing
+	git config core.splitIndex true
+	git config splitIndex.maxPercentChange 0
+	try b 'echo new >new'
+	traced box apply -u b
+	shared=$(git rev-parse --shared-index-path)
+	in_order "$(synced main.lock)" 'rename.*heads/main.lock' "$(synced "$shared")" 'rename.*/index"'
+	equal "$(grep -cE "$(synced main.lock)" "$T/trace")" 1
+	box undo b
+	git checkout -q --detach
+	traced box apply -uy b
+	in_order "$(synced .git/HEAD.lock)" 'rename.*HEAD.lock'
+	box undo b
+	traced box apply -uy b --branch side
+	in_order "$(synced side.lock)" 'rename.*heads/side.lock'
+	git pack-refs --all
+	traced box undo b
+	in_order "$(synced packed-refs.new)" 'rename.*packed-refs.new' "$(synced proj/.git)" "$RECORD"
+}
+
+@test "a branch stays where it is if its new content cannot be synced" {
+	only_in_pass user "the order of calls is the same in each"
+	use_git_that_syncs_nothing
+	try b 'echo new >new'
+	run -1 strace -f -qq -o /dev/null -P "$PWD/.git/refs/heads/main.lock" -e inject=fsync:error=EIO box apply -u b
+	has "$output" "main.lock: Input/output error"
+	has "$output" "Nothing was changed"
+	equal "$(subjects) $(git status --porcelain)$(find .git -name '*.lock')" 'First commit '
+}
+
+@test "a jail's marks in the index are synced before it is replaced, whatever git does" {
+	use_git_that_syncs_nothing
+	traced box jail --hide a.txt -- true
+	in_order "$(synced index.box)" 'rename.*/index"' "$(synced proj/.git)" \
+		"$(synced index.box)" 'rename.*/index"' "$(synced proj/.git)"
+	equal "$(git ls-files -t a.txt) $(echo .git/index*)" 'H a.txt .git/index'
+}
+
+@test "what Git LFS has stored is synced before a branch has its pointer" {
+	command -v git-lfs >/dev/null || skip "Git LFS is not installed"
+	git lfs install --local --skip-repo
+	git lfs track '*.dat'
+	git add -A
+	git commit -qm Track
+	try b 'echo new >new.dat'
+	traced box apply -u b
+	in_order "$(synced "$(echo new | sha256sum | cut -d' ' -f1)")" 'rename.*heads/main.lock'
 }
 
 @test "an apply syncs the commit that the user has just made, on which its own rests" {
@@ -105,10 +163,12 @@ RECORD=$(synced 'box.db-wal')
 @test "in a box, a renamed directory's copies are synced before the originals go, and a commit is synced" {
 	box new -q b --net off --no-run
 	# Only root can see the paths that init uses.
-	TRACED_PASS=root traced box run b -- sh -ec 'git mv src lib; git commit -qm Move'
+	TRACED_PASS=root traced box run b -- env GIT_TEST_FSYNC=0 sh -ec 'git mv src lib; git commit -qm Move'
 	in_order "$(synced twin/main.c)" 'unlinkat\([0-9]+<[^>]*/src>, "main.c"' 'rename.*heads/main.lock' \
 		"$(synced .git/refs/heads)"
-	[[ $(git help --config) != *core.fsyncMethod* ]] || in_order "$(synced 'tmp_obj_[^/]*')" "$(synced main.lock)"
+	# Init syncs while the call waits.
+	in_order "$(synced index.lock)" 'rename.* resumed' "$(synced 'tmp_obj_[^/]*')" 'link.* resumed' \
+		"$(synced main.lock)" 'rename.* resumed'
 }
 
 @test "a directory whose rename was cut off is whole again before anything reads the box" {

@@ -52,7 +52,7 @@ int checkout_check_quiet(const struct repo *repo, struct error *err);
 int checkout_check_not_on(const char *project, const char *ref, struct error *err);
 
 int ref_move(const struct move *move, struct error *err);
-/* Gets the branch onto the disk as it is now. Git syncs no directory, and an old one no ref. */
+/* Gets the branch onto the disk as it is now. Git syncs no directory and no log. */
 int ref_sync(const struct landing *landing, struct error *err);
 /* 1 if the branch has the landing's commits, 0 if not. */
 int ref_has_landing(const struct landing *landing, struct error *err);

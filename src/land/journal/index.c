@@ -8,7 +8,6 @@
 #include <string.h>
 #include <unistd.h>
 
-#include "box/filecopy.h"
 #include "box/fs.h"
 #include "checkout.h"
 
@@ -17,21 +16,13 @@ static char *own_file(const struct landing *landing, const char *suffix)
 	return xformat("%s/index.box-%s%s", landing->git_dir, landing->id, suffix);
 }
 
-static int refuse_locked(const char *lock, struct error *err)
-{
-	error_set(err, "git is at work in the project: %s exists", lock);
-	return error_hint(
-		err,
-		"Nothing was changed. Try again when it has finished; if no git is running, remove that file.");
-}
-
 int checkout_check_quiet(const struct repo *repo, struct error *err)
 {
 	cleanup_free char *lock = path_join(repo->git_dir, "index.lock");
 	const char *operation = repo_operation(repo);
 
 	if (!operation)
-		return fs_exists(lock) ? refuse_locked(lock, err) : 0;
+		return fs_exists(lock) ? git_index_refuse_locked(lock, err) : 0;
 	error_set(err, "a %s is in progress in the project",
 		  str_equal(operation, "am") ? "'git am'" : operation);
 	return error_hint(err, "Nothing was changed. Finish it, or run 'git %s --abort', and try again.",
@@ -47,7 +38,8 @@ static int take_lock(const struct landing *landing, struct error *err)
 	if (fd < 0 || fs_write_all(fd, landing->id, strlen(landing->id)) < 0 || fsync(fd) < 0)
 		return error_sys(err, "cannot write in %s", landing->git_dir);
 	if (fs_rename_new(AT_FDCWD, mark, AT_FDCWD, lock) < 0)
-		return errno == EEXIST ? refuse_locked(lock, err) : error_sys(err, "cannot make %s", lock);
+		return errno == EEXIST ? git_index_refuse_locked(lock, err)
+				       : error_sys(err, "cannot make %s", lock);
 	return 0;
 }
 
@@ -75,26 +67,6 @@ void index_clean_up(const struct landing *landing)
 
 	if (fd >= 0 && fs_read_all(fd, ID_SIZE, &holder) == 0 && str_equal(buf_text(&holder), landing->id))
 		unlink(lock);
-}
-
-/* With its time, by which git tells the entries that it must not trust. */
-static int copy_index(const struct landing *landing, const char *copy, struct error *err)
-{
-	cleanup_free char *index = path_join(landing->git_dir, "index");
-	struct stat st;
-
-	if (link(index, copy) == 0 || errno == ENOENT)
-		return 0;
-	cleanup_close int from = open(index, O_RDONLY | O_CLOEXEC);
-
-	if (from < 0 && errno == ENOENT)
-		return 0;
-	if (from < 0 || fstat(from, &st) < 0)
-		return error_sys(err, "cannot copy %s", index);
-	st.st_mode = 0666;
-	return filecopy_file(from, &st, AT_FDCWD, copy, KEEP_TIMES) < 0
-		       ? error_sys(err, "cannot copy %s", index)
-		       : 0;
 }
 
 static bool entry_is(const struct ledger_row *row, const struct version *version)
@@ -251,19 +223,18 @@ int index_prepare(const struct move *move, struct error *err)
 		return 0;
 	cleanup_free char *copy = own_file(landing, "");
 
-	return copy_index(landing, copy, err) < 0 ? -1 : run_updates(move, copy, &updates, err);
+	return git_index_copy(landing->git_dir, copy, err) < 0 ? -1 : run_updates(move, copy, &updates, err);
 }
 
 int index_install(const struct landing *landing, struct error *err)
 {
 	if (!landing->git_dir)
 		return 0;
-	cleanup_free char *copy = own_file(landing, ""), *index = path_join(landing->git_dir, "index");
+	cleanup_free char *copy = own_file(landing, "");
 	cleanup_close int dir = open(landing->git_dir, O_PATH | O_DIRECTORY | O_CLOEXEC);
 
-	if (dir < 0 ||
-	    (fs_exists(copy) && (fs_sync_path(dir, path_base(copy)) < 0 || rename(copy, index) < 0)))
-		return error_sys(err, "cannot replace %s", index);
+	if (git_index_replace(landing->git_dir, copy, err) < 0)
+		return -1;
 	index_clean_up(landing);
 	return fs_sync_path(dir, "") < 0 ? error_sys(err, "cannot write in %s", landing->git_dir) : 0;
 }

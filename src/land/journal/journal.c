@@ -48,13 +48,9 @@ static int go_through(struct store *store, const struct landings *landings, int 
 int journal_transact(struct store *store, const struct landings *landings, int lock, struct error *err)
 {
 	struct error second = { 0 };
-	sigset_t polite, before;
+	sigset_t before;
 
-	sigemptyset(&polite);
-	sigaddset(&polite, SIGINT);
-	sigaddset(&polite, SIGTERM);
-	sigaddset(&polite, SIGHUP);
-	sigprocmask(SIG_BLOCK, &polite, &before);
+	proc_defer_interrupts(&before);
 	int result = go_through(store, landings, lock, err) == 0
 			     ? 1
 			     : journal_resolve(store, landings, lock, &second);

@@ -1,5 +1,7 @@
 /* Moves the project's branch: the moment at which a landing counts. */
+#include <errno.h>
 #include <fcntl.h>
+#include <string.h>
 #include <unistd.h>
 
 #include "box/fs.h"
@@ -9,13 +11,15 @@
 #define LOCK_PATIENCE_MS 1000
 #define LOCK_POLL_MS 20
 
-static int sync_in(const char *dir, const char *ref, struct error *err)
+static int sync_in(const char *dir, const char *const *refs, struct error *err)
 {
 	cleanup_close int fd = open(dir, O_PATH | O_DIRECTORY | O_CLOEXEC);
 	cleanup_strv struct strv paths = { 0 };
 
-	strv_add(&paths, ref);
-	strv_addf(&paths, "logs/%s", ref);
+	for (; *refs; refs++) {
+		strv_add(&paths, *refs);
+		strv_addf(&paths, "logs/%s", *refs);
+	}
 	strv_split(&paths, "packed-refs reftable/tables.list", " ");
 	return fd < 0 || fs_sync_changes(fd, &paths) < 0 ? error_sys(err, "cannot write in %s", dir) : 0;
 }
@@ -24,33 +28,74 @@ int ref_sync(const struct landing *landing, struct error *err)
 {
 	if (!landing->ref)
 		return 0;
-	return sync_in(landing->common_dir, landing->ref, err) < 0 ? -1
-								   : sync_in(landing->git_dir, "HEAD", err);
+	if (str_equal(landing->common_dir, landing->git_dir))
+		return sync_in(landing->git_dir, GIT_ARGS(landing->ref, "HEAD"), err);
+	return sync_in(landing->common_dir, GIT_ARGS(landing->ref), err) < 0
+		       ? -1
+		       : sync_in(landing->git_dir, GIT_ARGS("HEAD"), err);
 }
 
+static int sync_if_there(const char *path, struct error *err)
+{
+	cleanup_close int fd = open(path, O_RDONLY | O_NONBLOCK | O_CLOEXEC);
+
+	if (fd < 0 ? fs_is_absent(errno) : fsync(fd) == 0 || errno == EINVAL)
+		return 0;
+	return error_sys(err, "cannot write %s", path);
+}
+
+struct prepared {
+	const struct landing *landing;
+	struct error trouble;
+};
+
+/* Git has written what it is about to rename: the ref, or all packed refs but the one that it deletes. */
+static bool sync_prepared(void *context)
+{
+	struct prepared *prepared = context;
+	const struct landing *landing = prepared->landing;
+	const char *dir = str_equal(landing->ref, "HEAD") ? landing->git_dir : landing->common_dir;
+	cleanup_free char *lock = xformat("%s/%s.lock", dir, landing->ref);
+	cleanup_free char *packed = path_join(landing->common_dir, "packed-refs.new");
+
+	return sync_if_there(lock, &prepared->trouble) == 0 && sync_if_there(packed, &prepared->trouble) == 0;
+}
+
+/* In a transaction that waits for our sync, as git before 2.36 would rename files that may yet be empty. */
 int ref_move(const struct move *move, struct error *err)
 {
 	const struct landing *landing = move->landing;
 	const char *from = move->landed ? landing->old_head : landing->new_head;
 	const char *to = move->landed ? landing->new_head : landing->old_head;
-	cleanup_strv struct strv args = { 0 };
+	struct prepared prepared = { .landing = landing };
+	cleanup_buf struct buf commands = { 0 }, said = { 0 };
 
 	if (!landing->ref)
 		return 0;
-	if (!to)
-		strv_add(&args, "-d");
-	strv_add(&args, landing->ref);
-	if (to)
-		strv_add(&args, to);
-	strv_add(&args, from ? from : "");
+	if (from && to)
+		buf_printf(&commands, "start\nupdate %s %s %s\nprepare\n", landing->ref, to, from);
+	else
+		buf_printf(&commands, "start\n%s %s %s\nprepare\n", to ? "create" : "delete", landing->ref,
+			   to ? to : from);
 	const struct git_call call = {
 		.dir = landing->project,
-		.args = GIT_ARGS("update-ref", "--no-deref", "-m", move->landed ? "box apply" : "box undo"),
-		.more_args = &args,
+		.args = GIT_ARGS("update-ref", "--no-deref", "-m", move->landed ? "box apply" : "box undo",
+				 "--stdin"),
+		.input = &commands,
+		.sequel = &(struct proc_sequel){ "commit\n", sync_prepared, &prepared },
+		.output = &said,
 		.lock = move->lock,
 	};
+	int status = git_run(&call, err);
 
-	return git_run(&call, err) < 0 ? -1 : ref_sync(landing, err);
+	if (*prepared.trouble.message) {
+		*err = prepared.trouble;
+		return -1;
+	}
+	/* Git takes the end of its input for a wish to abort, which is no failure. */
+	if (status == 0 && !strstr(buf_text(&said), "commit: ok"))
+		return error_set(err, "git update-ref has not moved %s", ref_display_name(landing->ref));
+	return status < 0 ? -1 : ref_sync(landing, err);
 }
 
 int ref_has_landing(const struct landing *landing, struct error *err)

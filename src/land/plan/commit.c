@@ -24,6 +24,7 @@ static char *commit_signed(const struct committer *committer, const char *tree, 
 	cleanup_strv struct strv env = { 0 }, more = { 0 };
 	cleanup_buf struct buf output = { 0 };
 	size_t name = strcspn(author, "<"), email = strcspn(author, ">");
+	const char *syncing = git_predates_fsync() ? "core.fsyncObjectFiles=true" : "core.fsync=all";
 
 	strv_addf(&env, "GIT_AUTHOR_NAME=%.*s", (int)name, author);
 	strv_addf(&env, "GIT_AUTHOR_EMAIL=%.*s", (int)(email - name - 1), author + name + 1);
@@ -33,7 +34,7 @@ static char *commit_signed(const struct committer *committer, const char *tree, 
 		strv_add(&more, *parent);
 	}
 	if (git_run(&(struct git_call){ .dir = committer->project,
-					.args = GIT_ARGS("commit-tree", "-S", tree),
+					.args = GIT_ARGS("-c", syncing, "commit-tree", "-S", tree),
 					.more_args = &more,
 					.env = &env,
 					.input = message,

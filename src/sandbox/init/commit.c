@@ -1,6 +1,7 @@
 /*
  * Git syncs a ref's new content but not the rename that puts it in place, so a power cut would take back a
- * commit that it has reported. Init makes up for that, before it attends to anything else.
+ * commit that it has reported. Before 2.36 it syncs no content either. Init makes up for both, before it
+ * attends to anything else.
  */
 #include <fcntl.h>
 #include <fnmatch.h>
@@ -28,6 +29,37 @@ bool commit_is_ref_lock(const char *path)
 	return str_equal(path_base(path), "HEAD.lock");
 }
 
+bool commit_is_draft(const char *path)
+{
+	static const char *const patterns[] = { "*objects/*/tmp_obj_??????", "*sharedindex_??????" };
+	const char *name = path_base(path);
+
+	array_each (pattern, patterns, COUNT(patterns))
+		if (fnmatch(*pattern, path, 0) == 0)
+			return true;
+	return str_equal(name, "index.lock") || str_equal(name, "packed-refs.new") ||
+	       commit_is_ref_lock(path);
+}
+
+static bool is_on_overlay(int dir)
+{
+	struct statfs system;
+
+	return fstatfs(dir, &system) == 0 && system.f_type == OVERLAYFS_SUPER_MAGIC;
+}
+
+void commit_sync_draft(int dir, const char *name)
+{
+	struct stat st;
+
+	if (!is_on_overlay(dir) || fs_stat_beneath(dir, name, &st) < 0 || !S_ISREG(st.st_mode))
+		return;
+	cleanup_close int fd = fs_open_beneath(dir, name, O_RDONLY | O_NONBLOCK, 0);
+
+	if (fd >= 0)
+		fsync(fd);
+}
+
 static void await_removal(int dir, const char *name, int64_t deadline)
 {
 	struct stat st;
@@ -53,9 +85,8 @@ static void sync_up_to_git_dir(int dir, int depth, int64_t deadline)
 void commit_sync(int dir, const char *lock)
 {
 	int64_t deadline = proc_now_ms() + LOCK_PATIENCE_MS;
-	struct statfs system;
 
-	if (fstatfs(dir, &system) < 0 || system.f_type != OVERLAYFS_SUPER_MAGIC)
+	if (!is_on_overlay(dir))
 		return;
 	await_removal(dir, lock, deadline);
 	sync_up_to_git_dir(dir, 0, deadline);

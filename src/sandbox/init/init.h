@@ -167,6 +167,9 @@ void rebuild_directory(int parent, const char *name);
 
 /* Whether renaming this file moves a branch, a tag, the stash or HEAD. */
 bool commit_is_ref_lock(const char *path);
+/* Whether git is about to give this file, a ref, an index or an object, its name. */
+bool commit_is_draft(const char *path);
+void commit_sync_draft(int dir, const char *name);
 /* Waits a moment for that rename of `dir`/`lock`, and gets it onto the disk. */
 void commit_sync(int dir, const char *lock);
 

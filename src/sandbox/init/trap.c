@@ -192,15 +192,17 @@ static bool renames_onto_shared(const struct seccomp_notif *call, enum trapped_c
 	       replace_shared(from.parent, from.name, to.parent, to.name);
 }
 
-/* Lets the call go on, and if it moves one of git's refs, sees that onto the disk. */
+/* Lets a rename go on, and if it puts one of git's files in place, sees that onto the disk. */
 static void let_through(int listener, const struct seccomp_notif *call, enum trapped_call kind)
 {
 	CLEANUP(operand_free) struct operand from = { .parent = -1 };
-	bool moves_ref = read_operand(call, kind, 0, &from) && commit_is_ref_lock(buf_text(&from.path)) &&
-			 open_operand(call, kind, 0, &from);
+	bool is_draft = read_operand(call, kind, 0, &from) && commit_is_draft(buf_text(&from.path)) &&
+			open_operand(call, kind, 0, &from);
 
+	if (is_draft)
+		commit_sync_draft(from.parent, from.name);
 	answer(listener, call->id, 0);
-	if (moves_ref)
+	if (is_draft && commit_is_ref_lock(buf_text(&from.path)))
 		commit_sync(from.parent, from.name);
 }
 
@@ -270,7 +272,11 @@ void trap_handle(struct init *init, struct job *job)
 	} else if (kind == CALL_ACCESS || kind == CALL_ACCESSAT) {
 		answer_access(init, job->listener, &call, kind);
 	} else if (kind == CALL_LINK || kind == CALL_LINKAT) {
-		answer(job->listener, call.id, links_for_clone(&call, kind) ? EXDEV : 0);
+		/* A link has the arguments of a rename. */
+		if (links_for_clone(&call, kind))
+			answer(job->listener, call.id, EXDEV);
+		else
+			let_through(job->listener, &call, kind == CALL_LINK ? CALL_RENAME : CALL_RENAMEAT);
 	} else if (is_done_already(init, &call, kind)) {
 		ioctl(job->listener, SECCOMP_IOCTL_NOTIF_SEND, &(struct seccomp_notif_resp){ .id = call.id });
 	} else if (!is_rename(kind)) {

@@ -47,6 +47,7 @@ struct launch_site {
 	const char *project; /* whose history the agent gets; NULL for none */
 	const char *dir;
 	const char *box; /* NULL if it is no box */
+	void (*on_wait)(void *context); /* these two as in a sandbox's command */
 	void (*on_live)(void *context);
 	void *context;
 	bool silent; /* about the connections that were refused */

@@ -99,6 +99,7 @@ struct sandbox_command {
 	size_t own_file_count;
 	bool offers_shell; /* SHELL_VARIABLE says how to start what an empty `argv` would */
 	bool unrecorded; /* box's own errand: its end is neither logged nor kept as the last status */
+	void (*on_wait)(void *context); /* if not NULL, called while the box is being made ready */
 	void (*on_live)(void *context); /* if not NULL, called as soon as the box counts as live */
 	void *context;
 };

@@ -194,7 +194,10 @@ int config_words(const char *value, struct strv *words, struct error *err)
 
 		for (; *value && !isblank((unsigned char)*value); value++) {
 			if (!is_quote(*value)) {
-				buf_add(&word, value, 1);
+				size_t plain = strcspn(value, BLANKS "\"'");
+
+				buf_add(&word, value, plain);
+				value += plain - 1;
 				continue;
 			}
 			const char *closing = strchr(value + 1, *value);

@@ -228,6 +228,7 @@ int launch_at(const struct launch_site *site, const struct launch *launch, struc
 		.own_file_count = launch->service ? launch->service->file_count : 0,
 		.offers_shell = launch->service != NULL,
 		.unrecorded = launch->service != NULL,
+		.on_wait = site->on_wait,
 		.on_live = site->on_live,
 		.context = site->context,
 	};
@@ -253,17 +254,24 @@ struct holdings {
 	struct box *box;
 };
 
+/* Now, rather than while the command starts or after it has ended. */
+static void close_database(void *context)
+{
+	const struct holdings *holdings = context;
+
+	store_disconnect(holdings->store);
+}
+
 /*
  * The lock is held until the box counts as live, so there is no moment at which another command could take it
  * for idle and change its layers under the mounts. It goes now, so that the box can be reviewed while it
- * runs. The database is closed here too, while the command starts, rather than after it has ended.
+ * runs.
  */
 static void let_go(void *context)
 {
 	const struct holdings *holdings = context;
 
 	fd_close(&holdings->box->lock);
-	store_disconnect(holdings->store);
 }
 
 char *launch_start_dir(const struct box *box)
@@ -336,8 +344,9 @@ int launch_run(struct store *store, struct box *box, const struct launch *launch
 		.project = box->project,
 		.dir = launch->dir ? launch->dir : here,
 		.box = box->name,
+		.on_wait = close_database,
 		.on_live = let_go,
-.context = &(struct holdings){ store, box },
+		.context = &(struct holdings){ store, box },
 	};
 
 	return launch_at(&site, launch, err);

@@ -35,6 +35,8 @@ void db_set_patience(struct db *db, bool brief)
 
 int db_open(struct db *db, const char *path, int flags, struct error *err)
 {
+	/* Nobody reads them, and they take a lock for each allocation. This fails once SQLite has started. */
+	sqlite3_config(SQLITE_CONFIG_MEMSTATUS, 0);
 	if (sqlite3_open_v2(path, &db->handle, flags | SQLITE_OPEN_NOMUTEX, NULL) != SQLITE_OK)
 		return db_error(db, err);
 	db_set_patience(db, false);

@@ -114,6 +114,8 @@ static int submit(const struct sandbox_spec *spec, const struct sandbox_command 
 			    0 &&
 		    errno != EPIPE && errno != ECONNRESET)
 			return error_sys(err, "cannot hand the command to the box");
+		if (command->on_wait)
+			command->on_wait(command->context);
 		relay_await_answer(relay);
 		if (wire_receive(relay->link.init, &answer))
 			return take_answer(relay, &answer, err);

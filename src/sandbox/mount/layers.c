@@ -35,18 +35,24 @@ static int check_link(const char *live, const char *mask)
 
 /*
  * Makes those of the directories above `mask` that the lower layers have, and says whether that was all.
- * `live` is the lower layer if the host can change it, or NULL.
+ * `live` is the lower layer if the host can change it, or NULL. Many masks share an `absent` directory.
  */
 static int make_parents(int layer, const char *mask, const struct strv *lowers, const char *live,
-			struct strv *made)
+			struct strv *made, struct strv *absent)
 {
 	path_each_dir (dir, mask) {
 		struct stat st = { 0 };
 
 		if (strv_has(made, dir))
 			continue;
-		if (!is_dir_in(lowers, dir, &st))
-			return live && S_ISLNK(st.st_mode) ? check_link(live, mask) : false;
+		if (strv_has(absent, dir))
+			return false;
+		if (!is_dir_in(lowers, dir, &st)) {
+			if (live && S_ISLNK(st.st_mode))
+				return check_link(live, mask);
+			strv_add(absent, dir);
+			return false;
+		}
 		if (mkdirat(layer, dir, 0700) < 0)
 			return errno == EEXIST ? false : -1; /* masked as a whole */
 		strv_add(made, dir);
@@ -66,7 +72,7 @@ static int make_whiteout(int layer, const char *path, const char **first)
 int layer_of_masks(const char *name, const struct mount_step *step, const struct strv *lowers,
 		   struct error *err)
 {
-	cleanup_strv struct strv sorted = { 0 }, made = { 0 };
+	cleanup_strv struct strv sorted = { 0 }, made = { 0 }, absent = { 0 };
 	cleanup_close int layer = make_layer(name);
 	const char *first = NULL;
 
@@ -76,7 +82,7 @@ int layer_of_masks(const char *name, const struct mount_step *step, const struct
 	strv_sort(&sorted);
 	strv_each (mask, &sorted) {
 		/* Under a parent that is only in this layer, a whiteout would show as a broken entry. */
-		int wanted = make_parents(layer, *mask, lowers, step->source, &made);
+		int wanted = make_parents(layer, *mask, lowers, step->source, &made, &absent);
 
 		if (wanted < 0 || (wanted && make_whiteout(layer, *mask, &first) < 0))
 			return error_sys(err, "cannot mask %s", *mask);

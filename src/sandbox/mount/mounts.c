@@ -305,6 +305,21 @@ static int mount_home(void *builder, struct error *err)
 	return mount_overlays(builder, STEP_HOME, err);
 }
 
+static int mount_trees(void *builder, struct error *err)
+{
+	return mount_overlays(builder, STEP_TREE, err) < 0 ? -1 : mount_overlays(builder, STEP_SYSTEM, err);
+}
+
+/* A writable overlay waits for the disk as it is mounted. With no home there is too little to do meanwhile.
+ */
+static int begin_overlays(const struct mounts *mounts, struct task *home, struct task *trees,
+			  struct error *err)
+{
+	if (!mounts->home_dir)
+		return mount_trees(trees->context, err);
+	return task_start(home, err) < 0 ? -1 : task_start(trees, err);
+}
+
 /* Whether a step failed because the host replaced its path half way through. */
 static bool lost_race(const struct mount_step *step)
 {
@@ -399,16 +414,18 @@ int mounts_build(const struct mount_plan *plan, struct mounts *mounts, struct er
 	CLEANUP(builder_free)
 	struct builder builder = { .plan = plan, .mounts = mounts, .root = -1, .program = -1 };
 	cleanup_task struct task home = { .function = mount_home, .context = &builder };
+	cleanup_task struct task trees = { .function = mount_trees, .context = &builder };
 
 	umask(022);
 	if (syscall(SYS_mount, "tmpfs", SCRATCH, "tmpfs", MS_NOSUID | MS_NODEV, "mode=700") < 0 ||
 	    chdir(SCRATCH) < 0 || mkdir("root", 0700) < 0)
 		return error_sys(err, "cannot mount in a user namespace");
-	if ((mounts->home_dir && task_start(&home, err) < 0) || mount_program(&builder, err) < 0 ||
-	    mount_overlays(&builder, STEP_TREE, err) < 0 || mount_overlays(&builder, STEP_SYSTEM, err) < 0)
+	if (begin_overlays(mounts, &home, &trees, err) < 0 || mount_program(&builder, err) < 0)
 		return -1;
 	array_each (step, plan->steps, plan->count) {
 		if (step->kind == STEP_HOME && task_finish(&home, err) < 0)
+			return -1;
+		if ((step->kind == STEP_TREE || step->kind == STEP_SYSTEM) && task_finish(&trees, err) < 0)
 			return -1;
 		if (carry_out(&builder, step, err) < 0 && !step->optional)
 			return -1;

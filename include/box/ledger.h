@@ -136,6 +136,8 @@ void landed_list_free(struct landed_list *list);
 int ledger_landed(struct store *store, const char *root, struct landed_list *list, struct error *err);
 /* Text that changes with that list. The caller frees it. */
 char *ledger_landed_stamp(struct store *store, const char *root, struct error *err);
+/* Whether one in that list is still being applied or undone. */
+bool ledger_is_settling(struct store *store, const char *root);
 /* In the landing's transaction; it counts once that is settled. `shares` give only root, tip and rows. */
 int ledger_add_landed(struct store *store, const struct landed *own, const struct landed_list *shares,
 		      struct error *err);

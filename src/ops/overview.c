@@ -92,9 +92,13 @@ static uint64_t stamp_all(struct store *store, const struct box *box, uint64_t f
 	mix(&stamp, str_hash(landed ? landed : ""));
 	strv_each (path, &box->options.hide)
 		mix(&stamp, str_hash(*path));
-	state_each_root (root, &box->state)
+	state_each_root (root, &box->state) {
+		/* A landing is on record before its files are written, and what is counted meanwhile does not
+		 * last. */
+		mix(&stamp, ledger_is_settling(store, root->id));
 		if (root->git_dir)
 			mix_head(&stamp, root);
+	}
 	return stamp;
 }
 
@@ -118,6 +122,11 @@ static void refresh(struct store *store, struct overview_box *one)
 	one->stamp = stamp_all(store, box, one->files);
 }
 
+static int compare_name(const void *name, const void *one)
+{
+	return strcmp(name, ((const struct overview_box *)one)->summary.box->name);
+}
+
 int op_overview(struct session *session, struct overview *overview, struct error *err)
 {
 	cleanup_overview struct overview earlier = *overview;
@@ -135,10 +144,11 @@ int op_overview(struct session *session, struct overview *overview, struct error
 			return -1;
 		}
 		struct overview_box *one = array_push(overview->boxes, overview->count);
+		const struct overview_box *known =
+			array_find(*name, earlier.boxes, earlier.count, sizeof(*known), compare_name);
 
-		array_each (known, earlier.boxes, earlier.count)
-			if (str_equal(known->summary.box->id, box->id))
-				*one = *known;
+		if (known && str_equal(known->summary.box->id, box->id))
+			*one = *known;
 		one->summary = box_summarize(&box, NULL);
 		refresh(session->store, one);
 	}

@@ -89,6 +89,17 @@ char *ledger_landed_stamp(struct store *store, const char *root, struct error *e
 	return strv_join(&ids, " ");
 }
 
+bool ledger_is_settling(struct store *store, const char *root)
+{
+	cleanup_strv struct strv ids = { 0 };
+
+	sql_texts(
+		store, &ids, &(struct error){ 0 },
+		"SELECT id FROM landed JOIN landing ON id = landed.landing WHERE landed.root = ? AND phase != ?",
+		"si", root, LANDING_APPLIED);
+	return ids.count > 0;
+}
+
 static int add_share(struct store *store, const struct landed *own, const struct landed *share,
 		     struct error *err)
 {

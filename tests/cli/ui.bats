@@ -80,6 +80,25 @@ setup() {
 	eventually heard feed 'last.update.boxes[0].unlanded.files == 0'
 }
 
+@test "what the list has counted in the middle of an apply is counted again" {
+	try fix 'echo x >>a.txt; echo y >>src/main.c'
+	begin feed watch '{}'
+	eventually heard feed 'last.update.boxes[0].unlanded.files == 2'
+	before=$(jq -s 'last.update.boxes[0].stamp' "$T/feed")
+	strace -o "$T/calls" -P "$PROJECT" -e trace=/^rename -e inject=/^rename:signal=STOP:when=1 \
+		box apply -qy --no-commit fix >"$T/said" 2>&1 3>&- &
+	tracer=$!
+	eventually grep -qs 'stopped by SIGSTOP' "$T/calls"
+	eventually heard feed "last.update.boxes[0].stamp != $before"
+	# Boxes are counted in the order of their names.
+	mkdir "$T/elsewhere"
+	box new -q other "$T/elsewhere" -- touch new
+	eventually heard feed 'last.update.boxes | .[1].unlanded.files == 1 and .[0].unlanded.files > 0'
+	kill -CONT "$(pgrep -P "$tracer")"
+	wait "$tracer"
+	eventually heard feed 'last.update.boxes[0].unlanded.files == 0'
+}
+
 @test "a box is told, forked, stopped and destroyed, and a question is answered only by its own id" {
 	box new -q fix --agent fake --prompt 'echo x >>a.txt'
 	equal "$(result tell '{"box": "fix", "message": "echo again"}' .delivery)" started

@@ -1,6 +1,7 @@
 /* Every box, whenever one changes. A box is reviewed, for its counts, only when its stamp has moved. */
 #include <poll.h>
 #include <stdlib.h>
+#include <string.h>
 #include <sys/param.h>
 #include <sys/resource.h>
 
@@ -38,15 +39,23 @@ static void watch_free(struct watch *watch)
 	json_decref(watch->told);
 }
 
+static int compare_ids(const void *a, const void *b)
+{
+	return strcmp(((const struct count *)a)->id, ((const struct count *)b)->id);
+}
+
 static void match_counts(struct watch *watch)
 {
 	struct count *counts = xcalloc(watch->overview.count + 1, sizeof(*counts));
 
+	array_sort(watch->counts, watch->count, sizeof(*counts), compare_ids);
 	for (size_t i = 0; i < watch->overview.count; i++) {
 		snprintf(counts[i].id, ID_SIZE, "%s", watch->overview.boxes[i].summary.box->id);
-		array_each (earlier, watch->counts, watch->count)
-			if (str_equal(earlier->id, counts[i].id))
-				counts[i] = *earlier;
+		const struct count *earlier =
+			array_find(&counts[i], watch->counts, watch->count, sizeof(*counts), compare_ids);
+
+		if (earlier)
+			counts[i] = *earlier;
 	}
 	free(watch->counts);
 	watch->counts = counts;

@@ -31,10 +31,12 @@ libs = $(shell $(PKG_CONFIG) --libs $(1))
 objects = $(patsubst %.c,$(BUILD)/obj/%.o,$(1))
 
 # Each program is its main and its commands; from the archive, the linker takes only what those call.
-HEAVY_COMMANDS := $(wildcard $(patsubst %,src/cli/commands/%.c,apply choose* describe destroy diff* export import ls mcp pager \
+HEAVY_COMMANDS := $(wildcard $(patsubst %,src/cli/commands/%.c,apply choose* describe destroy diff* ls mcp pager \
 	reset revert selection status* sync))
 COMMANDS := $(wildcard src/cli/*.c src/cli/commands/*.c)
 UI_COMMAND := src/cli/commands/ui.c
+ARCHIVE_COMMANDS := src/cli/commands/export.c src/cli/commands/import.c
+GIT_COMMANDS := $(filter-out $(UI_COMMAND) $(ARCHIVE_COMMANDS),$(COMMANDS))
 LIBRARY := $(filter-out src/bin/% $(COMMANDS),$(wildcard src/*/*.c src/*/*/*.c))
 MAINS := $(wildcard src/bin/*.c)
 HELPERS := $(patsubst src/bin/%.c,$(BUILD)/libexec/box/%,$(filter-out src/bin/box.c,$(MAINS))) $(BUILD)/libexec/box/box-toml \
@@ -74,10 +76,13 @@ define link
 @$(CC) $(LINK) $(filter %.o,$^) $(filter %.a,$^) $(if $(1),$(call libs,$(1))) -o $@
 endef
 
-$(BUILD)/bin/box: $(call objects,src/bin/box.c $(filter-out $(HEAVY_COMMANDS) $(UI_COMMAND),$(COMMANDS))) $(BUILD)/libbox.a
+$(BUILD)/bin/box: $(call objects,src/bin/box.c $(filter-out $(HEAVY_COMMANDS),$(GIT_COMMANDS))) $(BUILD)/libbox.a
 	$(call link,$(LIGHT_LIBS))
 
-$(BUILD)/libexec/box/box-git: $(call objects,src/bin/box-git.c $(filter-out $(UI_COMMAND),$(COMMANDS))) $(BUILD)/libbox.a
+$(BUILD)/libexec/box/box-git: $(call objects,src/bin/box-git.c $(GIT_COMMANDS)) $(BUILD)/libbox.a
+	$(call link,$(HEAVY_LIBS))
+
+$(BUILD)/libexec/box/box-archive: $(call objects,src/bin/box-archive.c $(ARCHIVE_COMMANDS) $(wildcard src/cli/*.c)) $(BUILD)/libbox.a
 	$(call link,$(HEAVY_LIBS))
 
 $(BUILD)/libexec/box/box-ui: $(call objects,src/bin/box-ui.c $(UI_COMMAND) $(wildcard src/cli/*.c)) $(BUILD)/libbox.a

@@ -1,4 +1,4 @@
-/* The commands that need libgit2 or libarchive; box hands them over whole. */
+/* The commands that need libgit2; box hands them over whole. */
 #include "box/cmd.h"
 
 int main(int argc, char **argv)

@@ -388,6 +388,7 @@ const struct command commands[] = {
 	{
 		.name = "export",
 		.function = cmd_export,
+		.program = "box-archive",
 		.usage = "[NAME] FILE",
 		.summary = "write a box's work to a .tar.zst archive",
 		.details = "The archive has neither the box's home nor its hidden files.",
@@ -399,6 +400,7 @@ const struct command commands[] = {
 	{
 		.name = "import",
 		.function = cmd_import,
+		.program = "box-archive",
 		.usage = "FILE [NAME] [--with DIR]",
 		.summary = "make a box in the current project from an archive",
 		.examples = "box import fix.tar.zst\nbox import fix.tar.zst theirs",

@@ -44,7 +44,7 @@ settle() { eventually no_sweep_runs; }
 
 no_sweep_runs() {
 	local pid
-	for pid in $(pgrep -x 'box|box-git'); do
+	for pid in $(pgrep -x 'box|box-git|box-archive'); do
 		! grep -qszxF "HOME=$HOME" "/proc/$pid/environ" || return
 	done
 }

@@ -82,6 +82,7 @@ struct change {
 	bool stays_on_disk; /* a commit has untracked it, and the file is still there */
 	bool guarded; /* it has been compared with what the user had not committed */
 	bool drops_user; /* it lacks a part of what the user had not committed */
+	bool is_all_visible; /* `after` is known to have no invisible character */
 	bool partly_shown; /* by show_changes: -w or --word-diff has hidden some of it */
 };
 

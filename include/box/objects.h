@@ -26,7 +26,12 @@ int objects_hash(const struct objects *objects, git_object_t type, const void *d
 		 struct oid *id, struct error *err);
 int objects_put(struct objects *objects, git_object_t type, const void *data, size_t length, struct oid *id,
 		struct error *err);
-/* The same for a blob that is the user's own, and so needs no search for an attack on SHA-1. */
+/* The id of a blob that is the user's own, and so needs no search for an attack on SHA-1. */
+struct oid objects_hash_users(const struct objects *objects, const struct buf *content);
+/* Keeps a blob under the id that one of those two has given. They can be called on any thread. */
+int objects_put_hashed(struct objects *objects, const struct buf *content, const struct oid *id,
+		       struct error *err);
+/* Both steps, for a blob of the user's. */
 int objects_put_users(struct objects *objects, const struct buf *content, struct oid *id, struct error *err);
 /* Whether it was put here. */
 bool objects_is_private(const struct objects *objects, const struct oid *id);
@@ -35,7 +40,7 @@ bool objects_has(struct objects *objects, const struct oid *id, git_object_t typ
 /* Of a private object. */
 git_object_t objects_type(const struct objects *objects, const struct oid *id);
 size_t objects_size(const struct objects *objects, const struct oid *id);
-/* Appends the object's bytes. */
+/* Appends the object's bytes. While nothing is put, any thread can get a private one. */
 int objects_get(struct objects *objects, const struct oid *id, struct buf *out, struct error *err);
 /* The same, but an object of another type is an error. */
 int objects_get_as(struct objects *objects, const struct oid *id, git_object_t type, struct buf *out,
@@ -64,6 +69,10 @@ int objects_write_loose(struct objects *objects, const struct oid *id, int dir, 
  * several. */
 int objects_pack(struct objects *objects, const struct id_list *ids, size_t *next, struct buf *pack,
 		 struct error *err);
+
+/* As git_diff_buffers, and faster. Any objects must have been opened before. See error_git if it fails. */
+int texts_compare(const struct buf *before, const struct buf *after, const git_diff_options *options,
+		  git_diff_hunk_cb on_hunk, git_diff_line_cb on_line, void *context);
 
 /* The id that a blob has under SHA-1, for checksums and keys that are the same in every repository. */
 int blob_sha1(const void *data, size_t length, struct oid *id, struct error *err);

@@ -36,6 +36,9 @@ int file_texts_read(struct objects *objects, const struct file_diff *diff, bool 
 void file_texts_free(struct file_texts *texts);
 /* Whether it changes nothing but the content. */
 bool file_diff_is_edit(const struct file_diff *diff);
+/* Whether it can be shown or counted on any thread, and ahead of its turn. `style` may be NULL. */
+bool file_diff_suits_thread(const struct objects *objects, const struct file_diff *diff,
+			    const struct diff_style *style);
 
 enum diff_format {
 	FORMAT_NONE,

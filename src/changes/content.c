@@ -6,6 +6,7 @@
 #include <unistd.h>
 
 #include "box/fs.h"
+#include "box/threads.h"
 #include "parts.h"
 
 /* A larger file is not read if its start shows that it is binary, unless it is to land. */
@@ -121,16 +122,43 @@ static int read_after(struct scan *scan, struct change *change, struct buf *cont
 	return change->gone ? 0 : -1;
 }
 
-static int keep(struct scan *scan, struct version *version, const struct buf *content, bool is_users,
+/* The bytes of a change's two versions. */
+struct sides {
+	struct buf before, after;
+	struct oid before_id, after_id;
+	bool at_hand;
+};
+
+static void sides_free(void *slot)
+{
+	struct sides *sides = slot;
+
+	buf_free(&sides->before);
+	buf_free(&sides->after);
+	sides->at_hand = false;
+}
+
+static int hash_sides(const struct objects *objects, const struct change *change, struct sides *sides,
+		      struct error *err)
+{
+	const struct buf *before = &sides->before, *after = &sides->after;
+
+	if (!change->in_baseline)
+		sides->before_id = objects_hash_users(objects, before);
+	else if (objects_hash(objects, GIT_OBJECT_BLOB, before->data, before->length, &sides->before_id,
+			      err) < 0)
+		return -1;
+	return objects_hash(objects, GIT_OBJECT_BLOB, after->data, after->length, &sides->after_id, err);
+}
+
+static int keep(struct scan *scan, struct version *version, const struct buf *content, const struct oid *id,
 		struct error *err)
 {
 	scan->bytes_read += content->length;
 	if (!version->mode)
 		return 0;
-	if (is_users)
-		return objects_put_users(scan->set.objects, content, &version->id, err);
-	return objects_put(scan->set.objects, GIT_OBJECT_BLOB, content->data, content->length, &version->id,
-			   err);
+	version->id = *id;
+	return objects_put_hashed(scan->set.objects, content, id, err);
 }
 
 static void judge_loaded(const struct scan *scan, struct change *change, struct buf *before,
@@ -150,13 +178,17 @@ static void judge_loaded(const struct scan *scan, struct change *change, struct 
 		content_decode(change->encoding, after);
 	}
 	content_judge(scan, change->path, change->after.mode, before, after, &change->facts);
+	change->is_all_visible = !content_has_new_invisibles(&(struct buf){ 0 }, after);
 }
 
-int scan_load(struct scan *scan, struct change *change, struct error *err)
+static bool is_unread(const struct change *change)
 {
-	cleanup_buf struct buf before = { 0 }, after = { 0 };
+	return !change->loaded && !change->gone && (!change->after.mode || version_has_blob(&change->after));
+}
 
-	if (change->loaded || change->gone || (change->after.mode && !version_has_blob(&change->after)))
+static int load(struct scan *scan, struct change *change, struct sides *sides, struct error *err)
+{
+	if (!is_unread(change))
 		return 0;
 	if ((change->before.mode && change->before_size > LIMIT_FILE_SIZE) ||
 	    (change->after.mode && change->after_size > LIMIT_FILE_SIZE) ||
@@ -164,13 +196,73 @@ int scan_load(struct scan *scan, struct change *change, struct error *err)
 		facts_add(&change->facts, FACT_TOO_LARGE, 0);
 		return 0;
 	}
-	if (read_before(scan, change, &before, err) < 0 || read_after(scan, change, &after, err) < 0 ||
-	    keep(scan, &change->before, &before, !change->in_baseline, err) < 0 ||
-	    keep(scan, &change->after, &after, false, err) < 0)
+	if (!sides->at_hand && (read_before(scan, change, &sides->before, err) < 0 ||
+				read_after(scan, change, &sides->after, err) < 0 ||
+				hash_sides(scan->set.objects, change, sides, err) < 0))
+		return -1;
+	if (keep(scan, &change->before, &sides->before, &sides->before_id, err) < 0 ||
+	    keep(scan, &change->after, &sides->after, &sides->after_id, err) < 0)
 		return -1;
 	change->loaded = true;
-	judge_loaded(scan, change, &before, &after);
+	judge_loaded(scan, change, &sides->before, &sides->after);
 	return 0;
+}
+
+int scan_load(struct scan *scan, struct change *change, struct error *err)
+{
+	struct sides sides = { 0 };
+	int result = load(scan, change, &sides, err);
+
+	sides_free(&sides);
+	return result;
+}
+
+struct batch {
+	struct scan *scan;
+	struct change *const *changes;
+	struct stack snapshot; /* with no memory of places, so that threads can share it */
+	_Atomic bool is_full;
+};
+
+/* Only the usual kind: a small file of the snapshot's, or none, against one that the box has written, or
+ * none. */
+static void read_ahead(void *context, size_t index, void *slot)
+{
+	const struct batch *batch = context;
+	const struct scan *scan = batch->scan;
+	const struct change *change = batch->changes[index];
+	struct sides *sides = slot;
+	struct error ignored;
+
+	if (batch->is_full || !is_unread(change) || change->in_baseline || scan->set.ref ||
+	    (!change->before.mode && tracked_find(&scan->tracked, change->path) == TRACKED_SPARSE) ||
+	    (change->after.mode && !upper_find(&scan->upper, change->path)))
+		return;
+	sides->at_hand = (!change->before.mode ||
+			  stack_read(&batch->snapshot, change->path, LARGEST_AHEAD, &sides->before) == 0) &&
+			 (!change->after.mode || fs_read_beneath(scan->upper.root, change->path,
+								 LARGEST_AHEAD, &sides->after) == 0) &&
+			 hash_sides(scan->set.objects, change, sides, &ignored) == 0;
+	if (!sides->at_hand)
+		sides_free(sides);
+}
+
+static int load_in_turn(void *context, size_t index, void *slot, struct error *err)
+{
+	struct batch *batch = context;
+
+	batch->is_full = batch->scan->bytes_read > LIMIT_TOTAL_SIZE;
+	return load(batch->scan, batch->changes[index], slot, err);
+}
+
+int content_load_all(struct scan *scan, struct change *const *changes, size_t count, struct error *err)
+{
+	struct batch batch = { scan, changes, .snapshot = scan->snapshot };
+
+	batch.snapshot.places = NULL;
+	return threads_work_ahead(
+		&(struct ahead){ count, sizeof(struct sides), &batch, read_ahead, load_in_turn, sides_free },
+		err);
 }
 
 int content_replace(struct scan *scan, struct change *change, const struct version *version,
@@ -213,7 +305,8 @@ static bool is_only_touched(const struct scan *scan, const struct change *change
 		fs_same_content(layer, scan->upper.root, change->path));
 }
 
-int content_examine(struct scan *scan, struct change *change, struct error *err)
+/* Settles what it can without the whole of the bytes. */
+static bool needs_reading(const struct scan *scan, struct change *change)
 {
 	const struct rule *rule = change_usual_rule(change);
 	bool held_by_place = rule && rule->by_place;
@@ -222,19 +315,30 @@ int content_examine(struct scan *scan, struct change *change, struct error *err)
 	bool large = S_ISREG(change->after.mode) && change->after_size > WORTH_A_PEEK;
 
 	if (change->loaded || change->gone || change_is_git_setting(change))
-		return 0;
+		return false;
 	if (change->in_baseline || scan->set.ref || (same_size && S_ISLNK(change->after.mode)))
-		return scan_load(scan, change, err);
+		return true;
 	if ((held_by_place || large) && same_size && change->before.mode == change->after.mode)
 		change->gone = is_only_touched(scan, change);
 	/* It came and went. */
 	change->gone |= !change->before.mode && !change->after.mode && held_by_place;
 	if (held_by_place)
-		return 0;
+		return false;
 	if (large && !same_size && !change->encoding && change->after_size <= LIMIT_FILE_SIZE &&
 	    starts_binary(scan, change->path)) {
 		facts_add(&change->facts, FACT_BINARY, 0);
-		return 0;
+		return false;
 	}
-	return scan_load(scan, change, err);
+	return true;
+}
+
+int content_examine(struct scan *scan, struct error *err)
+{
+	cleanup_free struct change **wanted = NULL;
+	size_t count = 0;
+
+	array_each (change, scan->set.changes, scan->set.count)
+		if (needs_reading(scan, change))
+			*array_push(wanted, count) = change;
+	return content_load_all(scan, wanted, count, err);
 }

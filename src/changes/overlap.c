@@ -65,9 +65,7 @@ static int side_read(struct objects *objects, const struct version *version, con
 		if (at == 0 || at == text->length || text->data[at - 1] == '\n')
 			*array_push(lines->starts, lines->count) = at;
 	lines->count--;
-	if (base &&
-	    git_diff_buffers(buf_text(&base->lines.text), base->lines.text.length, NULL, buf_text(text),
-			     text->length, NULL, &options, NULL, NULL, add_hunk, NULL, side) < 0)
+	if (base && texts_compare(&base->lines.text, text, &options, add_hunk, NULL, side) < 0)
 		return error_git(err, "cannot compare two versions");
 	return 0;
 }

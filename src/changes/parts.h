@@ -74,8 +74,10 @@ void places_judge(struct scan *scan);
 /* Facts from the snapshot's ignore rules and attributes. */
 int ignore_judge(struct scan *scan, struct error *err);
 
-/* Reads what has to be read to tell whether and how it has changed. */
-int content_examine(struct scan *scan, struct change *change, struct error *err);
+/* Reads what has to be read to tell whether and how each path has changed. */
+int content_examine(struct scan *scan, struct error *err);
+/* As scan_load of each, on several cores. */
+int content_load_all(struct scan *scan, struct change *const *changes, size_t count, struct error *err);
 /* Gives a loaded change another new version, which is in the objects, with the facts of that. */
 int content_replace(struct scan *scan, struct change *change, const struct version *version,
 		    struct error *err);

@@ -55,12 +55,7 @@ int scan_examine(struct scan *scan, struct error *err)
 	if (!scan->compares_boxes)
 		passing_mark(scan);
 	places_judge(scan);
-	if (ignore_judge(scan, err) < 0)
-		return -1;
-	array_each (change, scan->set.changes, scan->set.count)
-		if (content_examine(scan, change, err) < 0)
-			return -1;
-	if (renames_pair(scan, err) < 0)
+	if (ignore_judge(scan, err) < 0 || content_examine(scan, err) < 0 || renames_pair(scan, err) < 0)
 		return -1;
 	return scan_select(scan, &(struct selection){ 0 }, err);
 }

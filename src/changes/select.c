@@ -39,6 +39,8 @@ static void find_host_code(struct scan *scan)
 int scan_select(struct scan *scan, const struct selection *selection, struct error *err)
 {
 	struct change_set *set = &scan->set;
+	cleanup_free struct change **released = NULL;
+	size_t count = 0;
 
 	selection_free(&set->selection);
 	pathspecs_extend(&set->selection.paths, &selection->paths);
@@ -48,11 +50,10 @@ int scan_select(struct scan *scan, const struct selection *selection, struct err
 	set->selection.untracked = selection->untracked;
 	set->selection.exact = selection->exact;
 	array_each (change, set->changes, set->count)
-		if (!verdict_judge(change->path, &change->facts, selection) &&
-		    scan_load(scan, change, err) < 0)
-			return -1;
-	/* Here, as a large or ignored file is only read once it has been released. */
-	if (uncommitted_judge(scan, err) < 0)
+		if (!change->loaded && !verdict_judge(change->path, &change->facts, selection))
+			*array_push(released, count) = change;
+	/* The guard is here, as a large or ignored file is only read once it has been released. */
+	if (content_load_all(scan, released, count, err) < 0 || uncommitted_judge(scan, err) < 0)
 		return -1;
 	verdicts_assign(set);
 	passing_judge(set);

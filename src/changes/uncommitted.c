@@ -99,8 +99,7 @@ static int diff_lines(const struct text *old, const struct text *now, struct lin
 
 	diff->removed = xcalloc(old->lines + 1, sizeof(bool));
 	diff->added = xcalloc(now->lines + 1, sizeof(bool));
-	if (git_diff_buffers(buf_text(&old->bytes), old->bytes.length, "a", buf_text(&now->bytes),
-			     now->bytes.length, "a", &options, NULL, NULL, NULL, note_line, diff) < 0)
+	if (texts_compare(&old->bytes, &now->bytes, &options, NULL, note_line, diff) < 0)
 		return error_git(err, "cannot compare a file with your last commit");
 	strv_sort(&diff->added_text);
 	return 0;

@@ -91,8 +91,7 @@ int hunks_find_as(struct diff_style *style, const struct buf *before, const stru
 		GIT_DIFF_FORCE_TEXT | (style && style->no_indent_heuristic ? 0 : GIT_DIFF_INDENT_HEURISTIC);
 	if (style)
 		follow_style(style, &options);
-	if (git_diff_buffers(buf_text(before), before->length, "a", buf_text(after), after->length, "a",
-			     &options, NULL, NULL, add_hunk, add_line, hunks) < 0)
+	if (texts_compare(before, after, &options, add_hunk, add_line, hunks) < 0)
 		return error_git(err, "cannot make the patch");
 	return 0;
 }

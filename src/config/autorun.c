@@ -1,5 +1,4 @@
 /* The files that tools run or obey without being asked. Review flags them, and a jail protects them. */
-#include <ctype.h>
 #include <fnmatch.h>
 #include <string.h>
 
@@ -47,8 +46,9 @@ static const struct autorun_rule {
 /* Whatever the case, as some file systems ignore it. */
 static bool matches(const char *pattern, const char *path)
 {
-	/* This is asked of every file in a project, and the first letter settles most. */
-	if (*pattern != '*' && tolower((unsigned char)*pattern) != tolower((unsigned char)*path))
+	/* This is asked of every file in a project, and the first letter settles most. One bit tells its
+	 * case. */
+	if (*pattern != '*' && (*pattern | 0x20) != (*path | 0x20))
 		return false;
 	return fnmatch(pattern, path, FNM_PATHNAME | FNM_LEADING_DIR | FNM_CASEFOLD) == 0;
 }

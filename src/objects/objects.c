@@ -130,6 +130,8 @@ static int start_libgit2(void)
 		return -1;
 	array_each (level, levels, COUNT(levels))
 		git_libgit2_opts(GIT_OPT_SET_SEARCH_PATH, *level, "");
+	/* For texts_compare. source_read makes this check itself, with a faster hash. */
+	git_libgit2_opts(GIT_OPT_ENABLE_STRICT_HASH_VERIFICATION, 0);
 	git_libgit2_opts(GIT_OPT_SET_CACHE_MAX_SIZE, (ssize_t)(16 << 20));
 	git_libgit2_opts(GIT_OPT_SET_MWINDOW_SIZE, (size_t)(4 << 20));
 	return git_libgit2_opts(GIT_OPT_SET_MWINDOW_MAPPED_LIMIT, (size_t)(16 << 20));
@@ -202,10 +204,21 @@ static int put_known(struct objects *objects, git_object_t type, const void *dat
 	return 0;
 }
 
+struct oid objects_hash_users(const struct objects *objects, const struct buf *content)
+{
+	return hash_trusted(objects->hash, GIT_OBJECT_BLOB, content->data, content->length);
+}
+
+int objects_put_hashed(struct objects *objects, const struct buf *content, const struct oid *id,
+		       struct error *err)
+{
+	return put_known(objects, GIT_OBJECT_BLOB, content->data, content->length, id, err);
+}
+
 int objects_put_users(struct objects *objects, const struct buf *content, struct oid *id, struct error *err)
 {
-	*id = hash_trusted(objects->hash, GIT_OBJECT_BLOB, content->data, content->length);
-	return put_known(objects, GIT_OBJECT_BLOB, content->data, content->length, id, err);
+	*id = objects_hash_users(objects, content);
+	return objects_put_hashed(objects, content, id, err);
 }
 
 static int put_as(struct objects *objects, enum hash hash, git_object_t type, const void *data, size_t length,

@@ -6,6 +6,7 @@
 
 #include "box/fs.h"
 #include "box/git.h"
+#include "hash.h"
 
 struct source {
 	struct store *store;
@@ -15,13 +16,6 @@ struct source {
 	struct tempdir repository; /* an empty one, which borrows from the directories */
 	struct proc_partner contents, headers; /* each is started when it is first asked */
 };
-
-int error_git(struct error *err, const char *what)
-{
-	const git_error *cause = git_error_last();
-
-	return error_set(err, "%s: %s", what, cause && cause->message ? cause->message : "libgit2 failed");
-}
 
 struct source *source_open(struct store *store, enum hash hash)
 {
@@ -199,7 +193,14 @@ int source_read(struct source *source, const struct oid *id, git_object_t *type,
 	if (git_odb_read(&object, source->odb, &theirs) < 0)
 		return error_git(err, "cannot read one of the project's objects");
 	*type = git_odb_object_type(object);
-	buf_add(out, git_odb_object_data(object), git_odb_object_size(object));
+	const struct oid found =
+		hash_trusted(HASH_SHA1, *type, git_odb_object_data(object), git_odb_object_size(object));
+
+	if (oid_equal(&found, id))
+		buf_add(out, git_odb_object_data(object), git_odb_object_size(object));
 	git_odb_object_free(object);
-	return 0;
+	if (oid_equal(&found, id))
+		return 0;
+	error_set(err, "the project's object %s is damaged", oid_text(id).text);
+	return error_hint(err, "Check the project with 'git fsck'.");
 }

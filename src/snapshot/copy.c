@@ -10,6 +10,7 @@
 #include "box/filecopy.h"
 #include "box/fs.h"
 #include "box/notice.h"
+#include "box/threads.h"
 #include "layer.h"
 
 /* Neighbours go to one thread, so that threads seldom wait for the same directory's lock. */
@@ -198,7 +199,7 @@ int copy_entries(int source, struct listing *listing, const struct layer older[2
 	}
 	mode_t mask = umask(0);
 
-	run_threads(work, &copy);
+	threads_run(work, &copy);
 	umask(mask);
 	notice_progress_end();
 	if (snapshot_signal)

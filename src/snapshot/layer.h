@@ -76,9 +76,6 @@ static inline bool stamp_same_device(const struct stamp *a, const struct stamp *
 	return !((a->flags ^ b->flags) & ENTRY_DEVICE);
 }
 
-/* Runs `work` on this thread (number 0) and on as many more as are useful. */
-void run_threads(void (*work)(void *context, unsigned number), void *context);
-
 /* A directory that has not changed since the listing `base` (which may be empty) is not read again. */
 int scan_tree(int root, const struct snapshot_request *request, const struct listing *base,
 	      struct listing *listing, struct strv *unreadable, struct error *err);

@@ -12,6 +12,7 @@
 #include "box/fs.h"
 #include "box/gitdir.h"
 #include "box/notice.h"
+#include "box/threads.h"
 #include "layer.h"
 
 struct child {
@@ -294,7 +295,7 @@ int scan_tree(int root, const struct snapshot_request *request, const struct lis
 	top->stamp = &stamp;
 	top->path = xstrdup("");
 	top->in_git = request->is_git_dir;
-	run_threads(work, &scan);
+	threads_run(work, &scan);
 	notice_progress_end();
 	listing->entries = xcalloc(scan.found + 1, sizeof(*listing->entries));
 	listing->entries[0] = (struct entry){ "", stamp };

@@ -37,10 +37,11 @@ static int flag_content(const struct change_set *set, const struct host_code *ho
 	const struct version *old = change->pair ? &change->pair->before : &change->before;
 	const char *autorun = autorun_reason(change->path);
 	cleanup_buf struct buf before = { 0 }, after = { 0 }, name = { 0 }, nothing = { 0 };
-
-	if (version_read_text(set->objects, &change->after, change->encoding, &after, err) < 0)
-		return -1;
 	bool is_package = str_equal(path_base(change->path), "package.json");
+
+	if ((is_package || !change->is_all_visible) &&
+	    version_read_text(set->objects, &change->after, change->encoding, &after, err) < 0)
+		return -1;
 	bool has_invisibles = !content_is_binary(&after) && content_has_new_invisibles(&nothing, &after);
 
 	if ((is_package || has_invisibles) &&

@@ -4,6 +4,7 @@
 
 #include "box/escape.h"
 #include "box/show.h"
+#include "box/threads.h"
 #include "lines.h"
 
 #define SHORT_ID 12
@@ -161,6 +162,19 @@ static int read_side(struct objects *objects, const struct version *version, con
 bool file_diff_is_edit(const struct file_diff *diff)
 {
 	return diff->before.mode == diff->after.mode && str_equal(diff->old_path, diff->new_path);
+}
+
+static bool is_small_and_private(const struct objects *objects, const struct version *version)
+{
+	return !version_has_blob(version) || (objects_is_private(objects, &version->id) &&
+					      objects_size(objects, &version->id) <= LARGEST_AHEAD);
+}
+
+bool file_diff_suits_thread(const struct objects *objects, const struct file_diff *diff,
+			    const struct diff_style *style)
+{
+	return (!style || (style->algorithm != ALGORITHM_HISTOGRAM && style->words == WORDS_NONE)) &&
+	       is_small_and_private(objects, &diff->before) && is_small_and_private(objects, &diff->after);
 }
 
 int file_texts_read(struct objects *objects, const struct file_diff *diff, bool screen,

@@ -4,6 +4,7 @@
 #include <string.h>
 
 #include "box/escape.h"
+#include "box/threads.h"
 #include "log.h"
 
 #define WIDEST_NAME 60
@@ -86,33 +87,88 @@ static void print_stat(const struct change_set *set, const struct line_counts *c
 	}
 }
 
+struct showing {
+	const struct change_set *set, *shown;
+	enum diff_format format;
+	const struct output *out;
+	struct line_counts *counts, *total;
+};
+
+/* A file's patch, made before its turn. */
+struct early_patch {
+	char *text;
+	size_t length;
+	bool is_made;
+};
+
+static void early_patch_free(void *slot)
+{
+	free(((struct early_patch *)slot)->text);
+}
+
+static int compare(const struct showing *showing, size_t index, const struct output *out, struct error *err)
+{
+	const struct file_diff diff = change_diff(&showing->shown->changes[index]);
+
+	showing->counts[index] = (struct line_counts){ 0 };
+	return (showing->format == FORMAT_PATCH ? show_patch : show_count)(out, showing->set->objects, &diff,
+									   &showing->counts[index], err);
+}
+
+static void compare_ahead(void *context, size_t index, void *slot)
+{
+	const struct showing *showing = context;
+	const struct change *change = &showing->shown->changes[index];
+	const struct file_diff diff = change_diff(change);
+	struct early_patch *patch = slot;
+	struct output own = *showing->out;
+	struct error ignored;
+
+	if (!is_shown(change) || !file_diff_suits_thread(showing->set->objects, &diff, own.style) ||
+	    !(own.stream = open_memstream(&patch->text, &patch->length)))
+		return;
+	patch->is_made = compare(showing, index, &own, &ignored) == 0 && !ferror(own.stream);
+	patch->is_made &= fclose(own.stream) == 0;
+}
+
+static int show_in_turn(void *context, size_t index, void *slot, struct error *err)
+{
+	const struct showing *showing = context;
+	const struct change *change = &showing->shown->changes[index];
+	const struct line_counts *counts = &showing->counts[index];
+	const struct early_patch *patch = slot;
+
+	if (!is_shown(change))
+		return 0;
+	if (patch->is_made)
+		fwrite(patch->text, 1, patch->length, showing->out->stream);
+	else if (compare(showing, index, showing->out, err) < 0)
+		return -1;
+	struct change *own = counts->partly_shown ? change_set_find(showing->set, change->path) : NULL;
+
+	if (own)
+		own->partly_shown = true;
+	showing->total->added += counts->added;
+	showing->total->removed += counts->removed;
+	if (showing->format == FORMAT_NAME_STATUS && is_listed(change, counts))
+		print_name_status(change, showing->out);
+	if (showing->format == FORMAT_NAME_ONLY && is_listed(change, counts))
+		print_name(change, showing->out);
+	return 0;
+}
+
 int show_changes(const struct change_set *set, enum diff_format format, const struct output *out,
 		 struct line_counts *total, struct error *err)
 {
 	const struct change_set shown = change_set_shown(set);
 	cleanup_free struct line_counts *counts = xcalloc(shown.count, sizeof(*counts));
+	struct showing showing = { set, &shown, format, out, counts, total };
+	const struct ahead job = { shown.count,	 sizeof(struct early_patch),
+				   &showing,	 compare_ahead,
+				   show_in_turn, early_patch_free };
 
-	for (size_t i = 0; i < shown.count; i++) {
-		const struct change *change = &shown.changes[i];
-
-		if (!is_shown(change))
-			continue;
-		struct file_diff diff = change_diff(change);
-
-		if ((format == FORMAT_PATCH ? show_patch : show_count)(out, set->objects, &diff, &counts[i],
-								       err) < 0)
-			return -1;
-		struct change *own = counts[i].partly_shown ? change_set_find(set, change->path) : NULL;
-
-		if (own)
-			own->partly_shown = true;
-		total->added += counts[i].added;
-		total->removed += counts[i].removed;
-		if (format == FORMAT_NAME_STATUS && is_listed(change, &counts[i]))
-			print_name_status(change, out);
-		if (format == FORMAT_NAME_ONLY && is_listed(change, &counts[i]))
-			print_name(change, out);
-	}
+	if (threads_work_ahead(&job, err) < 0)
+		return -1;
 	if (format == FORMAT_STAT)
 		print_stat(&shown, counts, out);
 	return format == FORMAT_LOG ? log_print(set, out, err) : 0;

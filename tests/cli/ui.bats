@@ -82,8 +82,10 @@ setup() {
 
 @test "what the list has counted in the middle of an apply is counted again" {
 	try fix 'echo x >>a.txt; echo y >>src/main.c'
+	mkdir "$T/elsewhere"
+	box new -qd other "$T/elsewhere" -- sh -c 'touch mark; sleep 300'
 	begin feed watch '{}'
-	eventually heard feed 'last.update.boxes[0].unlanded.files == 2'
+	eventually heard feed '[last.update.boxes[].unlanded.files] == [2, 1]'
 	before=$(jq -s 'last.update.boxes[0].stamp' "$T/feed")
 	strace -o "$T/calls" -P "$PROJECT" -e trace=/^rename -e inject=/^rename:signal=STOP:when=1 \
 		box apply -qy --no-commit fix >"$T/said" 2>&1 3>&- &
@@ -91,9 +93,8 @@ setup() {
 	eventually grep -qs 'stopped by SIGSTOP' "$T/calls"
 	eventually heard feed "last.update.boxes[0].stamp != $before"
 	# Boxes are counted in the order of their names.
-	mkdir "$T/elsewhere"
-	box new -q other "$T/elsewhere" -- touch new
-	eventually heard feed 'last.update.boxes | .[1].unlanded.files == 1 and .[0].unlanded.files > 0'
+	touch "$(echo "$BOX_HOME"/boxes/*/states/*/project/upper/mark)-too"
+	eventually heard feed 'last.update.boxes | .[1].unlanded.files == 2 and .[0].unlanded.files > 0'
 	kill -CONT "$(pgrep -P "$tracer")"
 	wait "$tracer"
 	eventually heard feed 'last.update.boxes[0].unlanded.files == 0'

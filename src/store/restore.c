@@ -12,7 +12,7 @@
 static int is_sound(struct db *db, struct error *err)
 {
 	int sound = db_number(db, err,
-			      "SELECT (SELECT * FROM pragma_integrity_check(1)) = 'ok'"
+			      "SELECT (SELECT * FROM pragma_integrity_check LIMIT 1) = 'ok'"
 			      " AND NOT EXISTS (SELECT 1 FROM pragma_foreign_key_check)",
 			      "");
 

@@ -23,7 +23,7 @@ WERROR ?=
 WARNINGS := -Wall -Wextra -Wshadow -Wstrict-prototypes -Wmissing-prototypes -Wold-style-definition -Wformat=2 \
 	-Wno-format-nonliteral -Wundef -Wvla -Wwrite-strings -Wpointer-arith -Wimplicit-fallthrough $(WERROR)
 LANGUAGE = -std=gnu11 -D_GNU_SOURCE -D_FILE_OFFSET_BITS=64 -Iinclude \
-	$(patsubst -I%,-isystem %,$(shell $(PKG_CONFIG) --silence-errors --cflags $(HEAVY_LIBS) $(GATEWAY_LIBS) vterm))
+	$(patsubst -I%,-isystem %,$(shell $(PKG_CONFIG) --cflags $(HEAVY_LIBS) $(GATEWAY_LIBS) vterm 2>/dev/null))
 COMPILE := $(LANGUAGE) $(WARNINGS) -pthread -fPIE -fstack-protector-strong -fstack-clash-protection \
 	-ffunction-sections -fdata-sections $(CPPFLAGS) $(CFLAGS)
 LINK := -pthread -pie -Wl,-z,relro,-z,now,--as-needed,--gc-sections $(CFLAGS) $(LDFLAGS)

@@ -29,12 +29,12 @@ unknown section, key or value is an error that names its line.
 	Defaults for the project whose root is _PATH_.
 
 *[agent NAME]*
-	Adds an agent, or changes one of the presets *claude*, *codex*, *gemini*
-	and *opencode*.
+	Adds an agent, or changes one of the presets: *claude*, *cline*, *codex*,
+	*copilot*, *crush*, *gemini*, *kilo*, *opencode*, *pi* and *qwen*.
 
 Flags beat the project's section, which beats *[box]*; lists add up. These two
 sections are read when a box is made, and *box set* changes one that exists.
-Agents' sections are read at each run.
+Agents' sections are read at each run, and *check* at each apply.
 
 # BOX AND PROJECT KEYS
 
@@ -267,8 +267,10 @@ arguments and those after *--* go; without it they come first.
 
 Hooks are executables in _~/.config/box/hooks/_. They run on the host, outside
 any sandbox, in the project's root, with *BOX_NAME*, *BOX_ID* and *BOX_PROJECT*
-set. Their output goes to standard error. No lock is held meanwhile, so a hook
-may call *box*. One that exists but cannot be run counts as failed.
+set. Their output goes to standard error, but for that of *on-wait*, which is
+dropped. No lock is held meanwhile, so a hook may call *box*. One that exists but
+cannot be run counts as failed. In a box with several repositories, *pre-apply*
+and *post-apply* run once for each that has work.
 
 *post-new*
 	Runs after a box is made, before its first command. A failure is a

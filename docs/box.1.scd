@@ -380,8 +380,9 @@ turn back, and keeps what you had edited before it.
 
 ## box cp NAME:PATH DEST | SRC NAME:PATH
 
-Copies plain files out of a box, or into it. A relative _PATH_ starts at the
-project, and *~* is the box's home. No link is followed.
+Copies plain files, and directories of them, out of a box or into it. A relative
+_PATH_ starts at the project, and *~* is the box's home. No link in the box is
+followed.
 
 *-f*, *--force*
 	Overwrite files that exist.
@@ -440,9 +441,9 @@ Ends all that runs in boxes. Their files stay.
 
 ## box set [NAME] OPTION...
 
-Changes a box's *SANDBOX OPTIONS*. Network rules and ports change at once,
-variables with the next command, skipped paths at the next reset, and the rest
-at the next start.
+Changes a box's *SANDBOX OPTIONS*. Network rules, ports and limits change at
+once, variables with the next command, skipped paths at the next reset, and the
+rest at the next start. *--with* needs the box idle.
 
 ## box allow [NAME] HOST[:PORT]... | [NAME] --seen
 
@@ -611,8 +612,8 @@ may be repeated.
 
 *--agent* _NAME_
 	Run this agent with its prompts off, its login and its hosts: *claude*,
-	*codex*, *gemini*, *opencode*, or one from the config. *none* overrules
-	the config.
+	*cline*, *codex*, *copilot*, *crush*, *gemini*, *kilo*, *opencode*, *pi*,
+	*qwen*, or one from the config. *none* overrules the config.
 
 *--home* _MODE_
 	*overlay* (the default) is a copy-on-write view of your home with its
@@ -719,15 +720,17 @@ lands
 
 held
 	Untracked files, until *-u*. Binaries, virtual environments, bytecode,
-	node_modules, ignored files, untracked files that the box's own rules
-	ignore, links that lead out of the project, submodules,
-	files with conflict markers, and files in which the box has
-	undone your uncommitted edit, until *--include* names them or their
-	kind.
+	node_modules, caches, the directory of *core.hooksPath*, ignored files,
+	untracked files that the box's own rules ignore, links that lead out of
+	the project, submodules, nested repositories, files with conflict
+	markers, and files in which the box has undone your uncommitted edit,
+	until *--include* names them or their kind. A file of over 100 MB stays
+	held: *box cp* copies it.
 
 never
-	Anything in a _.git_, devices, FIFOs, sockets, setuid and setgid bits,
-	and paths that were hidden or skipped.
+	Anything in a _.git_, a bare repository or the store of another version
+	control system; devices, FIFOs, sockets, files with a setuid or setgid
+	bit, and paths that were hidden or skipped.
 
 # WHAT IS NOT PROTECTED
 
@@ -746,7 +749,8 @@ never
 - Outside your home, /run and the temporary directories, a box can reach named
   pipes, and sockets that the host made after it started.
 - A command's output reaches your terminal unfiltered.
-- A box's use of memory, processor time and disk is not limited.
+- Without *--memory*, *--cpus*, *--pids* and *--disk*, a box can use up the
+  machine.
 
 The full list is in _security.md_; see *FILES*.
 
@@ -765,7 +769,7 @@ A command that runs in a box passes on its own status, or 128 + _N_ if signal
 _N_ ended it. These are added:
 
 124
-	The time of *--timeout* ran out.
+	The time of *--timeout* ran out. *box wait* and *box tell* give it too.
 
 125
 	*box* itself failed.
@@ -775,6 +779,10 @@ _N_ ended it. These are added:
 
 127
 	The command was not found.
+
+137
+	The command was killed, as by *--memory* or *--disk*, or the machine went
+	down.
 
 # ENVIRONMENT
 
@@ -793,15 +801,20 @@ _N_ ended it. These are added:
 *GIT_PAGER*, *PAGER*
 	Choose the pager, as for git.
 
+*VISUAL*, *EDITOR*
+	The editor of *box edit*. *box apply* uses git's, so *GIT_EDITOR* and
+	*core.editor* come first there.
+
 *https_proxy*, *http_proxy*, *all_proxy*, *no_proxy*
 	The upstream proxy that the gateway uses, in lower or upper case.
 
 *CURL_CA_BUNDLE*, *SSL_CERT_FILE*, *SSL_CERT_DIR*
 	The certificates that are trusted when an API key is sent to its
-	provider.
+	provider. _network.md_ has further such variables.
 
 *BOX_NAME*
-	Set inside a box, and for hooks.
+	Set inside a box, and for hooks. *box-config*(5) has the hooks' other
+	variables.
 
 Other variables are passed into the box, less those that look like secrets. An
 agent's API key is replaced by a placeholder, which the gateway swaps back.
@@ -836,8 +849,8 @@ box new fix --agent codex --allow example.com
 Try two ways at once, and keep the better:
 
 ```
-box new one -d --agent claude -- -p 'fix the cart total'
-box new two -d --agent codex -- exec 'fix the cart total'
+box new one -d --agent claude --prompt 'fix the cart total'
+box new two -d --agent codex --prompt 'fix the cart total'
 box wait one two
 box diff two --against one
 box diff two

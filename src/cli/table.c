@@ -347,8 +347,9 @@ const struct command commands[] = {
 		.usage = "[NAME] OPTION...",
 		.summary = "change what a box may touch",
 		.details =
-			"Network rules and ports change at once, --skip at the next reset, the rest at the next start.\n"
-			"--with needs the box idle, and takes over what it has done in that directory.",
+			"Network rules, ports and limits change at once, --env with the next command, --skip at the\n"
+			"next reset, and the rest at the next start. --with needs the box idle, and takes over what\n"
+			"it has done in that directory.",
 		.examples = "box set fix --show .env\nbox set fix --publish 3000",
 		.takes_keys = true,
 		.max_words = 1,
@@ -378,7 +379,7 @@ const struct command commands[] = {
 		.summary = "show a box's runs and applies, connections, programs or output",
 		.examples = "box log fix\nbox log fix --net -f",
 		.options = { OPTIONS(
-			{ "output", 0, NULL, "a detached run's output" },
+			{ "output", 0, NULL, "what agents and detached runs wrote to their terminal" },
 			{ "text", 0, NULL, "with --output: as plain text, also into a pipe" },
 			{ "net", 0, NULL, "connections" },
 			{ "exec", 0, NULL, "programs refused and, with --audit on the box, started" },

@@ -44,13 +44,44 @@ prints_what_it_shows() {
 	done
 }
 
-@test "each link between the pages leads to a page" {
+@test "each link between the pages leads to a page and its heading, and the README lists every page" {
 	cd "$BOX_TEST_SOURCE"
-	links=$(grep -oE '\]\([^)#:]+[)#]' README.md docs/*.md)
-	while IFS=: read -r page link; do
-		link=${link:2:-1}
-		[[ $link == LICENSE || -e $(dirname "$page")/$link ]] || fail "$page links to $link"
-	done <<<"$links"
+	python3 - <<-'END'
+		import pathlib, re, sys
+		readme, pages = pathlib.Path("README.md"), sorted(pathlib.Path("docs").glob("*.md"))
+		faults = [f"README.md lacks {page}" for page in pages if f"]({page})" not in readme.read_text().split("## Manual")[1]]
+		def headings(page):
+		    return [re.sub(r"[^\w -]", "", text).lower().replace(" ", "-") for text in re.findall(r"(?m)^#+ (.*)", page.read_text())]
+		for page in [readme, *pages]:
+		    for path, heading in re.findall(r"\]\(([^)#:]*)(?:#([^)]*))?\)", page.read_text()):
+		        target = page.parent / path if path else page
+		        if path != "LICENSE" and (not target.exists() or heading and heading not in headings(target)):
+		            faults.append(f"{page} links to {path}#{heading}")
+		sys.exit("\n".join(faults) or None)
+	END
+}
+
+@test "the pages name every config key, preset, MCP tool and field of box status, and this release's formats" {
+	local docs=$BOX_TEST_SOURCE/docs src=$BOX_TEST_SOURCE/src word
+	# names PAGES WORD...
+	names() {
+		(($# > 3)) || fail "too few words for $1"
+		for word in "${@:2}"; do
+			# shellcheck disable=SC2086 # a list of pages
+			(cd "$docs" && grep -qE -- "[\`*\"](--)?${word}[\`*\" ]" $1) || fail "$1 lacks $word"
+		done
+	}
+	box new fix --no-run
+	# shellcheck disable=SC2046 # lists of words
+	{
+		names config.md $(sed -n 's/^\t\t\.name = "\(.*\)",$/\1/p' "$src/config/keys.c")
+		for page in agents.md agent-turns.md box.1.scd box-config.5.scd; do
+			names $page $(basename -s .ini "$src"/agent/*.ini)
+		done
+		names mcp.md $(grep -oP '"name": "\Kbox_\w+' "$src/mcp/tools.json")
+		names 'review.md turns.md' $(box status fix --json | jq -r 'keys[], (.protections | keys[])')
+	}
+	has "$(<"$docs/storage.md")" "| $(box --version | cut -d ' ' -f 2) | $(sqlite3 "$BOX_HOME/box.db" 'PRAGMA user_version') |"
 }
 
 @test "the example of a forbidden program prints what it shows" {

@@ -21,6 +21,8 @@ typedef int worker_function(struct session *session, void *context, json_t *resu
 void worker_report(json_t *message);
 /* In the child: waits for the next line from worker_say. NULL if no more will come. */
 json_t *worker_hear(void);
+/* In the child: whether the server begins to say something, or hangs up, within that time. */
+bool worker_is_addressed(int ms);
 
 enum worker_manner {
 	WORKER_READS, /* it may be ended at any moment */

@@ -41,9 +41,15 @@ void worker_report(json_t *message)
 	}
 }
 
+static struct buf heard;
+
+bool worker_is_addressed(int ms)
+{
+	return heard.length || poll(&(struct pollfd){ REPORTS_FD, POLLIN, 0 }, 1, ms) > 0;
+}
+
 json_t *worker_hear(void)
 {
-	static struct buf heard;
 	const char *end;
 
 	while (!(end = memchr(buf_text(&heard), '\n', heard.length))) {

@@ -212,8 +212,8 @@ void ui_review_ahead(struct ui *ui, const char *box)
 {
 	struct ahead *ahead = &ui->ahead;
 
-	ahead->request = json_pack("{s:s, s:{s:s}, s:{s:b, s:[]}}", "box", box, "view", "kind", "all",
-				   "select", "untracked", false, "include");
+	ahead->request = json_pack("{s:s, s:{s:s}, s:{s:b, s:[]}, s:b}", "box", box, "view", "kind", "all",
+				   "select", "untracked", false, "include", "partial", true);
 	ahead->review = name_review();
 	cleanup_json json_t *request = json_copy(ahead->request);
 

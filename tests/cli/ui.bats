@@ -23,7 +23,7 @@ setup() {
 }
 
 @test "the review that is made while the browser opens is never a stale one, and counts only once it is asked for" {
-	usual='"view": {"kind": "all"}, "select": {"untracked": false, "include": []}'
+	usual='"view": {"kind": "all"}, "select": {"untracked": false, "include": []}, "partial": true'
 	try fix 'echo x >>a.txt'
 	for change in true 'echo y >>src/main.c'; do
 		ui_stop
@@ -35,7 +35,7 @@ setup() {
 		equal "$(pgrep -P "$UI_PID")" "$ahead"
 		equal "$(of_review .stamp)" "$(result review '{"box": "fix"}' .stamp)"
 	done
-	equal "$(of_review '[.files[].path]')" '["a.txt","src/main.c"]'
+	equal "$(of_review '[.files[].path]')" '["src/main.c","a.txt"]'
 	in_box fix 'echo z >>a.txt'
 	ui_stop
 	ui_open fix
@@ -126,6 +126,18 @@ setup() {
 	equal "$(box ls --json | jq -c 'map(.name)')" '["two"]'
 }
 
+@test "a long list can come in two parts, of which the first has the first screen and the flagged files, and no hash" {
+	try fix 'mkdir lib Zoo; for n in $(seq 60); do seq 80 >lib/$n.c; done; echo z >Zoo/z.c; echo x >.envrc; git add .'
+	review fix
+	whole=$(of_review 'del(.review)')
+	equal "$(of_review '[.files[].path] | .[:3] + .[-3:]')" '["lib/1.c","lib/2.c","lib/3.c","lib/60.c","Zoo/z.c",".envrc"]'
+	review fix '"partial": true'
+	equal "$(of_review '[.partial, .shown, .files[].path]')" '[true,null,"lib/1.c","lib/2.c","Zoo/z.c",".envrc"]'
+	equal "$(of_review .first_hunks)" "$(ask hunks '{files: [.files[:2][].id]}' .files)"
+	box run fix -- rm lib/60.c
+	equal "$(ask list '{}' .)" "$whole"
+}
+
 @test "a review has git's hunks, context and images, all of the instant at which it was opened" {
 	printf 'one\r\ntwo\r\n' >dos.txt
 	printf '\x89PNG\0old' >logo.png
@@ -135,7 +147,7 @@ setup() {
 	expected=$(box run fix -- git diff HEAD -- a.txt | tail -n +5)
 	review fix
 	equal "$(of_review '[.files[] | [.path, .status, .added, .removed, .hunks, .rows, .flags[].key]]')" \
-		'[[".envrc","added",1,0,1,2,"autorun"],["a.txt","modified",2,2,2,12],["dos.txt","modified",1,1,1,3],["src/app.c","renamed",0,0,0,0]]'
+		'[["src/app.c","renamed",0,0,0,0],[".envrc","added",1,0,1,2,"autorun"],["a.txt","modified",2,2,2,12],["dos.txt","modified",1,1,1,3]]'
 	equal "$(of_review '[.held[] | [.path, .text, .releasable]]')" \
 		'[[".git/hooks/pre-commit","git hook",false],["logo.png","binary file",true],["loose.txt","untracked",true]]'
 	review fix "\"select\": {\"include\": $(of_review '[.held[].key]')}"
@@ -164,7 +176,7 @@ setup() {
 	review fix '"view": {"kind": "turn", "turn": 1}'
 	equal "$(of_review '[.shown, .files[].added]')" '[null,1]'
 	review fix '"view": {"kind": "against", "other": "two"}'
-	equal "$(of_review '[.files[] | .path, .added]')" '["a.txt",1,"src/main.c",1,"../lib/l.c",1]'
+	equal "$(of_review '[.files[] | .path, .added]')" '["src/main.c",1,"a.txt",1,"../lib/l.c",1]'
 	review fix
 	result apply "$(landing '{picks: [{file: id("../lib/l.c")}]}')"
 	equal "$(<~/lib/l.c) $(subjects)" 'l First commit'
@@ -207,7 +219,7 @@ setup() {
 	ui_open
 	in_box fix 'echo again >>src/main.c'
 	review fix
-	equal "$(of_review '[.files[].viewed]')" '[true,false]'
+	equal "$(of_review '[.files[].viewed]')" '[false,true]'
 	send="{\"box\": \"fix\", \"ids\": $ids, \"message\": \"Nearly.\"}"
 	equal "$(result send_comments "$send" '[.delivery, (.comments[].sent != null)]')" '["started",true,true]'
 	box wait fix

@@ -33,17 +33,37 @@ mainTest("an address works once, the key outlasts a reload, and the page says wh
 	await gone(page.getByRole("alert"));
 });
 
-test("the address of a box asks for the key and the review before the page's code has come, and only once", async (t) => {
+test("the address of a box asks for the key, the review and the boxes before the page's code has come, and only once", async (t) => {
 	await t.newBox("fix", "echo fresh >new.txt; git add new.txt");
 	const page = await t.tab();
 	const calls = [];
-	page.on("request", (request) => calls.push(...(/\/api\/(key|review)$/.exec(request.url())?.slice(1) ?? [])));
+	page.on("request", (request) =>
+		calls.push(...(/\/api\/(key|review|watch|hunks)$/.exec(request.url())?.slice(1) ?? [])),
+	);
 	const held = new Promise((resolve) => void page.route("**/main.js", resolve));
 	await page.goto(await t.serve("fix").address(), { waitUntil: "commit" });
-	await eventually(() => assert.deepEqual(calls, ["key", "review"]));
+	await eventually(() => assert.deepEqual(calls.sort(), ["key", "review", "watch"]));
 	await (await held).continue();
 	await shows(page.locator(".rv-code"), "fresh");
-	assert.deepEqual(calls, ["key", "review"]);
+	assert.deepEqual(calls, ["key", "review", "watch"]);
+});
+
+test("a used address works again in its own tab, and a second tab takes over the list when the first has gone", async (t) => {
+	await t.newBox("fix", "echo fresh >new.txt; git add new.txt");
+	const [page, address] = await Promise.all([t.tab(), t.serve("fix").address()]);
+	await page.goto(address);
+	await shows(page.locator(".rv-code"), "fresh");
+	await page.goto("about:blank");
+	await page.goto(address);
+	await shows(page.locator(".rv-code"), "fresh");
+	await page.close();
+
+	const [first, second] = [await t.open(), await t.open()];
+	assert.equal(t.calls.filter((name) => name === "watch").length, 1);
+	await first.close();
+	await second.keyboard.press("b");
+	await t.box("new", "-q", "meanwhile", "--no-run");
+	await shows(second.locator("main"), "meanwhile");
 });
 
 test("the page comes back by itself when the link does, with what happened meanwhile", async (t) => {

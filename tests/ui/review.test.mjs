@@ -331,6 +331,26 @@ test("in a large change the page holds few rows, and any file or line can be rea
 	await shows(dialog(page), /99\d files have not been on your screen/);
 });
 
+test("the first screen of a long list comes before the rest, and nothing is chosen or applied until that has", async (t) => {
+	await t.newBox("fix", "mkdir lib; for n in $(seq 60); do seq 80 >lib/$n.c; done; echo x >.envrc; git add .");
+	const page = await t.open();
+	const held = new Promise((resolve) => void page.route("**/api/list", resolve));
+	await page.getByRole("link", { name: "fix", exact: true }).click();
+	const first = card(page, "lib/1.c");
+	await shows(first, "17");
+	await shows(changes(page), ".envrc");
+	const place = await first.boundingBox();
+	await press(page, "j", "X", "a");
+	assert.ok(await button(page, "Apply…").isDisabled());
+	assert.equal(await page.locator(".rv-totals").textContent(), "");
+	await (await held).continue();
+	await shows(page.locator(".rv-totals"), "61 files", "+4,801");
+	assert.deepEqual(await first.boundingBox(), place);
+	assert.equal(await page.locator("dialog[open], .rv-dot, .rv-left").count(), 0);
+	await startApply(page);
+	await shows(dialog(page), "61 files", "60 files have not been on your screen");
+});
+
 test("the review has labels and contrast, fits a narrow window, and says when there is nothing", async (t) => {
 	await t.box("new", "-q", "fix", "--no-run");
 	const page = await t.open("fix/review");

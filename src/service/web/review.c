@@ -1,10 +1,14 @@
 /* From a request to a review, and the list of the files that it shows. */
 #include "review.h"
 
+#include <ctype.h>
 #include <stdlib.h>
+#include <string.h>
 
 #include "box/digest.h"
 #include "box/ops/overview.h"
+
+#define RANKED_DIGITS 12
 
 int review_select(const struct call *call, struct held_review *review, struct error *err)
 {
@@ -63,6 +67,53 @@ static char *id_of(const struct change_set *set, const struct file_diff *diff)
 	return digest_of(&text);
 }
 
+/* The order of a tree: directories first and other roots last, letters in either case, and numbers by their
+ * value. */
+static char *rank_of(const char *path)
+{
+	cleanup_buf struct buf rank = { 0 };
+
+	for (const char *at = path; *at; at += *at == '/') {
+		const char *end = strchrnul(at, '/');
+
+		buf_puts(&rank, !*end ? "2" : str_starts(at, "../") ? "3" : "1");
+		while (at < end) {
+			size_t digits = strspn(at, "0123456789");
+
+			for (size_t width = digits; digits && width < RANKED_DIGITS; width++)
+				buf_puts(&rank, "0");
+			buf_add(&rank, digits ? at : &(char){ (char)tolower((unsigned char)*at) },
+				digits ?: 1);
+			at += digits ?: 1;
+		}
+		buf_puts(&rank, "\1");
+	}
+	buf_puts(&rank, path);
+	return xstrdup(buf_text(&rank));
+}
+
+static int compare_ranks(const void *one, const void *other)
+{
+	return strcmp(((const struct shown_file *)one)->rank, ((const struct shown_file *)other)->rank);
+}
+
+size_t review_step_end(const struct held_review *review, const struct shown_step *step)
+{
+	return step + 1 < review->steps + review->step_count ? step[1].first : review->count;
+}
+
+static void place_files(struct held_review *review)
+{
+	if (review->count && !review->by_commit)
+		qsort(review->files, review->count, sizeof(*review->files), compare_ranks);
+	array_each (step, review->steps, review->count ? review->step_count : 0)
+		qsort(review->files + step->first, review_step_end(review, step) - step->first,
+		      sizeof(*review->files), compare_ranks);
+	review->places = json_object();
+	for (size_t i = 0; i < review->count; i++)
+		json_object_set_new(review->places, review->files[i].id, json_integer((json_int_t)i));
+}
+
 struct lister {
 	struct held_review *review;
 	const struct change_set *set;
@@ -81,12 +132,12 @@ static int add_file(void *context, struct change *change, const struct file_diff
 {
 	const struct lister *lister = context;
 	struct held_review *review = lister->review;
-	char *id = id_of(lister->set, diff);
+	char *path = change_set_name(lister->set, diff->new_path);
 
 	(void)change, (void)err;
-	json_object_set_new(review->places, id, json_integer((json_int_t)review->count));
-	*array_push(review->files, review->count) =
-		(struct shown_file){ .id = id, .set = lister->set, .diff = *diff };
+	*array_push(review->files, review->count) = (struct shown_file){
+		id_of(lister->set, diff), path, rank_of(path), .set = lister->set, .diff = *diff,
+	};
 	return 0;
 }
 
@@ -120,10 +171,10 @@ int review_open(const struct call *call, struct held_review *review, struct erro
 	if (op_review(call->session, &request, &review->result, err) < 0)
 		return -1;
 	review->by_commit = request.commits;
-	review->places = json_object();
 	array_each (set, review->result.sets.items, review->result.sets.count)
 		if (!set->left_out && list_files(review, set, err) < 0)
 			return -1;
+	place_files(review);
 	return 0;
 }
 
@@ -139,8 +190,12 @@ const struct shown_file *review_file(const struct held_review *review, const cha
 
 void held_review_free(struct held_review *review)
 {
-	array_each (file, review->files, review->count)
+	array_each (file, review->files, review->count) {
 		free(file->id);
+		free(file->path);
+		free(file->rank);
+		json_decref(file->entry);
+	}
 	free(review->files);
 	free(review->steps);
 	free(review->ref);

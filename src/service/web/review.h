@@ -10,10 +10,12 @@
 #define MOST_ROWS 250000
 
 struct shown_file {
-	char *id;
+	char *id, *path;
+	char *rank; /* the files are in the order of these */
 	const struct change_set *set;
 	struct file_diff diff;
-	size_t rows, bytes; /* of its hunks, by review_describe */
+	json_t *entry; /* in the list. NULL until review_count_file, which sets the rest too. */
+	size_t rows, bytes; /* of its hunks */
 	bool too_large;
 };
 
@@ -44,13 +46,21 @@ struct held_review {
 int review_select(const struct call *call, struct held_review *review, struct error *err);
 /* Does that, and makes the review of the request's `view`. */
 int review_open(const struct call *call, struct held_review *review, struct error *err);
+size_t review_step_end(const struct held_review *review, const struct shown_step *step);
 /* Fails for an id that it does not have. */
 const struct shown_file *review_file(const struct held_review *review, const char *id, struct error *err);
 void held_review_free(struct held_review *review);
 
 typedef int review_function(const struct call *call, struct held_review *review, struct error *err);
-review_function review_describe, review_hunks, review_lines, review_image;
+/* With the request's `partial`, a long list is cut to what the first screen needs. */
+review_function review_describe;
+review_function review_hunks, review_lines, review_image;
 review_function review_viewed, review_reviewed, review_comment;
+
+/* Compares the file's versions, unless that has been done. */
+int review_count_file(const struct held_review *review, struct shown_file *file, struct error *err);
+/* Adds its id and its hunks. */
+int review_add_hunks(const struct shown_file *file, json_t *files, struct error *err);
 
 /* The type of the image that a file's name promises, or NULL. */
 const char *image_type(const char *path);

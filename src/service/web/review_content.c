@@ -77,7 +77,7 @@ static json_t *hunk_json(const struct hunks *hunks, const struct hunk *hunk, con
 			 "header", web_bytes(hunk->header, strcspn(hunk->header, "\n")), "lines", lines);
 }
 
-static int add_hunks(const struct shown_file *file, json_t *files, struct error *err)
+int review_add_hunks(const struct shown_file *file, json_t *files, struct error *err)
 {
 	cleanup_file_texts struct file_texts texts = { 0 };
 	cleanup_hunks struct hunks hunks = { 0 };
@@ -115,7 +115,7 @@ int review_hunks(const struct call *call, struct held_review *review, struct err
 		if (rows / 4 > MOST_ROWS || bytes / 4 > LARGEST_HUNKS)
 			return error_usage(err,
 					   "those files' hunks are too much for one answer; ask for fewer");
-		if (add_hunks(file, files, err) < 0)
+		if (review_add_hunks(file, files, err) < 0)
 			return -1;
 	}
 	return call_answer(call, "{s:O}", "files", files);

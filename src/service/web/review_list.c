@@ -1,4 +1,4 @@
-/* The first answer of a review: all of it but the files' contents. */
+/* The list of a review: all of it but the files' contents, of which it has only the first screen. */
 #include <string.h>
 #include <sys/stat.h>
 
@@ -7,6 +7,14 @@
 #include "box/ops/notes.h"
 #include "box/verdict.h"
 #include "review.h"
+
+/* About as many as fill a window twice. */
+#define SCREEN_ROWS 150
+/* The page asks by itself for hunks that are past either of these, unless it folds their file. */
+#define MOST_EARLY_ROWS 3000
+#define LARGEST_EARLY_HUNKS (256 << 10)
+/* With fewer files after the first screen, the whole list is there as soon. */
+#define FEWEST_LATER 50
 
 static json_t *count_json(size_t count)
 {
@@ -77,12 +85,11 @@ static int put_contents(json_t *object, struct shown_file *file, struct error *e
 			  is_file && hunks.count && !diff->encoding && !texts.revealed && !file->too_large));
 }
 
-static json_t *file_json(const struct held_review *review, const struct shown_file *file, bool viewed)
+static json_t *file_json(const struct held_review *review, const struct shown_file *file)
 {
 	const struct file_diff *diff = &file->diff;
 	const struct change *change = change_set_find(file->set, diff->new_path);
 	bool renamed = !str_equal(diff->old_path, diff->new_path);
-	cleanup_free char *path = change_set_name(file->set, diff->new_path);
 	cleanup_free char *old_path = renamed ? change_set_name(file->set, diff->old_path) : NULL;
 	const char *status = change_status(&(struct change){ .before = diff->before, .after = diff->after });
 	json_t *flags = json_array();
@@ -90,26 +97,32 @@ static json_t *file_json(const struct held_review *review, const struct shown_fi
 	array_each (flag, change ? change->flags : NULL, change->flag_count)
 		json_array_append_new(
 			flags, json_pack("{s:s, s:o}", "key", flag->key, "text", web_text(flag->text)));
-	return json_pack("{s:s, s:o, s:o, s:o, s:o, s:s, s:o, s:o, s:b}", "id", file->id, "key",
-			 web_key_json(path), "path", web_name(path), "old_path", web_name(old_path), "root",
-			 root_index(review, file->set), "status", renamed ? "renamed" : status, "flags",
-			 flags, "released",
-			 reason_json(change && change_lands(change) ? change_usual_rule(change) : NULL),
-			 "viewed", viewed);
+	return json_pack("{s:s, s:o, s:o, s:o, s:o, s:s, s:o, s:o}", "id", file->id, "key",
+			 web_key_json(file->path), "path", web_name(file->path), "old_path",
+			 web_name(old_path), "root", root_index(review, file->set), "status",
+			 renamed ? "renamed" : status, "flags", flags, "released",
+			 reason_json(change && change_lands(change) ? change_usual_rule(change) : NULL));
 }
 
-static int list_files(struct held_review *review, size_t first, size_t end, const struct strv *viewed,
-		      json_t *files, struct error *err)
+int review_count_file(const struct held_review *review, struct shown_file *file, struct error *err)
 {
-	for (size_t i = first; i < end; i++) {
-		struct shown_file *file = &review->files[i];
-		json_t *object = file_json(review, file, strv_has_sorted(viewed, file->id));
+	if (file->entry)
+		return 0;
+	cleanup_json json_t *entry = file_json(review, file);
 
-		json_array_append_new(files, object);
-		if (put_contents(object, file, err) < 0)
-			return -1;
-	}
+	if (put_contents(entry, file, err) < 0)
+		return -1;
+	file->entry = json_incref(entry);
 	return 0;
+}
+
+static int list_file(const struct held_review *review, struct shown_file *file, const struct strv *viewed,
+		     json_t *files, struct error *err)
+{
+	if (review_count_file(review, file, err) < 0)
+		return -1;
+	json_object_set_new(file->entry, "viewed", json_boolean(strv_has_sorted(viewed, file->id)));
+	return json_array_append(files, file->entry);
 }
 
 static void add_commits(const struct held_review *review, const struct change_set *set, json_t *list)
@@ -178,34 +191,46 @@ static json_t *new_list(const struct call *call, const char *name)
 static int add_steps(struct held_review *review, const struct strv *viewed, json_t *steps, struct error *err)
 {
 	array_each (step, review->steps, review->step_count) {
-		size_t end = step + 1 < review->steps + review->step_count ? step[1].first : review->count;
 		json_t *files = json_array();
 
 		json_array_append_new(steps, json_pack("{s:s?, s:o, s:o}", "commit",
 						       step->commit ? step->commit->id : NULL, "root",
 						       root_index(review, step->set), "files", files));
-		if (list_files(review, step->first, end, viewed, files, err) < 0)
+		for (size_t i = step->first; i < review_step_end(review, step); i++)
+			if (list_file(review, &review->files[i], viewed, files, err) < 0)
+				return -1;
+	}
+	return 0;
+}
+
+/* Lists the files that fill the first screen, with their hunks. A file that is viewed shows only its heading.
+ */
+static int list_screen(const struct held_review *review, const struct strv *viewed, json_t *files,
+		       json_t *hunks, struct error *err)
+{
+	for (size_t i = 0, rows = 0; i < review->count && rows < SCREEN_ROWS; i++) {
+		struct shown_file *file = &review->files[i];
+
+		if (list_file(review, file, viewed, files, err) < 0)
+			return -1;
+		rows += 2;
+		if (!file->rows || file->rows > MOST_EARLY_ROWS || file->bytes > LARGEST_EARLY_HUNKS ||
+		    strv_has_sorted(viewed, file->id))
+			continue;
+		rows += file->rows;
+		if (review_add_hunks(file, hunks, err) < 0)
 			return -1;
 	}
 	return 0;
 }
 
-int review_describe(const struct call *call, struct held_review *review, struct error *err)
+static void describe_roots(const struct call *call, const struct held_review *review)
 {
 	const struct review_result *result = &review->result;
 	json_t *roots = new_list(call, "roots"), *commits = new_list(call, "commits"),
 	       *held = new_list(call, "held");
-	cleanup_free char *shown = review_digest(result);
-	cleanup_strv struct strv viewed = { 0 };
 	bool was_reviewed = false;
 
-	/* A review whose notes cannot be read or written is still worth showing; an apply then asks. */
-	if (op_viewed(call->session, &(struct viewed_request){ .box = call->box }, &viewed, err) < 0)
-		notice_error(err);
-	if (list_files(review, 0, review->by_commit ? 0 : review->count, &viewed, new_list(call, "files"),
-		       err) < 0 ||
-	    add_steps(review, &viewed, new_list(call, "steps"), err) < 0)
-		return -1;
 	for (size_t i = 0; i < result->sets.count; i++) {
 		const struct change_set *set = &result->sets.items[i];
 
@@ -215,6 +240,45 @@ int review_describe(const struct call *call, struct held_review *review, struct 
 		add_held(review, set, held);
 		was_reviewed |= set->was_reviewed;
 	}
-	return call_answer(call, "{s:s, s:o, s:s?, s:b}", "box", review->box->name, "stamp",
-			   web_stamp(review->stamp), "shown", shown, "was_reviewed", was_reviewed);
+	call_answer(call, "{s:s, s:o, s:b}", "box", review->box->name, "stamp", web_stamp(review->stamp),
+		    "was_reviewed", was_reviewed);
+}
+
+/* A partial list has the flagged files too, as the page names them above the first. */
+static int list_rest(const struct held_review *review, bool partial, const struct strv *viewed, json_t *files,
+		     struct error *err)
+{
+	for (size_t i = json_array_size(files); i < review->count; i++) {
+		struct shown_file *file = &review->files[i];
+		const struct change *change = change_set_find(file->set, file->diff.new_path);
+
+		if ((!partial || (change && change->flag_count)) &&
+		    list_file(review, file, viewed, files, err) < 0)
+			return -1;
+	}
+	return 0;
+}
+
+int review_describe(const struct call *call, struct held_review *review, struct error *err)
+{
+	json_t *files = new_list(call, "files"), *steps = new_list(call, "steps"),
+	       *hunks = new_list(call, "first_hunks");
+	cleanup_strv struct strv viewed = { 0 };
+
+	/* A review whose notes cannot be read or written is still worth showing; an apply then asks. */
+	if (op_viewed(call->session, &(struct viewed_request){ .box = call->box }, &viewed, err) < 0)
+		notice_error(err);
+	describe_roots(call, review);
+	if ((review->by_commit ? add_steps(review, &viewed, steps, err)
+			       : list_screen(review, &viewed, files, hunks, err)) < 0)
+		return -1;
+	bool partial = !review->by_commit && call_flag(call, "partial") &&
+		       review->count - json_array_size(files) >= FEWEST_LATER;
+
+	if (!review->by_commit && list_rest(review, partial, &viewed, files, err) < 0)
+		return -1;
+	/* Nothing can land by a list that lacks some of it. */
+	cleanup_free char *shown = partial ? NULL : review_digest(&review->result);
+
+	return call_answer(call, "{s:s?, s:b}", "shown", shown, "partial", partial);
 }

@@ -13,18 +13,21 @@ struct web_call {
 /* With the id, a call is refused if the name has passed to another box since the page showed it. */
 #define THAT_BOX "box:s box_id?:s"
 
+/* A browser that is loading the page needs the processor more than the files after its first screen do. */
+#define PAGE_LOAD_MS 300
+
 static service_function hold_review;
 
 static const struct web_call calls[] = {
 	{ "about", web_about, WORKER_READS, "" },
-	{ "watch", web_watch, WORKER_LINGERS, "" },
+	{ "watch", web_watch, WORKER_LINGERS, "patient?:b" },
 	{ "status", web_status, WORKER_READS, "box:s" },
 	{ "new", web_new, WORKER_CHANGES, "box:s beside?:s prompt?:s agent?:s model?:s" },
 	{ "fork", web_new, WORKER_CHANGES, "box:s from:s prompt?:s model?:s" },
 	{ "tell", serve_tell, WORKER_CHANGES, THAT_BOX " message:s" },
 	{ "stop", serve_stop, WORKER_CHANGES, THAT_BOX },
 	{ "destroy", serve_destroy, WORKER_CHANGES, THAT_BOX },
-	{ "review", hold_review, WORKER_READS, "box:s view?:o select?:o" },
+	{ "review", hold_review, WORKER_READS, "box:s view?:o select?:o partial?:b" },
 	{ "comments", web_comments, WORKER_READS, THAT_BOX },
 	{ "edit_comment", web_edit_comment, WORKER_CHANGES, THAT_BOX " id:s text:s was?:s" },
 	{ "delete_comments", web_delete_comments, WORKER_CHANGES, THAT_BOX " ids:S" },
@@ -47,6 +50,7 @@ static const struct review_call {
 	review_function *function; /* NULL for the last */
 	const char *fields;
 } review_calls[] = {
+	{ "list", review_describe, "review:s" },
 	{ "hunks", review_hunks, "review:s files:S" },
 	{ "lines", review_lines, "review:s file:s side:s from:i count:i" },
 	{ "image", review_image, "review:s file:s side:s" },
@@ -87,16 +91,13 @@ static bool answer_next(struct session *session, struct held_review *review)
 	return true;
 }
 
-static int make_review(const struct call *call, struct held_review *review, struct error *err)
+/* Returns 1 if it is still true of the box once the page asks for it, and 0 if it has to be opened again. */
+static int open_review_ahead(const struct call *call, struct held_review *review, struct error *err)
 {
-	return review_open(call, review, err) < 0 ? -1 : review_describe(call, review, err);
-}
+	bool made = review_open(call, review, err) == 0;
 
-/* Returns 1 if it is still true of the box once the page asks for it, and 0 if it has to be made again. */
-static int make_review_ahead(const struct call *call, struct held_review *review, struct error *err)
-{
-	cleanup_json json_t *bare = json_copy(call->result);
-	bool made = make_review(call, review, err) == 0;
+	for (size_t i = 0; made && i < review->count && !worker_is_addressed(i ? 0 : PAGE_LOAD_MS); i++)
+		made = review_count_file(review, &review->files[i], err) == 0;
 	cleanup_json json_t *asked = worker_hear();
 	cleanup_box struct box *box = NULL;
 	uint64_t stamp = 0;
@@ -109,17 +110,17 @@ static int make_review_ahead(const struct call *call, struct held_review *review
 	*review = (struct held_review){ 0 };
 	*err = (struct error){ 0 };
 	session_mean(call->session, NULL, NULL);
-	json_object_clear(call->result);
-	return json_object_update(call->result, bare);
+	return 0;
 }
 
 /* The result that it ends with is that of "close". */
 static int hold_review(const struct call *call, struct error *err)
 {
 	cleanup_held_review struct held_review review = { 0 };
-	int ready = call_flag(call, "ahead") ? make_review_ahead(call, &review, err) : 0;
+	int ready = call_flag(call, "ahead") ? open_review_ahead(call, &review, err) : 0;
 
-	if (ready < 0 || (!ready && make_review(call, &review, err) < 0))
+	if (ready < 0 || (!ready && review_open(call, &review, err) < 0) ||
+	    review_describe(call, &review, err) < 0)
 		return -1;
 	if (op_mark_reviewed(call->session,
 			     &(struct mark_request){ .review = &review.result, .look = LOOK_GLANCE },

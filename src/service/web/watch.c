@@ -124,7 +124,7 @@ int web_watch(const struct call *call, struct error *err)
 
 	/* A warning would come again at each look. */
 	notice_listen((struct listener){ 0 });
-	for (;;) {
+	for (bool patient = call_flag(call, "patient");; patient = false) {
 		int64_t start = proc_now_ms();
 
 		if (op_overview(call->session, &watch.overview, err) < 0)
@@ -135,7 +135,7 @@ int web_watch(const struct call *call, struct error *err)
 
 		/* The page has its list, and what the user asks for next comes first. */
 		setpriority(PRIO_PROCESS, 0, NICENESS);
-		bool counted = count_some(call->session, &watch);
+		bool counted = patient || count_some(call->session, &watch);
 
 		tell_if_changed(&watch);
 		poll(NULL, 0, counted ? (int)MIN(pause, SHARE * TICK_MS) : 0);

@@ -1,21 +1,27 @@
 // A script of its own, which runs while the browser still reads main.js. It posts the first calls of a new address:
-// for the key, and with that for the review of the box that the address names. `call` takes them over.
+// for the key, and with that for the boxes and the review that the address names. `call` takes them over.
 import { post, type Posted } from "./api/post";
 import type { Api } from "./api/types";
 
-export const posted: Posted[] = [];
+const posted: Posted[] = [];
+let isOver = false;
 
-function start<Name extends keyof Api>(
-	name: Name,
-	request: Api[Name]["request"],
-	key: Promise<string> | null,
-): Promise<Response> {
+/** No more are posted after this. */
+export function handOver(): Posted[] {
+	isOver = true;
+	return posted;
+}
+
+function start<Name extends keyof Api>(name: Name, request: Api[Name]["request"], key: Promise<string> | null): Posted {
 	const body = JSON.stringify(request);
-	const response = key ? key.then((known) => post(name, body, known)) : post(name, body, null);
+	const stop = new AbortController();
+	// The answer with the key is read here too, so nothing cuts it short.
+	const response = key ? key.then((known) => post(name, body, known, stop.signal)) : post(name, body, null);
 	// Whoever takes it over hears of the failure.
 	response.catch(() => undefined);
-	posted.push({ name, body, response });
-	return response;
+	const call = { name, body, response, stop };
+	posted.push(call);
+	return call;
 }
 
 async function keyIn(response: Promise<Response>): Promise<string> {
@@ -24,11 +30,24 @@ async function keyIn(response: Promise<Response>): Promise<string> {
 	return result.key;
 }
 
+/** The call keeps the lock of api/watch.ts for as long as it lasts, and ends if another tab takes that. */
+async function watch(patient: boolean, key: Promise<string>): Promise<void> {
+	let stop: AbortController | undefined;
+	const whileHeld = (lock: Lock | null): Promise<unknown> | null => {
+		if (!lock || isOver) return null;
+		const { signal } = (stop = start("watch", { patient }, key).stop);
+		return new Promise((release) => signal.addEventListener("abort", release));
+	};
+	await navigator.locks.request("watch", { ifAvailable: true }, whileHeld).catch(() => stop?.abort());
+}
+
 const given = new URLSearchParams(location.hash.startsWith("#/") ? "" : location.hash.slice(1));
 const token = given.get("token");
 const box = given.get("box");
 if (token !== null) {
-	const answer = start("key", { token }, null);
+	const key = keyIn(start("key", { token }, null).response);
+	key.catch(() => undefined);
 	if (box)
-		void start("review", { box, view: { kind: "all" }, select: { untracked: false, include: [] } }, keyIn(answer));
+		start("review", { box, view: { kind: "all" }, select: { untracked: false, include: [] }, partial: true }, key);
+	void watch(Boolean(box), key);
 }

@@ -1,19 +1,23 @@
 import "./styles/base.css";
 import "./parts";
 
-import { computed } from "@preact/signals";
+import { computed, signal } from "@preact/signals";
 import { render } from "preact";
-import { key, takeOver } from "./api/client";
+import { takeOver } from "./api/client";
 import { connect, link } from "./api/feed";
-import { posted } from "./early.js";
+import { handOver } from "./early.js";
 import { App } from "./frame/App";
 import { keepTitle } from "./frame/title";
 import { askEarly } from "./review/state/asking";
 
-takeOver(posted);
+const PATIENCE_MS = 200;
+
+takeOver(handOver());
 connect();
 askEarly();
 keepTitle();
-// Drawing would hold up the answer with the key, and so all that the page asks for with it.
-const mayDraw = computed(() => key.value !== null || link.value !== "connecting");
-mayDraw.subscribe((may) => may && setTimeout(() => render(<App />, document.body)));
+// To draw a frame with nothing in it would only hold up the first screen, unless that is long in coming.
+const isLate = signal(false);
+setTimeout(() => (isLate.value = true), PATIENCE_MS);
+const mayDraw = computed(() => isLate.value || link.value !== "connecting");
+mayDraw.subscribe((may) => may && queueMicrotask(() => render(<App />, document.body)));

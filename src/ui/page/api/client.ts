@@ -44,24 +44,30 @@ const gone = (): CallError => new CallError("gone", "The server did not answer.\
 
 let posted: Posted[] = [];
 
-/** The first call that is the same as one of these reads its answer. Aborting it does not reach the server. */
+/** The first call of the same name reads its answer, if it asks the same. Those that nobody has taken are ended. */
 export function takeOver(calls: Posted[]): void {
+	for (const { stop } of posted) stop.abort();
 	posted = calls;
 }
 
-function takePosted(name: string, body: string): Promise<Response> | undefined {
-	const same = posted.find((other) => other.name === name && other.body === body);
-	posted = posted.filter((other) => other !== same);
-	return same?.response;
+export const isPosted = (name: keyof Api): boolean => posted.some((other) => other.name === name);
+
+function takePosted(name: string, body: string): Posted | undefined {
+	const named = posted.find((other) => other.name === name);
+	posted = posted.filter((other) => other !== named);
+	if (named?.body === body) return named;
+	named?.stop.abort();
+	return undefined;
 }
 
 async function* answerLines(name: string, body: string, signal?: AbortSignal): AsyncGenerator<string> {
-	const stop = new AbortController();
-	const abort = (): void => stop.abort();
 	signal?.throwIfAborted();
+	const early = takePosted(name, body);
+	const stop = early?.stop ?? new AbortController();
+	const abort = (): void => stop.abort();
 	signal?.addEventListener("abort", abort);
 	try {
-		const response = await (takePosted(name, body) ?? post(name, body, key.peek(), stop.signal));
+		const response = await (early?.response ?? post(name, body, key.peek(), stop.signal));
 		const reader = response.body?.getReader();
 		const decoder = new TextDecoder();
 		let unfinished = "";

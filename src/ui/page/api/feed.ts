@@ -1,8 +1,8 @@
 // The link to the server: gets the key, keeps the list of boxes current, and tries again when the link breaks.
 import { batch, signal } from "@preact/signals";
 import { messageOf } from "../parts";
-import { go, href } from "../router";
-import { call, CallError, key, type Result } from "./client";
+import { go, href, route } from "../router";
+import { call, CallError, key, takeOver, type Result } from "./client";
 import type { WatchedBox } from "./types";
 import { watchBoxes } from "./watch";
 
@@ -21,6 +21,15 @@ let token: string | null = null;
 let attempt = new AbortController();
 let timer: number | undefined;
 let wasSilent = false;
+let asking: Promise<unknown> | null = null;
+
+/** Sets `about`, once for each link. If that fails, the next try asks again. */
+export function learnAbout(): Promise<unknown> {
+	return (asking ??= call("about", {}).then(
+		(result) => (about.value = result),
+		() => (asking = null),
+	));
+}
 
 /** Takes a token out of the address, and so out of the history. */
 function takeToken(): boolean {
@@ -36,6 +45,7 @@ async function redeemToken(): Promise<void> {
 	try {
 		key.value = (await call("key", { token })).key;
 	} catch (error) {
+		takeOver([]);
 		// A used address, opened again in its own tab, leaves the key that it gave.
 		if (!(error instanceof CallError) || error.kind !== "key") throw error;
 	}
@@ -58,13 +68,12 @@ function hear(news: readonly WatchedBox[] | null): void {
 
 async function follow(signal: AbortSignal): Promise<void> {
 	const steal = wasSilent;
+	const patient = route.peek().box !== null;
 	wasSilent = false;
 	await redeemToken();
 	if (key.value === null) throw new CallError("key", "");
-	await Promise.all([
-		watchBoxes({ key: key.value, steal, signal, hear }),
-		call("about", {}, { signal }).then((result) => (about.value = result)),
-	]);
+	asking = null;
+	await watchBoxes({ key: key.value, steal, patient, signal, hear });
 }
 
 function lost(): void {

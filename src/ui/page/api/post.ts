@@ -18,4 +18,6 @@ export interface Posted {
 	name: string;
 	body: string;
 	response: Promise<Response>;
+	/** Whoever takes it over aborts this in the end. */
+	stop: AbortController;
 }

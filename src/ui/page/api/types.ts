@@ -217,14 +217,19 @@ export interface Review {
 	review: string;
 	box: string;
 	stamp: string;
-	/** The hash of all that would land, for `apply`. null if nothing would, and for turn and against. */
+	/** It has only the files of the first screen and the flagged ones. `list` gives all. */
+	partial: boolean;
+	/** The hash of all that would land, for `apply`. null if nothing would, if partial, and for turn and against. */
 	shown: string | null;
 	/** For since: whether there was a review to start from. */
 	was_reviewed: boolean;
 	roots: Root[];
 	/** Oldest first. */
 	commits: Commit[];
+	/** In the order of a tree, as those of a step are. */
 	files: FileChange[];
+	/** Those of the first screen. */
+	first_hunks: FileHunks[];
 	/** For commits: each commit's files, then with a `commit` of null the uncommitted work. */
 	steps: { commit: string | null; root: number; files: FileChange[] }[];
 	held: Held[];
@@ -240,6 +245,11 @@ export interface Hunk {
 	header: Text;
 	/** Each starts with " ", "-" or "+", or with "\\" if the line before has no end. No newline. */
 	lines: Text[];
+}
+
+export interface FileHunks {
+	id: FileId;
+	hunks: Hunk[];
 }
 
 export type Side = "old" | "new";
@@ -379,8 +389,11 @@ export interface Api {
 	/** `project` is the one around the directory where `box ui` was started. `agent` is its usual one. */
 	about: Call<Nothing, { version: string; project: Text | null; agents: string[]; agent: string | null }>;
 
-	/** Never ends. All boxes, at once and whenever one changes. An empty line comes every 15 s. */
-	watch: Call<Nothing, never, { boxes: WatchedBox[] }>;
+	/**
+	 * Never ends. All boxes, at once and whenever one changes. An empty line comes every 15 s. With `patient`, the
+	 * counting of their work starts a moment later, so that a review has the processor first.
+	 */
+	watch: Call<{ patient?: boolean }, never, { boxes: WatchedBox[] }>;
 	status: Call<OfBox, Status>;
 	/** In the project of `about`, or in that of the box `beside`. With a prompt, the agent starts. */
 	new: Call<
@@ -394,10 +407,11 @@ export interface Api {
 	/** It asks before it loses work. */
 	destroy: Call<OfThatBox, OfBox>;
 
-	/** To open one counts as `box diff --stat` does. */
-	review: Call<OfBox & { view?: View; select?: Selection }, Review>;
+	/** To open one counts as `box diff --stat` does. With `partial`, one of many files comes sooner, and is partial. */
+	review: Call<OfBox & { view?: View; select?: Selection; partial?: boolean }, Review>;
+	list: Call<OfReview, Omit<Review, "review">>;
 	/** In the order of `files`, of which there may be 200. */
-	hunks: Call<OfReview & { files: FileId[] }, { files: { id: FileId; hunks: Hunk[] }[] }>;
+	hunks: Call<OfReview & { files: FileId[] }, { files: FileHunks[] }>;
 	/** More context: `count` lines, 20,000 at most, from the line `from`, which counts from 1. */
 	lines: Call<OfReview & { file: FileId; side: Side; from: number; count: number }, { lines: Text[] }>;
 	/** A data: address for an <img>, and for nothing else. 10 MB at most. */

@@ -1,5 +1,5 @@
 // The list of boxes, as it changes. One tab holds the call and tells the others, as all share six connections.
-import { call } from "./client";
+import { call, isPosted } from "./client";
 import type { WatchedBox } from "./types";
 
 /** The list, or null for a mere sign of life. */
@@ -10,12 +10,13 @@ interface Options {
 	key: string;
 	/** Take the call from a tab that has it, and has gone silent. */
 	steal: boolean;
+	patient: boolean;
 	signal: AbortSignal;
 	hear: (news: News) => void;
 }
 
 /** Ends only with a failure. */
-export async function watchBoxes({ key, steal, signal, hear }: Options): Promise<void> {
+export async function watchBoxes({ key, steal, patient, signal, hear }: Options): Promise<void> {
 	const channel = new BroadcastChannel(key);
 	let told: News = null;
 	function tell(news: News): void {
@@ -28,10 +29,11 @@ export async function watchBoxes({ key, steal, signal, hear }: Options): Promise
 		else if (told) channel.postMessage(told);
 	};
 	channel.postMessage("hello");
+	const follow = (): Promise<unknown> =>
+		call("watch", { patient }, { signal, onSignOfLife: () => tell(null), onUpdate: ({ boxes }) => tell(boxes) });
 	try {
-		await navigator.locks.request("watch", steal ? { steal } : { signal }, () =>
-			call("watch", {}, { signal, onSignOfLife: () => tell(null), onUpdate: ({ boxes }) => tell(boxes) }),
-		);
+		// If early.ts has posted the call, it has the lock for it.
+		await (isPosted("watch") ? follow() : navigator.locks.request("watch", steal ? { steal } : { signal }, follow));
 	} finally {
 		channel.close();
 	}

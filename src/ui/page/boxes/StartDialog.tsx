@@ -2,7 +2,7 @@
 import type { JSX } from "preact";
 import { useState } from "preact/hooks";
 import { call } from "../api/client";
-import { about, boxes } from "../api/feed";
+import { about, boxes, learnAbout } from "../api/feed";
 import { useAct, useLoaded } from "../api/hooks";
 import type { Box } from "../api/types";
 import { Button, Callout, Failure, Dialog, Field, openDialog, Text, toast, toastError, visible } from "../parts";
@@ -180,6 +180,7 @@ function StartDialog({ origin, close }: { origin: Box | undefined; close: () => 
 }
 
 /** With `origin`, in a fork of that box. */
-export function startTask(origin?: Box): Promise<void> {
+export async function startTask(origin?: Box): Promise<void> {
+	if (!origin && !about.peek()) await learnAbout();
 	return openDialog((close) => <StartDialog origin={origin} close={close} />);
 }

@@ -4,7 +4,7 @@ import { Keyboard, PackageX } from "lucide-preact";
 import type { ComponentChildren, JSX } from "preact";
 import { useErrorBoundary, useLayoutEffect, useRef } from "preact/hooks";
 import { ActivityScreen } from "../activity";
-import { boxes, link } from "../api/feed";
+import { boxes, learnAbout, link } from "../api/feed";
 import type { WatchedBox } from "../api/types";
 import { BoxesScreen } from "../boxes";
 import { BoxHeader } from "../boxes/BoxHeader";
@@ -20,6 +20,7 @@ import {
 	showShortcuts,
 	Text,
 	Toasts,
+	afterDrawing,
 	useShortcuts,
 	visible,
 } from "../parts";
@@ -42,7 +43,7 @@ function TopBar({ box }: { box: WatchedBox | undefined }): JSX.Element {
 	return (
 		<header class="top-bar row">
 			<a class="home row" href={href(null)} aria-label="box: all boxes" title="All boxes">
-				<img src="/icon.svg" alt="" width={20} height={20} />
+				<img src="/icon.svg" alt="" width={20} height={20} loading="lazy" />
 				<span>box</span>
 			</a>
 			{box && (
@@ -108,6 +109,9 @@ export function App(): JSX.Element {
 	useLayoutEffect(() => {
 		if (document.activeElement === document.body) main.current?.focus();
 	}, [name, tab]);
+	useLayoutEffect(() => {
+		if (link.value === "up") void afterDrawing().then(learnAbout);
+	}, [link.value]);
 	return (
 		<div class="app" data-link={link.value}>
 			<TopBar box={box} />

@@ -1,5 +1,5 @@
 import type { JSX } from "preact";
-import { useId, useRef } from "preact/hooks";
+import { useId, useRef, useState } from "preact/hooks";
 import { Button, type ButtonProps } from "./Button";
 import { Icon, type LucideIcon } from "./Icon";
 
@@ -14,9 +14,11 @@ export interface MenuItem {
 export function Menu({ items, ...button }: { items: readonly MenuItem[] } & ButtonProps): JSX.Element {
 	const id = useId();
 	const menu = useRef<HTMLDivElement>(null);
+	const [wasOpened, setOpened] = useState(false);
 
 	function place(event: MouseEvent): void {
 		if (!menu.current) return;
+		setOpened(true);
 		const { top, bottom, right } = (event.currentTarget as HTMLElement).getBoundingClientRect();
 		const below = bottom < innerHeight * 0.7;
 		Object.assign(menu.current.style, {
@@ -41,7 +43,7 @@ export function Menu({ items, ...button }: { items: readonly MenuItem[] } & Butt
 		<>
 			<Button {...button} aria-haspopup="menu" popovertarget={id} onClick={place} />
 			<div ref={menu} id={id} class="menu" role="menu" popover="auto" onKeyDown={move}>
-				{items.map((item, index) => (
+				{(wasOpened ? items : []).map((item, index) => (
 					<button
 						key={item.label}
 						type="button"

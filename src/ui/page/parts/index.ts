@@ -4,6 +4,7 @@ import "./parts.css";
 export { Badge, type Tone } from "./Badge";
 export { Button, Segmented } from "./Button";
 export { confirm, Dialog, Dialogs, openDialog } from "./Dialog";
+export { afterDrawing, useDrawn } from "./drawn";
 export { Field } from "./Field";
 export { Filter, matcher } from "./Filter";
 export { ago, bytes, count, grouped } from "./format";

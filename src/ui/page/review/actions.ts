@@ -70,7 +70,7 @@ export async function revealFile(session: Session, file: ChangedFile): Promise<v
 export function startChoosing(session: Session): void {
 	const opened = session.opened.value;
 	if (opened?.view.kind !== "all") session.show({ kind: "all" });
-	else if (!session.choice.active.value) session.choice.only(opened.review.files);
+	else if (!session.choice.active.value && !opened.review.partial) session.choice.only(opened.review.files);
 }
 
 /** The hunk, name or mode at the cursor, and otherwise its file. */

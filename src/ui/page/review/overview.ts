@@ -50,7 +50,9 @@ export function overviewRows(session: Session): Row[] {
 	const flagged = session.files.value.filter(({ change }) => change.flags.length);
 	const others = review.roots.flatMap((root) => root.other_refs);
 	const inView = new Set(session.allFiles.value.map(({ change }) => change.key));
-	const notes = session.notebook.notes.value.filter((note) => !note.sent.value && !inView.has(note.anchor.key));
+	const notes = (review.partial ? [] : session.notebook.notes.value).filter(
+		(note) => !note.sent.value && !inView.has(note.anchor.key),
+	);
 	return [
 		...card(
 			"notes",

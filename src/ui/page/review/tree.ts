@@ -9,30 +9,6 @@ export interface Node<Item> {
 	item: Item | null;
 }
 
-/** The order of a tree: directories first, and numbers by their value. */
-export function sortAsTree<Item>(items: Item[], pathOf: (item: Item) => string): Item[] {
-	const padded = (text: string): string => text.toLowerCase().replace(/\d+/g, (digits) => digits.padStart(12, "0"));
-	const directories = new Map<string, string>();
-	const keyOfDirectory = (path: string): string => {
-		const key =
-			directories.get(path) ??
-			padded(path).replace(/([^/]*)\//g, (_, part: string) => `${part === ".." ? "3" : "1"}${part}\0`);
-
-		directories.set(path, key);
-		return key;
-	};
-	const keyOf = (path: string): string => {
-		const name = path.lastIndexOf("/") + 1;
-
-		return `${keyOfDirectory(path.slice(0, name))}2${padded(path.slice(name))}`;
-	};
-
-	return items
-		.map((item) => ({ item, key: keyOf(pathOf(item)) }))
-		.sort((a, b) => (a.key > b.key ? 1 : a.key < b.key ? -1 : 0))
-		.map(({ item }) => item);
-}
-
 interface Directory<Item> {
 	directories: Map<string, Directory<Item>>;
 	files: [name: string, item: Item][];

@@ -188,7 +188,7 @@ export class Notebook {
 	}
 
 	needs(review: Review): boolean {
-		return this.notes.peek().some((note) => !note.id && note.origin === review);
+		return this.notes.peek().some((note) => !note.id && note.origin?.review === review.review);
 	}
 
 	start(anchor: Anchor): Note {

@@ -39,14 +39,15 @@ export class ChangedFile {
 	fresh = false;
 	private colouring = false;
 
-	/** `earlier` is the very same change in that review. */
+	/** `earlier` is the very same change in that review. `given` are the hunks that came with the list. */
 	constructor(
 		readonly change: FileChange,
 		readonly review: string,
 		earlier?: ChangedFile,
+		given?: Hunk[],
 	) {
 		this.serial = serialOf(change.key);
-		this.hunks = signal(earlier?.hunks.peek() ?? (change.hunks && !change.too_large ? null : []));
+		this.hunks = signal(earlier?.hunks.peek() ?? given ?? (change.hunks && !change.too_large ? null : []));
 		this.revealed = signal(earlier?.revealed.peek() ?? noneRevealed);
 		this.viewed = signal(change.viewed);
 		this.folded = signal(earlier?.folded.peek() ?? (change.viewed || reasonToFold(change) !== null));

@@ -1,10 +1,9 @@
 /** One instant of a box, as the server holds it. Nothing in it changes when the box does. */
-import { batch, signal } from "@preact/signals";
+import { batch, signal, type Signal } from "@preact/signals";
 import { call, CallError } from "../../api/client";
 import type { FileChange, Review, Selection, View } from "../../api/types";
 import { messageOf, toastError } from "../../parts";
 import { MOST_ROWS } from "../folding";
-import { sortAsTree } from "../tree";
 import { ChangedFile } from "./file";
 import type { Seen } from "./seen";
 
@@ -25,36 +24,58 @@ function countFitting(files: readonly ChangedFile[]): number {
 	return over < 0 ? files.length : Math.max(1, over);
 }
 
+const byId = (files?: ChangedFile[]): Map<string, ChangedFile> => new Map(files?.map((file) => [file.change.id, file]));
+
 export class Opened {
 	/** The server no longer has it. */
 	readonly closed = signal(false);
+	private readonly known: Signal<Review>;
 	private readonly steps = new Map<number, ChangedFile[]>();
 	private readonly fetching = new Map<ChangedFile, Promise<void>>();
 	private readonly viewedHere = new Map<string, boolean>();
 
 	/** `heard` is the box's stamp as the page knew it when it asked, which may be older than the review's. */
 	constructor(
-		readonly review: Review,
+		review: Review,
 		readonly view: View,
 		readonly select: Selection,
 		private readonly heard: string,
 		earlier: Opened | null,
 	) {
 		const sameView = JSON.stringify([view, select.ref]) === JSON.stringify([earlier?.view, earlier?.select.ref]);
-		if (view.kind !== "commits")
-			this.steps.set(0, this.wrap(review.files, sameView ? earlier?.files(0) : undefined));
+		const before = sameView && !earlier?.review.partial ? earlier?.files(0) : undefined;
+		this.known = signal(review);
+		if (view.kind !== "commits") this.steps.set(0, this.wrap(review.files, before));
 	}
 
-	private wrap(changes: FileChange[], earlier?: ChangedFile[]): ChangedFile[] {
-		const known = new Map(earlier?.map((file) => [file.change.id, file]));
+	get review(): Review {
+		return this.known.value;
+	}
+
+	/** Fetches the rest of a partial list. The files that were in it stay as they are. */
+	async complete(): Promise<void> {
+		const { review, partial } = this.review;
+		if (!partial) return;
+		const whole = { ...(await call("list", { review })), review };
+		this.steps.set(0, this.wrap(whole.files, undefined, this.steps.get(0)));
+		this.known.value = whole;
+	}
+
+	private wrap(changes: FileChange[], earlier?: ChangedFile[], own?: ChangedFile[]): ChangedFile[] {
+		const { review, first_hunks } = this.review;
+		const [known, wrapped] = [byId(earlier), byId(own)];
+		const given = new Map(first_hunks.map(({ id, hunks }) => [id, hunks]));
 		let rows = 0;
-		return sortAsTree(changes, (change) => change.path).map((change) => {
+		return changes.map((change) => {
 			const viewed = this.viewedHere.get(change.id);
-			const file = new ChangedFile(
-				viewed === undefined ? change : { ...change, viewed },
-				this.review.review,
-				known.get(change.id),
-			);
+			const file =
+				wrapped.get(change.id) ??
+				new ChangedFile(
+					viewed === undefined ? change : { ...change, viewed },
+					review,
+					known.get(change.id),
+					given.get(change.id),
+				);
 			file.fresh = known.size > 0 && !known.has(change.id) && !change.released;
 			rows += file.folded.peek() ? 0 : change.rows;
 			if (rows > MOST_ROWS) file.folded.value = true;
@@ -64,7 +85,8 @@ export class Opened {
 
 	/** Only the view of commits has more than the step 0. */
 	files(step: number): ChangedFile[] {
-		const files = this.steps.get(step) ?? this.wrap(this.review.steps[step]?.files ?? []);
+		const { steps } = this.review;
+		const files = this.steps.get(step) ?? this.wrap(steps[step]?.files ?? []);
 		this.steps.set(step, files);
 		return files;
 	}

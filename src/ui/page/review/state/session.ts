@@ -4,17 +4,23 @@ import { batch, computed, signal, type Signal } from "@preact/signals";
 import type { Held, PathKey, Selection, View, WatchedBox } from "../../api/types";
 import { Choice } from "../../apply/choice";
 import { Landing } from "../../apply/landing";
+import { afterDrawing } from "../../parts";
 import { route } from "../../router";
 import { Notebook } from "../comments/notebook";
 import { Rows } from "../rows";
 import { matchesFilter } from "../tree";
 import { ask } from "./asking";
 import { Cursor } from "./cursor";
-import { kept } from "./kept";
-import type { Opened } from "./opened";
+import { keep, kept, recall } from "./kept";
+import { Opened } from "./opened";
 import { Search } from "./search";
 import { Seen } from "./seen";
 import { showView, stepName } from "./views";
+
+interface Place {
+	view: string;
+	key: PathKey | null;
+}
 
 export class Session {
 	readonly box: Signal<WatchedBox>;
@@ -72,6 +78,15 @@ export class Session {
 		return this.box.peek().name;
 	}
 
+	/** The view that the reader was in, and the file, unless they were at the top. It outlasts a reload. */
+	get place(): Place {
+		return recall<Place>(`${this.box.peek().id}.reading`, { view: "", key: null });
+	}
+
+	set place(place: Place) {
+		keep(`${this.box.peek().id}.reading`, place);
+	}
+
 	private shows(view: View, ref?: string): boolean {
 		const opened = this.opened.peek();
 		return JSON.stringify([view, ref]) === JSON.stringify([opened?.view, opened?.select.ref]);
@@ -103,9 +118,20 @@ export class Session {
 		const { signal } = (this.asking = new AbortController());
 		this.loading.value = true;
 		try {
-			const opened = await ask({ box: this.name, view, select }, heard, this.opened.peek(), signal);
-			if (signal.aborted) opened.close();
-			else this.replace(opened);
+			const earlier = this.opened.peek();
+			const { review, isEarly } = await ask({ box: this.name, view, select, partial: !earlier }, signal);
+			// A stamp that the page has heard of may be newer than an early review, so none but its own counts as known.
+			const opened = new Opened(review, view, select, isEarly ? review.stamp : heard, earlier);
+			if (this.place.key !== null) await opened.complete();
+			await opened.loadScreen(opened.files(0));
+			if (signal.aborted) return opened.close();
+			this.replace(opened);
+			if (opened.review.partial) {
+				await afterDrawing();
+				await opened.complete();
+				this.search.forget();
+			}
+			void this.notebook.saveAll().then(() => earlier && !this.notebook.needs(earlier.review) && earlier.close());
 		} catch (error) {
 			if (!signal.aborted) this.failure.value = error;
 		}
@@ -118,11 +144,10 @@ export class Session {
 		batch(() => {
 			this.opened.value = opened;
 			this.failure.value = null;
-			this.loading.value = false;
+			this.loading.value = opened.review.partial;
 			this.search.forget();
 			if (moves) this.cursor.toTop();
 		});
-		void this.notebook.saveAll().then(() => earlier && !this.notebook.needs(earlier.review) && earlier.close());
 	}
 
 	/** What has been on the screen counts as read. If that fails, less does, and so more is shown or asked about. */

@@ -2,15 +2,13 @@
 import type { VirtualItem } from "@tanstack/virtual-core";
 import type { JSX } from "preact";
 import { useCallback, useEffect, useLayoutEffect, useMemo, useRef } from "preact/hooks";
-import { visible } from "../../parts";
+import { useDrawn, visible } from "../../parts";
 import { isLockFile } from "../folding";
 import { HEAD_HEIGHT, SPACE_HEIGHT, type Row } from "../row";
 import type { ChangedFile } from "../state/file";
-import { keep, recall } from "../state/kept";
 import { split } from "../state/layout";
 import type { Session } from "../state/session";
 import { RowView } from "./RowView";
-import { useDrawn } from "./drawn";
 import { useVirtual } from "./virtual";
 
 /** Files this many pixels below the screen are fetched before they are reached. */
@@ -62,16 +60,15 @@ function useHeir({ cursor, rows }: Session, current: number): void {
 
 /** After a reload, or a visit to another tab, the reader is back in the file where they were. */
 function usePlace(session: Session, top: Row | undefined): void {
-	const name = `${session.box.peek().id}.place`;
 	const view = JSON.stringify(session.opened.value?.view);
-	const key = top?.file?.change.key;
+	const key = top?.file?.change.key ?? null;
 	useLayoutEffect(() => {
-		const [viewThen, keyThen] = recall<unknown[]>(name, []);
+		const { view: viewThen, key: keyThen } = session.place;
 		const file = session.files.peek().find(({ change }) => change.key === keyThen);
 		if (file && viewThen === view && !session.cursor.jump.peek())
 			session.cursor.go(`${file.serial}`, "start", false);
 	}, []);
-	useEffect(() => keep(name, [view, key]), [view, key]);
+	useEffect(() => void (session.place = { view, key }), [view, key]);
 }
 
 export function Changes({ session }: { session: Session }): JSX.Element {

@@ -48,12 +48,12 @@ function menuItems(session: Session): MenuItem[] {
 }
 
 export function Toolbar({ session, view }: { session: Session; view: View }): JSX.Element {
-	const changes = session.allFiles.value.map((file) => file.change);
+	const opened = session.opened.value;
+	const changes = opened?.review.partial ? [] : session.allFiles.value.map((file) => file.change);
 	const total = (of: "added" | "removed"): number => changes.reduce((sum, change) => sum + change[of], 0);
 	const unsent = session.notebook.unsent.value.length;
 	const comments = unsent ? `Send ${count(unsent, "comment")}` : "Comments";
 	const byPointer = useRef(false);
-	const opened = session.opened.value;
 	const mayLand = opened && (opened.review.shown !== null || view.kind === "turn" || view.kind === "against");
 	return (
 		<div
@@ -68,7 +68,7 @@ export function Toolbar({ session, view }: { session: Session; view: View }): JS
 				icon={PanelLeft}
 				label="File tree"
 				aria-expanded={treeShown.value}
-				disabled={!changes.length}
+				disabled={!session.allFiles.value.length}
 				onClick={() => showTree(!treeShown.value)}
 			/>
 			<ViewPicker session={session} view={view} />

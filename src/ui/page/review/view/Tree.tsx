@@ -2,13 +2,12 @@
 import { Check, ChevronDown, ChevronRight, EyeOff, MessageSquare, TriangleAlert } from "lucide-preact";
 import type { JSX } from "preact";
 import { useCallback, useEffect, useLayoutEffect, useMemo, useRef, useState } from "preact/hooks";
-import { Button, Icon, Text, visible, grouped } from "../../parts";
+import { Button, Icon, Text, useDrawn, visible, grouped } from "../../parts";
 import type { ChangedFile } from "../state/file";
 import { narrow, showTree } from "../state/layout";
 import type { Session } from "../state/session";
 import { flattenTree, type Node } from "../tree";
 import { Status } from "./marks";
-import { useDrawn } from "./drawn";
 import { useVirtual } from "./virtual";
 
 const NODE_HEIGHT = 26;
@@ -134,7 +133,7 @@ function Nodes({ session }: { session: Session }): JSX.Element {
 
 export function Tree({ session }: { session: Session }): JSX.Element {
 	const { filter, hideViewed } = session;
-
+	const isWhole = !session.opened.value?.review.partial;
 	const drawn = useDrawn();
 	const all = session.allFiles.value;
 	const viewed = all.filter((file) => file.viewed.value).length;
@@ -171,10 +170,10 @@ export function Tree({ session }: { session: Session }): JSX.Element {
 					onClick={() => (hideViewed.value = !hideViewed.value)}
 				/>
 			</div>
-			{drawn && session.files.value.length ? <Nodes session={session} /> : <div class="grow" />}
+			{drawn && isWhole && session.files.value.length ? <Nodes session={session} /> : <div class="grow" />}
 			<div class="rv-progress row muted">
 				<progress class="grow" max={all.length} value={viewed} aria-label="Files viewed" />
-				{grouped(viewed)} of {grouped(all.length)} viewed
+				{isWhole && `${grouped(viewed)} of ${grouped(all.length)} viewed`}
 			</div>
 		</nav>
 	);

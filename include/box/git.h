@@ -39,6 +39,10 @@ bool git_config_may_name_rules(const char *text);
 bool git_hold_answers(void);
 void git_let_answers_go(const bool *holding);
 #define cleanup_held_answers CLEANUP(git_let_answers_go) __attribute__((unused))
+/* While answers are held, these have git work on a question that will be put later. Otherwise they do
+ * nothing. */
+void git_ask_early(const struct git_call *call);
+void git_list_settings_early(const char *dir);
 /* Appends the scope, the origin and "KEY\nVALUE" of each setting, as fields. With no `file`, of every scope.
  */
 int git_list_settings(const char *dir, const char *file, struct buf *listing, struct error *err);

@@ -7,3 +7,5 @@
 int held_recall(const struct strv *argv, const struct strv *env, struct buf *output, struct buf *errors);
 void held_keep(const struct strv *argv, const struct strv *env, int status, const struct buf *output,
 	       const struct buf *errors);
+/* Starts git, whose answer held_recall then waits for. */
+void held_ask_early(const struct strv *argv, const struct strv *env);

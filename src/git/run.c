@@ -192,7 +192,16 @@ void git_quote_path(struct buf *out, const char *path)
 static bool may_be_held(const struct git_call *call, const struct buf *output)
 {
 	return !call->input && !output->length &&
-	       (str_equal(call->args[0], "config") || str_starts(call->args[0], "rev-"));
+	       (str_equal(call->args[0], "config") || str_starts(call->args[0], "rev-") ||
+		(str_equal(call->args[0], "symbolic-ref") && str_equal(call->args[1], "-q")));
+}
+
+void git_ask_early(const struct git_call *call)
+{
+	cleanup_strv struct strv argv = { 0 }, env = { 0 };
+
+	if (may_be_held(call, &(struct buf){ 0 }) && prepare(call, &argv, &env, &(struct error){ 0 }) == 0)
+		held_ask_early(&argv, &env);
 }
 
 int git_run(const struct git_call *call, struct error *err)

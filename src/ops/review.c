@@ -6,13 +6,23 @@
 #include "review_turn.h"
 #include "shared.h"
 
+#define ASK_BRANCH GIT_ARGS("symbolic-ref", "-q", "HEAD")
+
+/* Git answers these on another core while the box's files are walked. */
+static void ask_early(const struct root *root)
+{
+	git_list_settings_early(root_path(root));
+	if (root->git_dir)
+		git_ask_early(&(struct git_call){ .dir = root_path(root), .args = ASK_BRANCH });
+}
+
 static char *current_branch(const struct root *root)
 {
 	struct error ignored;
 	char *branch = NULL;
 
 	if (root->git_dir)
-		git_optional_line(root_path(root), GIT_ARGS("symbolic-ref", "-q", "HEAD"), &branch, &ignored);
+		git_optional_line(root_path(root), ASK_BRANCH, &branch, &ignored);
 	return branch ? branch : xstrdup("");
 }
 
@@ -38,6 +48,7 @@ int op_review(struct session *session, const struct review_request *request, str
 				   "--turn goes with none of --against, --ref, --log and --since-review");
 	if (session_lock_box(session, request->box, LOCK_SHARED, &box, err) < 0)
 		return -1;
+	ask_early(box->state.roots);
 	cleanup_free char *other =
 		against ? xformat("%s%s", *against == '@' ? box->name : "", against) : NULL;
 

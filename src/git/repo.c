@@ -5,6 +5,7 @@
 
 #include "box/fs.h"
 #include "box/git.h"
+#include "box/version.h"
 
 /* As deep as git itself follows alternates. */
 #define DEEPEST_ALTERNATE 5
@@ -75,17 +76,42 @@ int repo_use_copy(struct repo *repo, const char *common_dir, struct error *err)
 	return read_head(repo, err);
 }
 
+#define PLACES \
+	"rev-parse", "--show-toplevel", "--absolute-git-dir", "--git-common-dir", "--show-object-format"
+
+/* After the places come HEAD's id, its name and "--", unless it is unborn or another ref has that name. */
+static bool take_head(struct strv *lines, struct repo *repo)
+{
+	struct oid id;
+
+	if (lines->count != 7 || !str_starts(lines->items[3], "sha") || !oid_parse(lines->items[4], &id))
+		return false;
+	repo->head = xstrdup(lines->items[4]);
+	repo->branch = str_equal(lines->items[5], "HEAD") ? NULL : xstrdup(lines->items[5]);
+	while (lines->count > 4)
+		mem_free_pointer(&lines->items[--lines->count]);
+	return true;
+}
+
 int repo_open(const char *dir, struct repo *repo, struct error *err)
 {
 	cleanup_strv struct strv lines = { 0 };
-	cleanup_free char *output = git_line(dir,
-					     GIT_ARGS("rev-parse", "--show-toplevel", "--absolute-git-dir",
-						      "--git-common-dir", "--show-object-format"),
-					     err);
+	struct error first = { 0 };
+	cleanup_free char *output =
+		git_line(dir, GIT_ARGS(PLACES, "HEAD", "--symbolic-full-name", "HEAD", "--"), &first);
 
-	if (!output)
-		return git_found_no_repository(err) ? 0 : -1;
-	strv_split(&lines, output, "\n");
+	strv_split(&lines, output ? output : "", "\n");
+	if (!output && git_found_no_repository(&first)) {
+		*err = first;
+		return 0;
+	}
+	if (!take_head(&lines, repo)) {
+		free(output);
+		strv_free(&lines);
+		if (!(output = git_line(dir, GIT_ARGS(PLACES), err)))
+			return -1;
+		strv_split(&lines, output, "\n");
+	}
 	if (lines.count != 4) {
 		error_set(err, "cannot use the repository at %s: its path has a line break", dir);
 		return error_hint(err, "Rename the directory.");
@@ -94,7 +120,9 @@ int repo_open(const char *dir, struct repo *repo, struct error *err)
 	repo->git_dir = resolve_from(dir, lines.items[1], err);
 	repo->common_dir = resolve_from(dir, lines.items[2], err);
 	repo->sha256 = str_equal(lines.items[3], "sha256");
-	return !repo->root || !repo->git_dir || !repo->common_dir || read_head(repo, err) < 0 ? -1 : 1;
+	return !repo->root || !repo->git_dir || !repo->common_dir || (!repo->head && read_head(repo, err) < 0)
+		       ? -1
+		       : 1;
 }
 
 void repo_free(struct repo *repo)

@@ -4,8 +4,6 @@
 #include "box/store.h"
 #include "box/version.h"
 
-/* In a baseline step: the baseline has no row, so the snapshot's version counts. */
-#define MODE_AS_SNAPSHOT (-1U)
 /* In a reviewed row: the diff failed before it could show this. */
 #define MODE_NOT_SHOWN (-2U)
 
@@ -30,7 +28,11 @@ void ledger_rows_free(struct ledger_rows *rows);
 /* The private object store: file contents by their git id. */
 int ledger_put_blob(struct store *store, const struct version *version, const void *data, size_t length,
 		    struct error *err);
-/* False too if the database cannot tell. */
+typedef int content_reader(void *context, const struct oid *id, struct buf *out, struct error *err);
+/* For a large landing, in its transaction: at the commit, each box whose rows name the id gets the content.
+ */
+void ledger_offer_blob(struct store *store, const struct oid *id, content_reader *read, void *context);
+/* Whether it has been put. False too if the database cannot tell. */
 bool ledger_has_blob(struct store *store, const struct version *version);
 int ledger_get_blob(struct store *store, const struct version *version, struct buf *out, struct error *err);
 
@@ -48,7 +50,7 @@ int ledger_review(struct store *store, const char *root, char **branch, struct l
 enum step_kind {
 	STEP_FILE = 0, /* modes are st_mode, directories included; ids are in the private store */
 	STEP_INDEX = 1, /* modes and ids are the project's git's */
-	STEP_BASELINE = 2,
+	STEP_BASELINE = 2, /* changes nothing; format 1 had the baseline's rows in these */
 };
 
 struct step {

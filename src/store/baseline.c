@@ -4,6 +4,7 @@
 #include <string.h>
 
 #include "box/ledger.h"
+#include "shelf.h"
 #include "versions.h"
 
 static int compare_row(const void *path, const void *row)
@@ -77,13 +78,12 @@ struct version column_version(sqlite3_stmt *query, int first)
 int ledger_put_blob(struct store *store, const struct version *version, const void *data, size_t length,
 		    struct error *err)
 {
-	const struct id_text id = version_id(version);
-	cleanup_query sqlite3_stmt *query =
-		sql_query(store, err, "INSERT OR IGNORE INTO blob VALUES (?, ?)", "s", id.text);
+	return blob_put(store_db(store, err), version_id(version).text, data, length, err);
+}
 
-	if (query && sqlite3_bind_blob64(query, 2, length ? data : "", length, SQLITE_STATIC) != SQLITE_OK)
-		return sql_error(store, err);
-	return sql_next(store, query, err);
+void ledger_offer_blob(struct store *store, const struct oid *id, content_reader *read, void *context)
+{
+	*array_push(store->offers.items, store->offers.count) = (struct offer){ *id, read, context };
 }
 
 bool ledger_has_blob(struct store *store, const struct version *version)
@@ -97,20 +97,15 @@ bool ledger_has_blob(struct store *store, const struct version *version)
 int ledger_get_blob(struct store *store, const struct version *version, struct buf *out, struct error *err)
 {
 	const struct id_text id = version_id(version);
-	cleanup_query sqlite3_stmt *query =
-		sql_query(store, err, "SELECT data FROM blob WHERE id = ?", "s", id.text);
-	int found = sql_next(store, query, err);
+	int found = blob_get(store_db(store, err), id.text, out, err);
 
+	if (found == 0)
+		found = bulk_get(&store->bulk, id.text, out, err);
 	if (found == 0) {
 		error_set(err, "%s/box.db has lost the content %s", store->home, id.text);
 		err->code = ENOENT;
 	}
-	if (found <= 0)
-		return -1;
-	const void *data = sqlite3_column_blob(query, 0);
-
-	buf_add(out, data, (size_t)sqlite3_column_bytes(query, 0));
-	return 0;
+	return found > 0 ? 0 : -1;
 }
 
 static int load_rows(struct store *store, const char *table, const char *root, struct ledger_rows *rows,

@@ -83,6 +83,7 @@ struct db *store_db(struct store *store, struct error *err)
 void store_disconnect(struct store *store)
 {
 	db_close(&store->db);
+	db_close(&store->bulk);
 	store->watching = store->cramped = false;
 }
 

@@ -6,6 +6,7 @@
 #define RECORD_FILE "record.db"
 #define RECORD_DRAFT "record.new"
 #define CONTENTS_FILE "contents.db"
+#define BULK_FILE "bulk.db"
 #define MARK_DESTROYED "destroyed"
 #define MARK_FOUND "found"
 /* This sorts after all else in a box's directory, so fs_remove_tree takes it last. */

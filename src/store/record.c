@@ -94,7 +94,8 @@ static void staged_free(struct staged *staged)
 	strv_free(&staged->spare);
 }
 
-static int stage(struct db *db, const char *id, struct staged *staged, struct error *err)
+static int stage(struct db *db, const char *id, const struct offers *offers, struct staged *staged,
+		 struct error *err)
 {
 	cleanup_db struct db image = { .home = db->home };
 	cleanup_free char *dir = store_box_dir(db->home, id);
@@ -119,7 +120,7 @@ static int stage(struct db *db, const char *id, struct staged *staged, struct er
 			    0)
 			return -1;
 	}
-	if (contents_add(db, &image, dir, &spare, err) < 0)
+	if (contents_add(db, &image, dir, offers, &spare, err) < 0)
 		return -1;
 	if (spare)
 		strv_add(&staged->spare, id);
@@ -137,14 +138,14 @@ int record_install(const struct db *db, const char *id, struct error *err)
 	return mark_sync(dir, err);
 }
 
-int records_commit(struct db *db, const struct strv *changed, struct error *err)
+int records_commit(struct db *db, const struct strv *changed, const struct offers *offers, struct error *err)
 {
 	CLEANUP(staged_free) struct staged staged = { 0 };
 	struct error ignored;
 	bool installed = true;
 
 	strv_each (id, changed)
-		if (stage(db, *id, &staged, err) < 0)
+		if (stage(db, *id, offers, &staged, err) < 0)
 			return -1;
 	if ((staged.spare.count && contents_collect(db, err) < 0) || db_exec(db, "COMMIT", err) < 0)
 		return -1;

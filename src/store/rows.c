@@ -183,8 +183,8 @@ int rows_extract(struct db *db, const char *id, struct db *image, struct error *
 {
 	cleanup_strv struct strv schema = { 0 };
 
-	/* Every table and index takes a page, so the pages are small. */
-	strv_addf(&schema, "PRAGMA page_size = 512; PRAGMA user_version = %d; BEGIN", schema_format());
+	/* Every table and index takes a page, so the pages are small: just enough for a step's row. */
+	strv_addf(&schema, "PRAGMA page_size = 1024; PRAGMA user_version = %d; BEGIN", schema_format());
 	if (db_open_side(image, ":memory:", SQLITE_OPEN_READWRITE, err) < 0 ||
 	    db_texts(db, &schema, err,
 		     "SELECT sql FROM main.sqlite_schema WHERE name NOT LIKE 'sqlite%'"

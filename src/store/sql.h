@@ -1,7 +1,7 @@
 /* Queries on box.db that connect when they need to, and keep the boxes' records in step. */
 #pragma once
 
-#include "db.h"
+#include "bulk.h"
 
 struct store {
 	char *home;
@@ -10,6 +10,8 @@ struct store {
 	bool watching; /* rows_watch has been called on this connection */
 	bool cramped; /* the disk is full, and the connection can only read */
 	struct strv changed; /* the ids of the boxes that the transaction has changed */
+	struct offers offers; /* of the transaction */
+	struct db bulk; /* see bulk_get */
 };
 
 /* The connection, open and in today's format; NULL on an error. */

@@ -26,7 +26,7 @@ int store_open(struct store **store, struct error *err)
 		return -1;
 	*store = xcalloc(1, sizeof(**store));
 	(*store)->home = mem_take(&home);
-	(*store)->db.home = (*store)->home;
+	(*store)->db.home = (*store)->bulk.home = (*store)->home;
 	return record_old_boxes(*store, err);
 }
 

@@ -36,7 +36,9 @@ static int commit(struct store *store, struct error *err)
 	cleanup_close int lock =
 		store->changed.count ? store_lock(store, RECORDS_LOCK, LOCK_EXCLUSIVE, err) : -1;
 
-	return store->changed.count && lock < 0 ? -1 : records_commit(&store->db, &store->changed, err);
+	return store->changed.count && lock < 0
+		       ? -1
+		       : records_commit(&store->db, &store->changed, &store->offers, err);
 }
 
 int store_end(struct store *store, int result, struct error *err)
@@ -47,6 +49,8 @@ int store_end(struct store *store, int result, struct error *err)
 			result = -1;
 		}
 		strv_free(&store->changed);
+		mem_free_pointer(&store->offers.items);
+		store->offers.count = 0;
 	}
 	store->depth--;
 	return result;

@@ -6,6 +6,9 @@
 #include "box/escape.h"
 #include "plan.h"
 
+/* Up to this, a second copy of the contents costs little beside the syncs. */
+#define MOST_IN_DATABASE (8 << 20)
+
 static void add_step(struct landing *landing, enum step_kind kind, const char *path, struct version before,
 		     struct version after)
 {
@@ -68,40 +71,55 @@ static bool changes_index(const struct item *item)
 		version_equal(&item->index.merged, &item->head.merged));
 }
 
-static void add_item_steps(const struct plan *plan, const struct item *item, struct landing *landing)
+static void add_index_steps(const struct plan *plan, struct landing *landing)
 {
-	const struct ledger_row *row = ledger_rows_find(&plan->set->baseline, item->path);
-
-	if (landing->new_head && changes_index(item)) {
+	array_each (item, plan->items, landing->new_head ? plan->count : 0) {
 		struct version before = item->index.now;
 
 		before.mode |= item->index_bits;
-		add_step(landing, STEP_INDEX, item->path, before, item->index.merged);
+		if (changes_index(item))
+			add_step(landing, STEP_INDEX, item->path, before, item->index.merged);
 	}
-	if (item->change)
-		add_step(landing, STEP_BASELINE, item->path,
-			 row ? row->version : (struct version){ .mode = MODE_AS_SNAPSHOT },
-			 item->change->after);
 }
 
-static int save_blob(const struct plan *plan, const struct version *version, struct error *err)
+static void want_blob(const struct version *version, struct id_list *wanted)
 {
-	cleanup_buf struct buf content = { 0 };
-
-	if (!version_has_blob(version))
-		return 0;
-	if (version_read(plan->objects, version, &content, err) < 0)
-		return -1;
-	return ledger_put_blob(plan->store, version, content.data, content.length, err);
+	if (version_has_blob(version))
+		id_list_add(wanted, &version->id);
 }
 
-static int save_files(const struct plan *plan, struct error *err)
+static void want_files(const struct plan *plan, struct id_list *wanted)
 {
-	array_each (item, plan->items, plan->count)
-		if (item_changes_disk(item) &&
-		    ((item->disk_mode && save_blob(plan, &item->disk.now, err) < 0) ||
-		     save_blob(plan, &item->disk.merged, err) < 0))
+	array_each (item, plan->items, plan->count) {
+		if (!item_changes_disk(item))
+			continue;
+		if (item->disk_mode)
+			want_blob(&item->disk.now, wanted);
+		want_blob(&item->disk.merged, wanted);
+	}
+}
+
+static int read_content(void *objects, const struct oid *id, struct buf *out, struct error *err)
+{
+	return objects_get(objects, id, out, err);
+}
+
+static int save_blobs(const struct plan *plan, const struct id_list *wanted, struct error *err)
+{
+	uint64_t bytes = 0;
+
+	array_each (id, wanted->items, wanted->count)
+		bytes += objects_size(plan->objects, id);
+	array_each (id, wanted->items, wanted->count) {
+		cleanup_buf struct buf content = { 0 };
+
+		if (bytes > MOST_IN_DATABASE)
+			ledger_offer_blob(plan->store, id, read_content, plan->objects);
+		else if (objects_get(plan->objects, id, &content, err) < 0 ||
+			 ledger_put_blob(plan->store, &(struct version){ GIT_FILEMODE_BLOB, *id },
+					 content.data, content.length, err) < 0)
 			return -1;
+	}
 	return 0;
 }
 
@@ -134,17 +152,15 @@ static void list_commits(const struct change_set *set, struct landed *landed)
 	strv_sort(&landed->left_out);
 }
 
-static int save_rows(const struct plan *plan, bool files_saved, const struct ledger_rows *rows,
-		     struct error *err)
+static void want_rows(const struct plan *plan, bool has_files, const struct ledger_rows *rows,
+		      struct id_list *wanted)
 {
 	array_each (row, rows->items, rows->count) {
-		const struct item *item = files_saved ? plan_find(plan, row->path) : NULL;
+		const struct item *item = has_files ? plan_find(plan, row->path) : NULL;
 
-		if (!(item && item_changes_disk(item) && version_equal(&item->disk.merged, &row->version)) &&
-		    save_blob(plan, &row->version, err) < 0)
-			return -1;
+		if (!(item && item_changes_disk(item) && version_equal(&item->disk.merged, &row->version)))
+			want_blob(&row->version, wanted);
 	}
-	return 0;
 }
 
 /* What of the box's work, and of its kin's, the landing holds. Another branch of the box leaves the baseline
@@ -154,6 +170,7 @@ static int write_landed(const struct plan *plan, bool aside, const struct landin
 {
 	const struct change_set *set = plan->set;
 	bool whole = !set->selection.paths.count && set->history.head;
+	cleanup_ids struct id_list wanted = { 0 };
 	CLEANUP(landed_free)
 	struct landed own = {
 		.ref = xstrdup_or_null(landing->ref),
@@ -169,12 +186,12 @@ static int write_landed(const struct plan *plan, bool aside, const struct landin
 		list_baseline(set, whole, &own.rows);
 	if (whole && !set->history.trouble)
 		list_commits(set, &own);
-	if (save_rows(plan, !aside, &own.rows, err) < 0)
-		return -1;
+	if (!aside)
+		want_files(plan, &wanted);
+	want_rows(plan, !aside, &own.rows, &wanted);
 	array_each (share, shares->items, shares->count)
-		if (save_rows(plan, false, &share->rows, err) < 0)
-			return -1;
-	return ledger_add_landed(plan->store, &own, shares, err);
+		want_rows(plan, !aside, &share->rows, &wanted);
+	return save_blobs(plan, &wanted, err) < 0 ? -1 : ledger_add_landed(plan->store, &own, shares, err);
 }
 
 int plan_record(const struct plan *plan, bool aside, const struct landed_list *shares,
@@ -184,15 +201,14 @@ int plan_record(const struct plan *plan, bool aside, const struct landed_list *s
 
 	if (!aside) {
 		add_disk_steps(plan, landing);
-		array_each (item, plan->items, plan->count)
-			add_item_steps(plan, item, landing);
+		add_index_steps(plan, landing);
 		/* A landing with no step is known as one that only moves a branch. */
 		if (!landing->step_count)
 			add_step(landing, STEP_BASELINE, "", (struct version){ 0 }, (struct version){ 0 });
 	}
 	if (store_begin(store, err) < 0)
 		return -1;
-	bool failed = (!aside && save_files(plan, err) < 0) || ledger_add_landing(store, landing, err) < 0 ||
+	bool failed = ledger_add_landing(store, landing, err) < 0 ||
 		      write_landed(plan, aside, landing, shares, err) < 0;
 
 	return store_end(store, failed ? -1 : 0, err);

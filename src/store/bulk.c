@@ -1,0 +1,147 @@
+#include "bulk.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <stdio.h>
+
+#include "box/fs.h"
+#include "directory.h"
+#include "shelf.h"
+
+#define WRITTEN_AT_ONCE (8 << 20)
+
+/* The disk works while the rest is copied. To close `fd` drops SQLite's locks, so that is left for last. */
+static void start_writing(const char *dir, int *fd)
+{
+	cleanup_free char *path = path_join(dir, BULK_FILE);
+
+	if (*fd < 0)
+		*fd = open(path, O_RDONLY | O_CLOEXEC);
+	sync_file_range(*fd, 0, 0, SYNC_FILE_RANGE_WRITE);
+}
+
+static int take_offers(const char *home, const char *dir, const struct offers *offers,
+		       const struct strv *named, struct strv *kept, struct error *err)
+{
+	cleanup_close int fd = -1;
+	cleanup_shelf struct shelf bulk = { .file.home = home, .dir = dir, .name = BULK_FILE };
+	cleanup_buf struct buf content = { 0 };
+	size_t unwritten = 0;
+
+	if (shelf_list(&bulk, err) < 0)
+		return -1;
+	strv_extend(kept, &bulk.ids);
+	array_each (offer, offers->items, offers->count) {
+		const struct id_text id = oid_text(&offer->id);
+
+		if (!strv_has_sorted(named, id.text) || strv_has_sorted(&bulk.ids, id.text))
+			continue;
+		buf_clear(&content);
+		if (offer->read(offer->context, &offer->id, &content, err) < 0 ||
+		    shelf_put(&bulk, id.text, &content, err) < 0)
+			return -1;
+		strv_add(kept, id.text);
+		unwritten += content.length;
+		if (unwritten >= WRITTEN_AT_ONCE) {
+			start_writing(dir, &fd);
+			unwritten = 0;
+		}
+	}
+	strv_sort(kept);
+	return shelf_commit(&bulk, err);
+}
+
+int bulk_take_offers(const char *home, const char *dir, const struct offers *offers, const struct strv *named,
+		     struct strv *kept, struct error *err)
+{
+	cleanup_free char *path = path_join(dir, BULK_FILE), *aside = xformat("%s-damaged", path);
+
+	if (take_offers(home, dir, offers, named, kept, err) == 0)
+		return 0;
+	/* The box is worth having without these. A command that needs one names it. */
+	if (err->code != EBADMSG || rename(path, aside) < 0)
+		return -1;
+	strv_free(kept);
+	return take_offers(home, dir, offers, named, kept, err);
+}
+
+static int list_holders(const char *home, struct strv *dirs, struct error *err)
+{
+	cleanup_free char *boxes = path_join(home, "boxes");
+	cleanup_strv struct strv ids = { 0 };
+
+	if (fs_list(AT_FDCWD, boxes, &ids) < 0 && errno != ENOENT)
+		return error_sys(err, "cannot read %s", boxes);
+	strv_each (id, &ids) {
+		cleanup_free char *dir = store_box_dir(home, *id);
+
+		if (fs_exists_in(dir, BULK_FILE))
+			strv_add(dirs, dir);
+	}
+	return 0;
+}
+
+/* A file that is damaged, or has gone with its box meanwhile, has nothing. */
+static int unless_lost(int result, const struct db *file, const struct error *err)
+{
+	return result < 0 && (err->code == EBADMSG || !fs_exists(file->side_file)) ? 0 : result;
+}
+
+static int take_from(struct shelf *bulk, const char *dir, const struct strv *ids, struct error *err)
+{
+	cleanup_shelf struct shelf other = { .file.home = bulk->file.home, .dir = dir, .name = BULK_FILE };
+
+	if (shelf_open(&other, err) < 0)
+		return unless_lost(-1, &other.file, err);
+	array_each (id, ids->items, other.has_table ? ids->count : 0) {
+		cleanup_buf struct buf content = { 0 };
+		int found = unless_lost(blob_get(&other.file, *id, &content, err), &other.file, err);
+
+		if (found < 0 || (found && shelf_put(bulk, *id, &content, err) < 0))
+			return -1;
+	}
+	return 0;
+}
+
+int bulk_take_from_others(const char *home, const char *dir, const struct strv *ids, struct error *err)
+{
+	cleanup_shelf struct shelf bulk = { .file.home = home, .dir = dir, .name = BULK_FILE };
+	cleanup_strv struct strv holders = { 0 };
+
+	if (!ids->count)
+		return 0;
+	if (list_holders(home, &holders, err) < 0 || shelf_open(&bulk, err) < 0)
+		return -1;
+	strv_each (holder, &holders)
+		if (!str_equal(*holder, dir) && take_from(&bulk, *holder, ids, err) < 0)
+			return -1;
+	return shelf_commit(&bulk, err);
+}
+
+int bulk_get(struct db *last, const char *id, struct buf *out, struct error *err)
+{
+	cleanup_strv struct strv holders = { 0 };
+	int found = last->handle ? unless_lost(blob_get(last, id, out, err), last, err) : 0;
+
+	if (found != 0 || list_holders(last->home, &holders, err) < 0)
+		return found ? found : -1;
+	strv_each (holder, &holders) {
+		cleanup_shelf struct shelf bulk = { .file.home = last->home,
+						    .dir = *holder,
+						    .name = BULK_FILE };
+
+		found = shelf_open(&bulk, err) < 0 ? -1
+			: bulk.has_table	   ? blob_get(&bulk.file, id, out, err)
+						   : 0;
+		found = unless_lost(found, &bulk.file, err);
+		if (found > 0) {
+			struct db earlier = *last;
+
+			*last = bulk.file;
+			bulk.file = earlier;
+		}
+		if (found != 0)
+			return found;
+	}
+	return 0;
+}

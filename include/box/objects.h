@@ -65,9 +65,16 @@ int loose_write(const struct oid *id, git_object_t type, const struct buf *text,
 /* The same for a private one. */
 int objects_write_loose(struct objects *objects, const struct oid *id, int dir, mode_t mode,
 			struct error *err);
-/* Packs private objects from *next on, which moves past them. A pack is made in memory, so it may take
- * several. */
-int objects_pack(struct objects *objects, const struct id_list *ids, size_t *next, struct buf *pack,
+/* Appends what its file would hold. */
+int objects_encode_loose(struct objects *objects, const struct oid *id, struct buf *out, struct error *err);
+
+/* A pack and its index, in two empty files. */
+struct pack_files {
+	int pack, index;
+	struct oid name; /* once they are written */
+};
+/* Packs private objects, all different, from *next on, which moves past them. A gigabyte ends a pack. */
+int objects_pack(struct objects *objects, const struct id_list *ids, size_t *next, struct pack_files *files,
 		 struct error *err);
 
 /* As git_diff_buffers, and faster. Any objects must have been opened before. See error_git if it fails. */

@@ -3,6 +3,7 @@
 #include <string.h>
 
 #include "apply.h"
+#include "box/alongside.h"
 #include "box/fs.h"
 #include "journal/checkout.h"
 
@@ -25,8 +26,15 @@ static int sync_filtered(const struct land_plan *apply, struct error *err)
 	return dir < 0 || fs_sync_tree(dir, "") < 0 ? error_sys(err, "cannot write in %s", lfs) : 0;
 }
 
-static int write_commits(struct land_plan *apply, struct landing *landing, struct error *err)
+struct preparation {
+	struct land_plan *apply;
+	struct landing *landing;
+};
+
+static int write_commits(void *context, struct error *err)
 {
+	struct land_plan *apply = ((const struct preparation *)context)->apply;
+	struct landing *landing = ((const struct preparation *)context)->landing;
 	struct plan *plan = &apply->plan;
 	cleanup_free char *message = apply_last_message(apply);
 	cleanup_ids struct id_list ids = { 0 };
@@ -72,9 +80,14 @@ int land_prepare(struct land_plan *apply, struct landing *landing, struct error 
 	memcpy(landing->root, set->root, ID_SIZE);
 	if (apply->request->branch && !apply->branch_head && !plan_moves_branch(&apply->plan))
 		return error_set(err, "there is nothing that a commit could hold");
-	if (sync_source(apply->source, &apply->plan, err) < 0)
-		return -1;
-	return apply->request->branch || apply_makes_commits(apply) ? write_commits(apply, landing, err) : 0;
+	if (!apply->request->branch && !apply_makes_commits(apply))
+		return sync_source(apply->source, &apply->plan, err);
+	struct preparation preparation = { apply, landing };
+	struct alongside commits;
+
+	/* The one waits for the disk while the other compresses. */
+	alongside_start(&commits, write_commits, &preparation);
+	return alongside_end(&commits, sync_source(apply->source, &apply->plan, err), err);
 }
 
 bool land_new_id(const struct land_plan *apply, const char *commit, struct oid *id)

@@ -1,8 +1,6 @@
 #include "hash.h"
 
 #include <nettle/nettle-meta.h>
-#include <nettle/sha1.h>
-#include <nettle/sha2.h>
 #include <nettle/version.h>
 
 void object_header(struct buf *out, git_object_t type, size_t length)
@@ -10,38 +8,54 @@ void object_header(struct buf *out, git_object_t type, size_t length)
 	buf_printf(out, "%s %zu%c", git_object_type2string(type), length, '\0');
 }
 
-static struct oid digest(enum hash hash, const struct buf *start, const void *rest, size_t length)
+static const struct nettle_hash *method_of(const struct checksum *sum)
 {
-	const struct nettle_hash *method = hash == HASH_SHA1 ? &nettle_sha1 : &nettle_sha256;
-	struct oid id = { .length = (unsigned char)hash };
-	union {
-		struct sha1_ctx sha1;
-		struct sha256_ctx sha256;
-	} state;
+	return sum->hash == HASH_SHA1 ? &nettle_sha1 : &nettle_sha256;
+}
 
-	method->init(&state);
-	method->update(&state, start->length, (const uint8_t *)buf_text(start));
+void checksum_start(struct checksum *sum, enum hash hash)
+{
+	sum->hash = hash;
+	method_of(sum)->init(&sum->state);
+}
+
+void checksum_add(struct checksum *sum, const void *data, size_t length)
+{
 	if (length)
-		method->update(&state, length, rest);
+		method_of(sum)->update(&sum->state, length, data);
+}
+
+struct oid checksum_end(struct checksum *sum)
+{
+	struct oid id = { .length = (unsigned char)sum->hash };
+
 #if NETTLE_VERSION_MAJOR >= 4
-	method->digest(&state, id.bytes);
+	method_of(sum)->digest(&sum->state, id.bytes);
 #else
-	method->digest(&state, hash, id.bytes);
+	method_of(sum)->digest(&sum->state, sum->hash, id.bytes);
 #endif
 	return id;
 }
 
 struct oid hash_checksum(enum hash hash, const struct buf *bytes)
 {
-	return digest(hash, bytes, NULL, 0);
+	struct checksum sum;
+
+	checksum_start(&sum, hash);
+	checksum_add(&sum, bytes->data, bytes->length);
+	return checksum_end(&sum);
 }
 
 struct oid hash_trusted(enum hash hash, git_object_t type, const void *data, size_t length)
 {
 	cleanup_buf struct buf header = { 0 };
+	struct checksum sum;
 
 	object_header(&header, type, length);
-	return digest(hash, &header, data, length);
+	checksum_start(&sum, hash);
+	checksum_add(&sum, header.data, header.length);
+	checksum_add(&sum, data, length);
+	return checksum_end(&sum);
 }
 
 /* libgit2's SHA-1, like git's, refuses content that was made to collide. */

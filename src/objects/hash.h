@@ -1,6 +1,9 @@
 /* The hashes behind git's ids. */
 #pragma once
 
+#include <nettle/sha1.h>
+#include <nettle/sha2.h>
+
 #include "box/objects.h"
 
 /* Adds what git puts before an object's bytes, for its id and in its file. */
@@ -11,3 +14,15 @@ int hash_object(enum hash hash, git_object_t type, const void *data, size_t leng
 		struct error *err);
 /* Of the bytes alone, as at the end of a pack. */
 struct oid hash_checksum(enum hash hash, const struct buf *bytes);
+
+/* The same, piece by piece. */
+struct checksum {
+	enum hash hash;
+	union {
+		struct sha1_ctx sha1;
+		struct sha256_ctx sha256;
+	} state;
+};
+void checksum_start(struct checksum *sum, enum hash hash);
+void checksum_add(struct checksum *sum, const void *data, size_t length);
+struct oid checksum_end(struct checksum *sum);

@@ -6,6 +6,12 @@ from timing import measure, row, seconds, start
 from workbench import commit_all, settle, sh
 
 
+def way_back(head):
+    """A script that leaves the project with only the objects that it has now, so that each run has to write its own."""
+    packs = " ".join(f"! -name {name}" for name in os.listdir(".git/objects/pack"))
+    return f"git reset -q --hard {head}; git reflog expire --expire=now --all; git prune; find .git/objects/pack -type f {packs} -delete; sleep 1; git status -s; sync"
+
+
 def review_and_land(count, runs, targets):
     """The peers work on the project itself, which is put back after."""
     sh(f"box new e -- sh -c \"{edit(count)}\"; box diff e >~/patch")
@@ -13,7 +19,7 @@ def review_and_land(count, runs, targets):
     sh("git apply ~/patch")
     row(f"`box diff`, {count} files", ours, "`git diff`", seconds("git diff", runs=runs), targets[0])
     head = sh("git rev-parse HEAD")
-    fresh = f"git reset -q --hard {head}; git reflog expire --expire=now --all; git prune; sleep 1; git status -s; sync"
+    fresh = way_back(head)
     theirs = seconds("sh -c 'git apply --index ~/patch && git commit -qm Peer'", fresh, runs, 0)
     sh(fresh)
     row(f"`box apply`, {count} files", measure("box apply e", f"box undo e || true; {fresh}", runs), "`git apply --index`, `git commit`", theirs, targets[1])
@@ -30,7 +36,7 @@ def diff_rows(work, theirs, runs, target):
 def committed_rows(work, script, runs, targets):
     """The script commits, in a box and then in the project, which is put back after."""
     head = sh("git rev-parse HEAD")
-    fresh = f"git reset -q --hard {head}; git reflog expire --expire=now --all; git prune; sleep 1; git status -s; sync"
+    fresh = way_back(head)
     sh(f"box new e -- bash -c \"{script}\"; {script}; git format-patch --stdout {head} >~/mails")
     settle(".")
     theirs = seconds(f"git diff {head}", runs=runs)

@@ -36,11 +36,19 @@ RECORD=$(synced 'box.db-wal')
 @test "an apply syncs each part before the one that relies on it" {
 	try b 'echo new >src/new.c'
 	traced box apply -u b
-	in_order "$(synced upper/src/new.c)" "$(synced 'tmp_objdir-[^/]*/../[0-9a-f]+')" 'rename.*tmp_objdir' \
+	in_order "$(synced upper/src/new.c)" "$RECORD" "$(synced '\.box-[^/]*/[0-9]+')"
+	in_order "$(synced 'objects/tmp_box-[^/]*')" 'rename.*tmp_box' \
 		"$(synced '.git/objects/..')" "$RECORD" "$(synced '\.box-[^/]*/[0-9]+')" 'rename.*"new.c"' \
 		"$(synced proj/src)" 'rename.*heads/main.lock' "$(synced .git/refs/heads)" \
 		"$(synced 'index\.box-[^.]*')" 'rename.*/index"' "$(synced proj/.git)" "$RECORD"
 	equal "$(find .git -name 'tmp_*')" ""
+}
+
+@test "a pack and large contents are on the disk before the journal, and a pack has its name before its index" {
+	try b 'for n in {1..100}; do echo $n >$n; done; printf "%0999d\n" {1..9000} >large; git add -A'
+	traced box apply b
+	in_order "$(synced 'tmp_box-[^/]*-0')" "$(synced 'tmp_box-[^/]*-1')" 'rename.*\.pack"' 'rename.*\.idx"' \
+		"$(synced objects/pack)" "$(synced bulk.db)" "$RECORD" 'rename.*"large"'
 }
 
 @test "a ref, the packed refs and a split index are synced before they get their names, whatever git does" {

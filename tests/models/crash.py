@@ -1,6 +1,6 @@
 """
 crash.py MODE COMMAND...: makes each writing system call of a box command fail in turn (see tools/fault.c).
-Without BOX_TEST_ALL, that is a sample of the calls: see stride.
+With $STRIDE, or without BOX_TEST_ALL, that is a sample of the calls: see stride.
 After the next command, everything must be as it was before, or as the whole command leaves it.
 That includes each repository in $ROOTS, a list like $PATH.
 """
@@ -95,6 +95,8 @@ def check(mode, number, command, before, after):
 
 
 def stride(mode, command):
+    if "STRIDE" in os.environ:
+        return int(os.environ["STRIDE"])
     # A disk that stays full differs from one failed call only in the clearing up, so a sample will always do.
     if os.environ.get("BOX_TEST_ALL"):
         return 5 if mode == "full" else 1

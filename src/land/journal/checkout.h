@@ -27,6 +27,13 @@ const struct version *move_to(const struct move *move, const struct step *step);
 /* For a path that holds neither version. */
 int move_leave(const struct move *move, const char *path, struct error *err);
 
+struct mover;
+#define cleanup_mover CLEANUP(mover_close)
+/* Writes the new contents aside. The mover borrows the move, and is to be closed even if this fails. */
+int files_stage(const struct move *move, struct mover **mover, struct error *err);
+int files_install(struct mover *mover, struct error *err);
+void mover_close(struct mover **opened);
+/* Both. */
 int files_move(const struct move *move, struct error *err);
 /* Only finds the paths that files_move would leave. */
 int files_check(const struct move *move, struct error *err);

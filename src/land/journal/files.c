@@ -13,6 +13,7 @@
 #include "box/fs.h"
 #include "box/notice.h"
 #include "checkout.h"
+#include "closer.h"
 #include "stage.h"
 
 enum holding {
@@ -29,10 +30,16 @@ struct mover {
 	char *dir, *stage_path; /* the directory last staged for, and its stage, */
 	int stage; /* which is open */
 	struct strv changed_dirs;
+	struct closer replaced;
 };
 
-static void mover_free(struct mover *mover)
+void mover_close(struct mover **opened)
 {
+	struct mover *mover = *opened;
+
+	if (!mover)
+		return;
+	closer_end(&mover->replaced);
 	fd_close(&mover->root);
 	fd_close(&mover->stage);
 	array_each (path, mover->staged, mover->move->landing->step_count)
@@ -41,6 +48,7 @@ static void mover_free(struct mover *mover)
 	free(mover->dir);
 	free(mover->stage_path);
 	strv_free(&mover->changed_dirs);
+	mem_free_pointer(opened);
 }
 
 void files_clean_up(const struct landing *landing)
@@ -242,9 +250,9 @@ static int remove_file(int parent, const char *path)
 	return 0;
 }
 
-static int rename_staged(const struct mover *mover, const struct step *step, int parent)
+static int rename_staged(struct mover *mover, const struct step *step, int parent)
 {
-	const char *staged = mover->staged[step - mover->move->landing->steps];
+	const char *staged = mover->staged[step - mover->move->landing->steps], *name = path_base(step->path);
 	cleanup_close int stage = staged ? fs_open_parent(mover->root, staged) : -1;
 
 	/* It has changed since it was found to need no new content. */
@@ -252,8 +260,13 @@ static int rename_staged(const struct mover *mover, const struct step *step, int
 		errno = ENOENT;
 	if (stage < 0)
 		return -1;
-	return (move_from(mover->move, step)->mode ? renameat : fs_rename_new)(stage, path_base(staged),
-									       parent, path_base(step->path));
+	if (!move_from(mover->move, step)->mode)
+		return fs_rename_new(stage, path_base(staged), parent, name);
+	int old = fs_open_beneath(parent, name, O_PATH, 0);
+	int result = renameat(stage, path_base(staged), parent, name);
+
+	closer_add(&mover->replaced, old);
+	return result;
 }
 
 static int move_file(struct mover *mover, const struct step *step, struct error *err)
@@ -281,45 +294,60 @@ static int move_file(struct mover *mover, const struct step *step, struct error 
 	return result < 0 ? error_sys(err, "cannot write %s", step->path) : 0;
 }
 
-static int open_root(struct mover *mover, struct error *err)
+static int mover_open(const struct move *move, struct mover **mover, struct error *err)
 {
-	mover->root = open(mover->move->landing->project, O_RDONLY | O_DIRECTORY | O_CLOEXEC);
-	return mover->root < 0 ? error_sys(err, "cannot open %s", mover->move->landing->project) : 0;
+	*mover = xcalloc(1, sizeof(**mover));
+	**mover = (struct mover){ .move = move, .stage = -1, .replaced = CLOSER_START };
+	(*mover)->root = open(move->landing->project, O_RDONLY | O_DIRECTORY | O_CLOEXEC);
+	return (*mover)->root < 0 ? error_sys(err, "cannot open %s", move->landing->project) : 0;
 }
 
-int files_move(const struct move *move, struct error *err)
+int files_stage(const struct move *move, struct mover **mover, struct error *err)
 {
-	CLEANUP(mover_free) struct mover mover = { .move = move, .root = -1, .stage = -1 };
+	if (mover_open(move, mover, err) < 0)
+		return -1;
+	(*mover)->recovering = move->left;
+	return stage_all(*mover, err);
+}
+
+int files_install(struct mover *mover, struct error *err)
+{
+	const struct move *move = mover->move;
 	const struct landing *landing = move->landing;
 
-	mover.recovering = move->left;
-	if (open_root(&mover, err) < 0 || stage_all(&mover, err) < 0)
-		return -1;
 	for (size_t i = 0; i < landing->step_count; i++) {
 		const struct step *step = &landing->steps[move->landed ? i : landing->step_count - 1 - i];
 
 		if (step->kind == STEP_FILE && is_dir_step(step))
-			strv_add(&mover.changed_dirs, step->path);
+			strv_add(&mover->changed_dirs, step->path);
 		if (step->kind == STEP_FILE &&
-		    (is_dir_step(step) ? move_dir(&mover, step, err) : move_file(&mover, step, err)) < 0)
+		    (is_dir_step(step) ? move_dir(mover, step, err) : move_file(mover, step, err)) < 0)
 			return -1;
 	}
+	closer_end(&mover->replaced);
 	files_clean_up(landing);
-	strv_sort(&mover.changed_dirs);
-	return fs_sync_changes(mover.root, &mover.changed_dirs) < 0
+	strv_sort(&mover->changed_dirs);
+	return fs_sync_changes(mover->root, &mover->changed_dirs) < 0
 		       ? error_sys(err, "cannot write in %s", landing->project)
 		       : 0;
 }
 
+int files_move(const struct move *move, struct error *err)
+{
+	cleanup_mover struct mover *mover = NULL;
+
+	return files_stage(move, &mover, err) < 0 ? -1 : files_install(mover, err);
+}
+
 int files_check(const struct move *move, struct error *err)
 {
-	CLEANUP(mover_free) struct mover mover = { .move = move, .root = -1, .stage = -1 };
+	cleanup_mover struct mover *mover = NULL;
 
-	if (open_root(&mover, err) < 0)
+	if (mover_open(move, &mover, err) < 0)
 		return -1;
 	array_each (step, move->landing->steps, move->landing->step_count) {
 		int holding =
-			step->kind == STEP_FILE && !is_dir_step(step) ? look(&mover, step, err) : HOLDS_FROM;
+			step->kind == STEP_FILE && !is_dir_step(step) ? look(mover, step, err) : HOLDS_FROM;
 
 		if (holding < 0 || (holding == HOLDS_OTHER && move_leave(move, step->path, err) < 0))
 			return -1;

@@ -1,10 +1,11 @@
 /*
- * The order is: journal, new indexes (under git's locks), files, branches, indexes in place, journal settled.
- * Each step is taken in all projects before the next. The last branch is the commit point. An apply that
- * makes no commit counts once the journal is settled.
+ * The order is: journal, new indexes (under git's locks) and staged files, files in place, branches, indexes
+ * in place, journal settled. Each step is taken in all projects before the next. The last branch is the
+ * commit point. An apply that makes no commit counts once the journal is settled.
  */
 #include <signal.h>
 
+#include "box/alongside.h"
 #include "box/fs.h"
 #include "transact.h"
 
@@ -15,9 +16,50 @@ int journal_name_place(const struct landing *landing, struct error *err)
 	return error_wrap(err, "in %s", place);
 }
 
-static int install_index(const struct move *move, struct error *err)
+/* One project's part. */
+struct passage {
+	struct move move;
+	struct mover *files;
+};
+
+static int prepare_index(void *move, struct error *err)
 {
-	return index_install(move->landing, err);
+	return index_prepare(move, err);
+}
+
+static int prepare(struct passage *passage, struct error *err)
+{
+	struct alongside index;
+
+	alongside_start(&index, prepare_index, &passage->move);
+	return alongside_end(&index, files_stage(&passage->move, &passage->files, err), err);
+}
+
+static int install_files(struct passage *passage, struct error *err)
+{
+	return files_install(passage->files, err);
+}
+
+static int move_branch(struct passage *passage, struct error *err)
+{
+	return ref_move(&passage->move, err);
+}
+
+static int install_index(struct passage *passage, struct error *err)
+{
+	return index_install(passage->move.landing, err);
+}
+
+static int take_steps(struct passage *passages, size_t count, struct error *err)
+{
+	static int (*const steps[])(struct passage *, struct error *) = { prepare, install_files, move_branch,
+									  install_index };
+
+	array_each (step, steps, COUNT(steps))
+		array_each (passage, passages, count)
+			if ((*step)(passage, err) < 0)
+				return count > 1 ? journal_name_place(passage->move.landing, err) : -1;
+	return 0;
 }
 
 static int settle(struct store *store, const struct landings *landings, struct error *err)
@@ -30,18 +72,18 @@ static int settle(struct store *store, const struct landings *landings, struct e
 
 static int go_through(struct store *store, const struct landings *landings, int lock, struct error *err)
 {
-	static int (*const steps[])(const struct move *, struct error *) = { index_prepare, files_move,
-									     ref_move, install_index };
+	cleanup_free struct passage *passages = NULL;
+	size_t count = 0;
 
-	array_each (step, steps, COUNT(steps)) {
-		array_each (landing, landings->items, landings->count) {
-			const struct move move = { store, landing, landing->phase == LANDING_APPLYING, lock,
-						   NULL };
+	array_each (landing, landings->items, landings->count)
+		array_push(passages, count)->move =
+			(struct move){ store, landing, landing->phase == LANDING_APPLYING, lock, NULL };
+	int result = take_steps(passages, count, err);
 
-			if ((*step)(&move, err) < 0)
-				return landings->count > 1 ? journal_name_place(landing, err) : -1;
-		}
-	}
+	array_each (passage, passages, count)
+		mover_close(&passage->files);
+	if (result < 0)
+		return -1;
 	return store_begin(store, err) < 0 ? -1 : store_end(store, settle(store, landings, err), err);
 }
 

@@ -110,6 +110,13 @@ $(BUILD)/libexec/box/box-watch: $(call objects,src/bin/box-watch.c) $(BUILD)/lib
 $(BUILD)/libexec/box/box-sudo: $(call objects,src/bin/box-sudo.c) $(BUILD)/libbox.a
 	$(call link,)
 
+# Git runs it for nearly every command.
+$(BUILD)/libexec/box/box-fsmonitor: $(call objects,src/bin/box-fsmonitor.c) $(BUILD)/libbox.a
+	$(call link,)
+
+$(BUILD)/libexec/box/box-index: $(call objects,src/bin/box-index.c) $(BUILD)/libbox.a
+	$(call link,$(LIGHT_LIBS) nettle)
+
 $(BUILD)/libexec/box/box-probe: $(call objects,src/bin/box-probe.c) $(BUILD)/libbox.a
 	$(call link,)
 

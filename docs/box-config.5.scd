@@ -119,6 +119,10 @@ root. A _BOOLEAN_ is true, yes, on or 1, or else false, no, off or 0.
 *audit* = _BOOLEAN_
 	Log each program that is started.
 
+*fast-git* = auto|on|off
+	Whether git in a box is told which files were written. The default, *auto*,
+	is on for a large project. A jail goes without.
+
 *untracked* = ask|land|hold
 	What *box apply* does with untracked text files. The default is to ask
 	on a terminal, and to hold them without one.

@@ -508,8 +508,8 @@ in its home are saved as git bundles in *$BOX_HOME/rescued*.
 *--timeout* _SECONDS_
 	End the command after this long, with status 124.
 
-It also takes the *SANDBOX OPTIONS*, of which *--with*, *--skip*, *--disk*, *--root* and
-*--audit* do not apply.
+It also takes the *SANDBOX OPTIONS*, of which *--with*, *--skip*, *--disk*, *--root*,
+*--audit* and *--fast-git* do not apply.
 
 ## box ui [NAME] [--port N] [--no-open]
 
@@ -703,6 +703,11 @@ may be repeated.
 
 *--audit*
 	Log each program that is started.
+
+*--fast-git* _MODE_
+	Tell git in the box which files were written, so that it need not look at
+	the others: *on*, *off*, or *auto* (the default), which is on in a project
+	of about 2,000 tracked files or more.
 
 *--unset* _KEY_[=_VALUE_]
 	Take back one of these options, or one of its values, whether it came

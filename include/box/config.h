@@ -19,6 +19,11 @@ enum untracked_mode {
 	UNTRACKED_LAND,
 	UNTRACKED_HOLD
 };
+enum fast_git {
+	FAST_GIT_AUTO = 0,
+	FAST_GIT_ON,
+	FAST_GIT_OFF
+};
 
 enum limit {
 	LIMIT_MEMORY, /* in bytes */
@@ -51,6 +56,7 @@ struct options {
 	enum home_mode home;
 	enum net_mode net;
 	enum untracked_mode untracked;
+	enum fast_git fast_git;
 	bool strict, audit;
 	struct limits limits;
 	bool root;

@@ -12,6 +12,8 @@ struct sandbox_tree {
 	char *path;
 	struct strv lowers; /* top first */
 	char *upper, *work; /* with no `work` it is always read-only */
+	char *git_dir,
+		*monitored_at; /* for git's hook: the repository, and where `upper` is shown; or NULL */
 };
 
 /* A directory in a tree, as a tree of its own, for the host to read. It is never mounted. */
@@ -29,6 +31,7 @@ struct sandbox_trees {
 	size_t part_count;
 	struct strv readable; /* host paths that git needs, such as alternates: always shown, read-only */
 	struct secret_files secrets; /* host files that the project leads to: shown without their secrets */
+	char *monitor; /* the program that is git's hook, or NULL */
 };
 #define cleanup_trees CLEANUP(sandbox_trees_free)
 void sandbox_trees_free(struct sandbox_trees *trees);

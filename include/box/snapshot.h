@@ -43,6 +43,13 @@ int snapshot_check(struct store *store, const struct tree *tree, struct error *e
 int snapshot_differences(const struct store *store, const struct tree *a, const struct tree *b,
 			 struct strv *paths, struct error *err);
 
+/* Says whether to go into a directory. `st` has the mode, the mtime's seconds, and the size or, if unsure,
+ * -1. */
+typedef bool snapshot_visitor(void *context, const char *path, const struct stat *st);
+/* Depth first, from the top (""). These are the directories of the layers; the second may be "". */
+int snapshot_visit(const char *base_dir, const char *delta_dir, snapshot_visitor *visit, void *context,
+		   struct error *err);
+
 /* The caller frees these. */
 char *layer_dir(const struct store *store, const char *id);
 char *layer_files(const struct store *store, const char *id);

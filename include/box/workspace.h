@@ -33,6 +33,8 @@ int workspace_state_trees(struct store *store, const struct box *box, const stru
 			  struct sandbox_trees *trees, struct error *err);
 int workspace_trees(struct store *store, const struct box *box, struct sandbox_trees *trees,
 		    struct error *err);
+/* Has git's hook answer for those roots of the present that gain by it. Without it, git is only slower. */
+void workspace_monitor_git(const struct store *store, const struct box *box, struct sandbox_trees *trees);
 /* Only the upper directories of the box's present, for which nothing has to be built. */
 void workspace_uppers(const struct box *box, struct strv *dirs);
 /* What `trees` has for a root's tree of this kind; NULL if the root has none. */

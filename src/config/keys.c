@@ -25,6 +25,12 @@ static const struct option_choice untracked_modes[] = {
 	{ "hold", UNTRACKED_HOLD },
 	{ 0 },
 };
+static const struct option_choice fast_git_modes[] = {
+	{ "auto", FAST_GIT_AUTO },
+	{ "on", FAST_GIT_ON },
+	{ "off", FAST_GIT_OFF },
+	{ 0 },
+};
 
 const struct option_key option_keys[] = {
 	{
@@ -231,6 +237,16 @@ const struct option_key option_keys[] = {
 		.moment = MOMENT_NEXT_START,
 		.place = PLACE_BOXES,
 		.choices = truths,
+	},
+	{
+		.name = "fast-git",
+		.value = "MODE",
+		.help = "tell git what was written: auto (large projects), on or off",
+		.kind = OPTION_CHOICE,
+		.offset = FIELD(fast_git),
+		.moment = MOMENT_NEXT_START,
+		.place = PLACE_BOXES,
+		.choices = fast_git_modes,
 	},
 	{
 		.name = "untracked",

@@ -312,6 +312,7 @@ int launch_run(struct store *store, struct box *box, const struct launch *launch
 	    workspace_trees(store, box, &trees, err) < 0)
 		return -1;
 	launch_mark_hidden(box, &trees);
+	workspace_monitor_git(store, box, &trees);
 	cleanup_free char *run_dir = box_run_dir(box), *log_dir = box_log_dir(box);
 	cleanup_free char *home_dir = box_home_dir(box), *here = launch_start_dir(box);
 	cleanup_free char *turn_dir = launch_turn_dir(box), *reporter = proc_libexec("box-report", err);

@@ -54,7 +54,7 @@ static bool mend(int source, int files, const struct entry *entry)
 		return mknodat(dir, name, S_IFCHR, 0) == 0;
 	if (available)
 		unlinkat(dir, name, 0);
-	return available && copy_entry(source, entry, dir, name) == 0;
+	return available && copy_entry(source, entry, dir, name) >= 0;
 }
 
 static int check_layer(const struct check *check, const char *id, struct buf *lost, struct error *err)

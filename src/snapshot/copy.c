@@ -87,7 +87,7 @@ int copy_entry(int source, const struct entry *entry, int dir, const char *name)
 		return -1;
 	st.st_mode = entry->stamp.mode | S_IRUSR;
 	take_times(&st, &entry->stamp);
-	return filecopy_file(from, &st, dir, name, KEEP_TIMES);
+	return filecopy_file(from, &st, dir, name, KEEP_TIMES) < 0 ? -1 : st.st_size != entry->stamp.size;
 }
 
 static int place(const struct copy *copy, const struct entry *entry, int dir)
@@ -153,8 +153,12 @@ static void work(void *context, unsigned number)
 			open_path = mem_take(&parent);
 		}
 		copy->done += (uint64_t)entry->stamp.size + FILE_COST;
-		if (dir < 0 || place(copy, entry, dir) < 0)
+		int placed = dir < 0 ? -1 : place(copy, entry, dir);
+
+		if (placed < 0)
 			give_up_on(copy, entry, dir);
+		else if (placed > 0)
+			entry->stamp.flags |= ENTRY_RACY;
 		if (number == 0)
 			notice_progress("Snapshot", copy->done, copy->total);
 	}

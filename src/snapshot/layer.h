@@ -91,4 +91,5 @@ bool layer_has(const struct layer *layer, const struct entry *old, int source, c
 /* Fills the empty directory `target`. Files that an older layer has are linked from there. */
 int copy_entries(int source, struct listing *listing, const struct layer older[2], int target,
 		 struct strv *unreadable, struct error *err);
+/* Returns 1 if the file has got another size since the scan. */
 int copy_entry(int source, const struct entry *entry, int dir, const char *name);

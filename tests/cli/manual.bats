@@ -116,7 +116,7 @@ after_tab() {
 @test "box-config(5) gives the values that box takes for each choice" {
 	local key choices
 	section "$CONFIG_MAN" 'BOX AND PROJECT KEYS' | terms | grep -F '|' >"$T/choices"
-	equal "$(cut -d ' ' -f 1 "$T/choices" | xargs)" 'home net untracked'
+	equal "$(cut -d ' ' -f 1 "$T/choices" | xargs)" 'home net fast-git untracked'
 	while read -r key _ choices; do
 		printf '[box]\n%s = wrong\n' "$key" >"$HOME/.config/box/config"
 		run ! box new fix --no-run

@@ -144,3 +144,15 @@ closed_work() {
 	has "${output%again*}" 'may be a mix'
 	equal "${output#*again$'\n'}" 'both=2 hosts=2 new=1 '
 }
+
+@test "git's hook knows of root's files too, and other accounts cannot read them through it" {
+	touch -d 2000-01-01 a.txt src/main.c
+	git status
+	try b 'git status' --root --fast-git on
+	as_root b 'echo more >>a.txt; echo new >src/new.c'
+	equal "$(in_box b 'git status --porcelain')" $' M a.txt\n?? src/new.c'
+	equal "$(in_box b 'git ls-files -f src')" 'h src/main.c'
+	in_box b 'ls /run/box/git/written'
+	run ! in_box b 'sudo -u nobody -D / ls /run/box/git/written'
+	has "$output" 'Permission denied'
+}

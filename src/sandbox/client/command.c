@@ -8,6 +8,7 @@
 #include "../secrets/secrets.h"
 #include "../wire.h"
 #include "box/git_env.h"
+#include "box/monitor.h"
 #include "box/proc.h"
 #include "box/remote_names.h"
 #include "root.h"
@@ -30,6 +31,18 @@ static void set(struct strv *env, const char *name, const char *value)
 	cleanup_free char *change = xformat("%s=%s", name, value);
 
 	proc_env_change(env, change);
+}
+
+/*
+ * Without the hook, git's cache of untracked files goes by the times of directories, which masks and copies
+ * keep. The file that turns both on is there only if the box was started with the hook. To read a few
+ * directories again is cheaper than to write the index for their sake.
+ */
+static void add_git_monitor(struct strv *env)
+{
+	git_env_add(env, "core.untrackedCache", "false");
+	git_env_add(env, "include.path", MONITOR_CONFIG);
+	set(env, "GIT_FORCE_UNTRACKED_CACHE", "0");
 }
 
 static bool is_passed(const struct options *options, const char *name)
@@ -67,6 +80,8 @@ static void make_environment(const struct sandbox_spec *spec, const struct strv 
 	git_env_fill_gaps(env);
 	array_each (setting, git_settings, COUNT(git_settings))
 		git_env_add(env, setting->key, setting->value);
+	if (spec->trees->count)
+		add_git_monitor(env);
 }
 
 /* Before the request has a command. */

@@ -132,6 +132,8 @@ static void plan_and_order(const struct sandbox_trees *trees, const struct sandb
 
 	find_git(&tools, &orders->env);
 	strv_add(&orders->env, "HOME=/nonexistent");
+	/* That cache in the box's index is right only for a git that asks the box's hook. */
+	strv_add(&orders->env, "GIT_DISABLE_UNTRACKED_CACHE=1");
 	strv_each (variable, &inspection->env)
 		proc_env_change(&orders->env, *variable);
 	for (const char *const *arg = inspection->argv; *arg; arg++)

@@ -5,6 +5,7 @@
 #include <string.h>
 
 #include "box/containers.h"
+#include "box/monitor.h"
 #include "box/sudo.h"
 
 /* All that --strict and an inspection see of the host. */
@@ -435,6 +436,30 @@ static void add_bind(struct mount_plan *plan, const struct sandbox_bind *bind)
 	step->may_go = guards;
 }
 
+/* The hook knows nothing of masks that last for one start, and no index of the host may get its token. */
+static void add_git_monitor(struct mount_plan *plan, const struct sandbox_trees *trees, bool has_accounts)
+{
+	cleanup_buf struct buf config = { 0 };
+
+	array_each (tree, trees->items, trees->monitor ? trees->count : 0) {
+		const struct mount_step *step = plan_step_at(plan, tree->path);
+
+		if (!tree->monitored_at || step->tree != tree || step->masks.count ||
+		    plan_step_at(plan, tree->git_dir)->kind != STEP_TREE)
+			continue;
+		add(plan, STEP_BIND, tree->monitored_at, tree->upper);
+		git_config_add_root(&config, tree->git_dir);
+	}
+	if (!config.length)
+		return;
+	/* The modes above the project may keep the box's other accounts out of it. */
+	if (has_accounts)
+		add(plan, STEP_TMPFS, MONITOR_UPPERS, "700");
+	add(plan, STEP_BIND, MONITOR_PROGRAM, trees->monitor);
+	add(plan, STEP_TEXT, MONITOR_SETTINGS, git_config_of_roots);
+	add(plan, STEP_TEXT, MONITOR_CONFIG, config.data);
+}
+
 int plan_box(const struct sandbox_spec *spec, const struct survey *survey, struct mount_plan *plan,
 	     struct error *err)
 {
@@ -464,6 +489,7 @@ int plan_box(const struct sandbox_spec *spec, const struct survey *survey, struc
 	add_pins(plan, spec->options, survey);
 	add_adjustments(plan, survey);
 	add_containers(plan, &survey->containers);
+	add_git_monitor(plan, spec->trees, survey->sudo);
 	array_sort(plan->steps, plan->count, sizeof(*plan->steps), compare_steps);
 	if (plan->count > 1 && str_equal(plan->steps[1].target, "/")) {
 		error_set(err, "cannot share or hide all of /");

@@ -127,6 +127,10 @@ struct mount_step *plan_step_at(const struct mount_plan *plan, const char *path)
 bool plan_is_host(const struct mount_step *step);
 void mount_plan_free(struct mount_plan *plan);
 
+/* The texts of MONITOR_SETTINGS and, for each root, of MONITOR_CONFIG. */
+extern const char git_config_of_roots[];
+void git_config_add_root(struct buf *config, const char *git_dir);
+
 struct mounts {
 	const char *home_dir; /* NULL if the plan has no home */
 	const char *system_dir, *skeleton; /* the first is NULL if it has no system */

@@ -39,6 +39,8 @@ static void tree_free(struct sandbox_tree *tree)
 	strv_free(&tree->lowers);
 	free(tree->upper);
 	free(tree->work);
+	free(tree->git_dir);
+	free(tree->monitored_at);
 }
 
 void sandbox_trees_free(struct sandbox_trees *trees)
@@ -50,6 +52,7 @@ void sandbox_trees_free(struct sandbox_trees *trees)
 		fd_close(&part->fd);
 	}
 	free(trees->parts);
+	free(trees->monitor);
 	free(trees->items);
 	strv_free(&trees->readable);
 	secret_files_free(&trees->secrets);

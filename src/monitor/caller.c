@@ -1,0 +1,129 @@
+#include "caller.h"
+
+#include <fcntl.h>
+#include <stdlib.h>
+#include <string.h>
+#include <unistd.h>
+
+#include "box/fs.h"
+#include "box/monitor.h"
+
+#define MOST_TRIES 3
+
+void caller_free(struct caller *caller)
+{
+	fd_close(&caller->upper);
+	strv_free(&caller->mounts);
+	mem_free_pointer(&caller->index);
+}
+
+/* An overlay's top has the times of its upper directory. A sandbox in the box may have put another there. */
+static bool is_upper_of_here(int upper)
+{
+	struct stat here, there;
+
+	for (int i = 0; i < MOST_TRIES && stat(".", &here) == 0 && fstat(upper, &there) == 0; i++)
+		if (here.st_ctim.tv_sec == there.st_ctim.tv_sec &&
+		    here.st_ctim.tv_nsec == there.st_ctim.tv_nsec)
+			return true;
+	return false;
+}
+
+static int open_upper(struct caller *caller, const char *here)
+{
+	cleanup_free char *prefix = xformat(MONITOR_HASH "-", (unsigned long long)str_hash(here));
+	cleanup_strv struct strv names = { 0 };
+
+	fs_list(AT_FDCWD, MONITOR_UPPERS, &names);
+	strv_each (name, &names) {
+		if (!str_starts(*name, prefix))
+			continue;
+		cleanup_free char *path = path_join(MONITOR_UPPERS, *name);
+		cleanup_close int upper = open(path, O_PATH | O_DIRECTORY | O_CLOEXEC);
+		char *rest;
+
+		caller->snapshot = strtoull(*name + strlen(prefix), &rest, 16);
+		caller->state = strtoull(rest + (*rest == '-'), NULL, 16);
+		if (upper >= 0 && is_upper_of_here(upper))
+			return fd_take(&upper);
+	}
+	return -1;
+}
+
+/* The kernel writes a space, a tab, a line end and a backslash as a backslash and three octal digits. */
+static void unescape(char *path)
+{
+	char *to = path;
+
+	for (const char *from = path; *from; from++) {
+		if (*from == '\\' && strspn(from + 1, "01234567") >= 3) {
+			*to++ = (char)((from[1] - '0') << 6 | (from[2] - '0') << 3 | (from[3] - '0'));
+			from += 3;
+		} else {
+			*to++ = *from;
+		}
+	}
+	*to = '\0';
+}
+
+static bool find_mounts(struct caller *caller, const char *here)
+{
+	cleanup_buf struct buf table = { 0 };
+	cleanup_strv struct strv lines = { 0 };
+	struct error ignored;
+
+	if (fs_read_file(AT_FDCWD, "/proc/self/mountinfo", &table, &ignored) < 0)
+		return false;
+	strv_split(&lines, buf_text(&table), "\n");
+	strv_each (line, &lines) {
+		cleanup_strv struct strv fields = { 0 };
+
+		strv_split(&fields, *line, " ");
+		if (fields.count < 5)
+			return false;
+		unescape(fields.items[4]);
+		const char *inside = path_below(fields.items[4], here);
+
+		if (inside && *inside)
+			strv_add(&caller->mounts, inside);
+	}
+	strv_sort(&caller->mounts);
+	return true;
+}
+
+/* By its words alone: one that is taken for another costs only time. Git runs an alias as a new process. */
+static bool read_command(struct caller *caller)
+{
+	cleanup_free char *path = xformat("/proc/%d/cmdline", (int)getppid());
+	cleanup_buf struct buf words = { 0 };
+	bool is_diff = false, is_cached = false, has_operand = false, is_status = false, is_partial = false;
+	struct error ignored;
+	size_t at = 0;
+
+	if (fs_read_file(AT_FDCWD, path, &words, &ignored) < 0 || !words.length)
+		return false;
+	for (const char *word; (word = buf_next_field(&words, &at)) && !str_equal(word, "--");) {
+		const char *name = str_starts(path_base(word), "git-") ? path_base(word) + 4 : word;
+
+		has_operand |= is_diff && *word != '-';
+		is_cached |= is_diff && (str_equal(word, "--cached") || str_equal(word, "--staged"));
+		is_partial |= is_status && (*word != '-' || str_starts(word, "-u") ||
+					    str_starts(word, "--untracked") || str_starts(word, "--ignored"));
+		is_diff |= str_equal(name, "diff") || str_equal(name, "diff-index");
+		is_status |= str_equal(name, "status");
+	}
+	caller->compares_with_commit = has_operand && !is_cached;
+	caller->lists_untracked = is_status && !is_partial && at == words.length;
+	return true;
+}
+
+void monitor_find_caller(struct caller *caller)
+{
+	const char *index = getenv("GIT_INDEX_FILE"), *git_dir = getenv("GIT_DIR");
+	cleanup_free char *here = getcwd(NULL, 0);
+
+	*caller = (struct caller){ .upper = -1 };
+	caller->index = index ? xstrdup(index) : path_join(git_dir ? git_dir : ".git", "index");
+	if (here && find_mounts(caller, here) && read_command(caller))
+		caller->upper = open_upper(caller, here);
+}

@@ -1,0 +1,17 @@
+/* Where the git that runs the hook is, and what it is doing. */
+#pragma once
+
+#include "box/text.h"
+
+struct caller {
+	int upper; /* of its work tree; -1 if that is no root of the box, or if anything is unknown */
+	unsigned long long snapshot, state; /* see MONITOR_UPPERS */
+	struct strv mounts; /* the paths in the work tree where it sees something else */
+	bool lists_untracked; /* it is a `git status` that brings the untracked cache up to date */
+	bool compares_with_commit; /* it compares the work tree with a commit */
+	char *index;
+};
+#define cleanup_caller CLEANUP(caller_free)
+
+void monitor_find_caller(struct caller *caller);
+void caller_free(struct caller *caller);

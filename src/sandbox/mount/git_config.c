@@ -1,0 +1,22 @@
+/* The settings that give a box's git its hook. They are for the roots alone: see box/monitor.h. */
+#include <string.h>
+
+#include "box/monitor.h"
+#include "plan.h"
+
+const char git_config_of_roots[] = "[core]\n"
+				   "\tfsmonitor = " MONITOR_PROGRAM "\n"
+				   "\tfsmonitorHookVersion = 2\n"
+				   "\tuntrackedCache = true\n";
+
+/* The path is a pattern, in a quoted name. */
+void git_config_add_root(struct buf *config, const char *git_dir)
+{
+	buf_puts(config, "[includeIf \"gitdir:");
+	for (const char *at = git_dir; *at; at++) {
+		buf_puts(config, strchr("*?[\\", *at) ? "\\\\" : "");
+		buf_puts(config, strchr("\"\\", *at) ? "\\" : "");
+		buf_add(config, *at == '\n' ? "?" : at, 1);
+	}
+	buf_puts(config, "\"]\n\tpath = " MONITOR_SETTINGS "\n");
+}

@@ -162,13 +162,13 @@ static int carry_out(struct store *store, const struct box *box, struct reverts 
 	return 0;
 }
 
-static bool is_committed(const struct history *history, const char *path)
+static void list_committed(const struct history *history, struct strv *paths)
 {
 	array_each (commit, history->commits, history->trouble ? 0 : history->count)
 		array_each (entry, commit->entries, commit->entry_count)
-			if (!entry->inherited && str_equal(entry->path, path))
-				return true;
-	return false;
+			if (!entry->inherited)
+				strv_add(paths, entry->path);
+	strv_sort(paths);
 }
 
 /* The box's git has had a hand in it, and a live box goes on writing. So only a new review can tell. */
@@ -176,16 +176,18 @@ static int confirm(struct store *store, const struct box *box, const struct reve
 		   struct error *err)
 {
 	cleanup_scan struct scan scan = { .keeps_files = true };
+	cleanup_strv struct strv committed = { 0 };
 
 	if (scan_open(&scan, store, box, &box->state, revert->root, FROM_BASELINE, err) < 0)
 		return -1;
+	list_committed(&scan.set.history, &committed);
 	array_each (item, revert->items, revert->count) {
 		const struct change *now =
 			item->in_part ? NULL : change_set_find(&scan.set, item->change->path);
 		bool is_whole = version_equal(&item->version, &item->change->before);
 
-		if (now && ((is_whole && !now->gone) ||
-			    (now->in_history && is_committed(&scan.set.history, now->path))))
+		if (now &&
+		    ((is_whole && !now->gone) || (now->in_history && strv_has_sorted(&committed, now->path))))
 			strv_add_owned(left, change_set_name(revert->set, now->path));
 	}
 	return 0;

@@ -58,6 +58,24 @@ char *escape_name(const char *name)
 	return inner.length == length ? xstrdup(name) : xformat("\"%s\"", buf_text(&inner));
 }
 
+char *escape_as_git(const char *path)
+{
+	static const char special[] = "\a\b\t\n\v\f\r\"\\", letters[] = "abtnvfr\"\\";
+	cleanup_buf struct buf text = { 0 };
+
+	for (const char *c = path; *c; c++) {
+		const char *found = strchr(special, *c);
+
+		if (found)
+			buf_printf(&text, "\\%c", letters[found - special]);
+		else if ((unsigned char)*c < ' ' || *c == '\177')
+			buf_printf(&text, "\\%03o", (unsigned)*c);
+		else
+			buf_add(&text, c, 1);
+	}
+	return text.length == strlen(path) ? xstrdup(path) : xformat("\"%s\"", buf_text(&text));
+}
+
 char *escape_list(const struct strv *names)
 {
 	cleanup_strv struct strv first = { 0 };

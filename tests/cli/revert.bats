@@ -50,6 +50,13 @@ answer() {
 	lacks "$(git log -p -m)" secret
 }
 
+@test "names that git quotes leave the commits, and those that only start alike stay" {
+	try b 'mkdir é; for name in "q\"" "$(printf "t\tn\nb\\\\\001\177\377")" é/x é/xy é.x; do echo "$name" >"$name"; done
+		git add -A; git commit -qm Names'
+	box revert b -- . ':!é/xy' ':!é.x'
+	equal "$(in_box b 'git status --porcelain; git -c core.quotePath=false show --format= --name-only')" $'é.x\né/xy'
+}
+
 @test "the baseline is what has landed, and an edited hunk goes back in part" {
 	try b 'sed -i "s/^2$/two/" a.txt; git commit -qam Two'
 	box apply b

@@ -3,8 +3,10 @@
  * commit that made it, and no patch would show it.
  */
 #include <fcntl.h>
+#include <stdlib.h>
 #include <string.h>
 
+#include "box/escape.h"
 #include "box/fs.h"
 #include "box/git.h"
 #include "box/notice.h"
@@ -21,18 +23,27 @@ __asm__(".pushsection .rodata\n"
 	".popsection");
 extern const char rewrite_script[] __attribute__((visibility("hidden")));
 
+struct rename {
+	const char *from, *to;
+	size_t age; /* from 1, for the newest */
+	const struct change *followed_for;
+};
+
 /* The script's directory, in the box's /tmp. */
 struct inputs {
 	const struct revert *revert;
 	int dir;
 	struct strv paths;
 	size_t parts, commits;
+	struct rename *renames; /* of the commits, sorted by `to` */
+	size_t rename_count;
 };
 
 static void inputs_free(struct inputs *inputs)
 {
 	fd_close(&inputs->dir);
 	strv_free(&inputs->paths);
+	free(inputs->renames);
 }
 
 static int put(int root, const char *dir, const char *name, const char *data, size_t length,
@@ -46,16 +57,41 @@ static int put(int root, const char *dir, const char *name, const char *data, si
 							    : 0;
 }
 
-/* Adds the names that the file has had in the commits. */
-static void list_names(const struct history *history, const struct change *change, struct strv *names)
+static int compare_renames(const void *a, const void *b)
 {
-	strv_add(names, change->path);
-	if (change->pair)
-		strv_add(names, change->pair->path);
-	for (size_t i = change->in_history && !change->before.mode ? history->count : 0; i-- > 0;)
+	return strcmp(((const struct rename *)a)->to, ((const struct rename *)b)->to);
+}
+
+static void list_renames(struct inputs *inputs, const struct history *history)
+{
+	size_t age = 0;
+
+	for (size_t i = history->count; i-- > 0;)
 		array_each (entry, history->commits[i].entries, history->commits[i].entry_count)
-			if (entry->moved_to && strv_has(names, entry->moved_to))
-				strv_add_unique(names, entry->path);
+			if (entry->moved_to)
+				*array_push(inputs->renames, inputs->rename_count) =
+					(struct rename){ entry->path, entry->moved_to, .age = ++age };
+	array_sort(inputs->renames, inputs->rename_count, sizeof(*inputs->renames), compare_renames);
+}
+
+/* Adds a name that the file had at that age, and those that it has had in older commits. */
+static void add_names(const struct inputs *inputs, const struct change *change, const char *name, size_t age,
+		      struct strv *names)
+{
+	struct rename *one = array_find(&(struct rename){ .to = name }, inputs->renames, inputs->rename_count,
+					sizeof(*one), compare_renames);
+
+	strv_add_unique(names, name);
+	if (!one || !change->in_history || change->before.mode)
+		return;
+	while (one > inputs->renames && str_equal(one[-1].to, name))
+		one--;
+	for (; one < inputs->renames + inputs->rename_count && str_equal(one->to, name); one++) {
+		if (one->age <= age || one->followed_for == change)
+			continue;
+		one->followed_for = change;
+		add_names(inputs, change, one->from, one->age, names);
+	}
 }
 
 static int put_part(struct inputs *inputs, const struct reversal *item, const char *name, struct error *err)
@@ -81,7 +117,9 @@ static int add_item(struct inputs *inputs, const struct reversal *item, struct e
 	const struct change_set *set = inputs->revert->set;
 	cleanup_strv struct strv names = { 0 };
 
-	list_names(&set->history, item->change, &names);
+	add_names(inputs, item->change, item->change->path, 0, &names);
+	if (item->change->pair)
+		add_names(inputs, item->change, item->change->pair->path, 0, &names);
 	strv_each (name, &names) {
 		const struct change *other = change_set_find(set, *name);
 
@@ -112,13 +150,17 @@ static int write_inputs(struct inputs *inputs, struct error *err)
 
 	if (commits < 0)
 		return error_sys(err, "cannot write in the box's /tmp");
+	list_renames(inputs, history);
 	array_each (item, revert->items, revert->count)
 		if ((item->change->in_history || change_is_tracked(item->change)) &&
 		    add_item(inputs, item, err) < 0)
 			return -1;
 	strv_sort(&inputs->paths);
-	strv_each (path, &inputs->paths)
-		buf_put_field(&list, *path);
+	strv_each (path, &inputs->paths) {
+		cleanup_free char *quoted = escape_as_git(*path);
+
+		buf_printf(&list, "%s\n", quoted);
+	}
 	array_each (commit, history->commits, history->trouble ? 0 : history->count) {
 		if (!touches(commit, &inputs->paths))
 			continue;

@@ -1,7 +1,7 @@
 # shellcheck shell=sh disable=SC2086 # Ids have no blanks, and neither has the directory of the inputs.
 # Takes paths out of the box's own commits and its index. It runs in the box, at the top of a root.
 #
-#   $1/paths     the paths, each ended by a NUL
+#   $1/paths     the paths, one a line, quoted as git quotes them
 #   $1/commits/  a file for each own commit that touches one
 #   $1/parts/*/  for each path of which only a part goes: its `name`, the file as it is (`from`) and as it is
 #                to be (`to`), and the `mode` if that goes back too
@@ -9,7 +9,7 @@
 set -eu
 in=$1 head=$2 snapshot=$3
 export LC_ALL=C GIT_LITERAL_PATHSPECS=1 GIT_NO_REPLACE_OBJECTS=1
-export GIT_CONFIG_PARAMETERS="'core.hooksPath=/dev/null' 'core.fsmonitor=' 'core.safecrlf=false'"
+export GIT_CONFIG_PARAMETERS="'core.hooksPath=/dev/null' 'core.fsmonitor=' 'core.safecrlf=false' 'core.quotePath=false'"
 empty=$(git hash-object -t tree /dev/null)
 none=$(echo "$empty" | tr 1-9a-f 0)
 cr=$(printf '\r')
@@ -19,9 +19,15 @@ refuse() {
 	exit 1
 }
 
-# differences COMMAND...: of the paths, as lines for update-index that give them the first of the two versions.
+# differences COMMAND...: at and below the paths, as lines for update-index that give them the first of the two versions.
+# Git would compare each of its entries with each pathspec.
 differences() {
-	xargs -0 git "$@" -- <$in/paths >$in/raw
+	git "$@" -- >$in/all
+	awk -F '\t' '
+		{ path = $NF; gsub(/^"|"$/, "", path) }
+		!input { wanted[path]; next }
+		{ while (!(path in wanted)) if (!sub("/[^/]*$", "", path)) next; print }
+	' $in/paths input=1 $in/all >$in/raw
 	sed 's/^:\([0-7]*\) [0-7]* \([0-9a-f]*\) [0-9a-f]* [A-Z]/\1 \2/' $in/raw
 }
 

@@ -5,6 +5,7 @@
 #include <string.h>
 #include <time.h>
 
+#include "box/escape.h"
 #include "box/fs.h"
 #include "carry.h"
 
@@ -44,24 +45,11 @@ static void input_free(struct input *input)
 	buf_free(&input->pending);
 }
 
-/* Ends a line with the path, quoted just as git does under core.quotePath=false: the script compares them. */
 static void put_line(struct input *input, const char *start, const char *path)
 {
-	static const char special[] = "\a\b\t\n\v\f\r\"\\", letters[] = "abtnvfr\"\\";
-	cleanup_buf struct buf text = { 0 };
+	cleanup_free char *quoted = escape_as_git(path);
 
-	for (const char *c = path; *c; c++) {
-		const char *found = strchr(special, *c);
-
-		if (found)
-			buf_printf(&text, "\\%c", letters[found - special]);
-		else if ((unsigned char)*c < ' ' || *c == '\177')
-			buf_printf(&text, "\\%03o", (unsigned)*c);
-		else
-			buf_add(&text, c, 1);
-	}
-	buf_printf(&input->pending, text.length == strlen(path) ? "%s%s\n" : "%s\"%s\"\n", start,
-		   buf_text(&text));
+	buf_printf(&input->pending, "%s%s\n", start, quoted);
 }
 
 static void put_data(struct input *input, const char *data, size_t length)

@@ -12,8 +12,10 @@ size_t files_add_ignored(struct search *search, const struct scan *scan);
 void files_add_uncarried(struct search *search, const struct scan *scan);
 /* Commits whose work no file holds any more, and history in other systems' stores. After search_trees. */
 void files_add_history(struct search *search, const struct scan *scan);
-/* Adds the absolute paths of which the box has landed another version since the first of `checkpoints`, which
- * are its newest. */
+/*
+ * For each of `checkpoints`, which are the box's newest, adds to its list among `paths` the absolute paths of
+ * which the box has landed another version since.
+ */
 int superseded_find(struct store *store, const struct box *box, const struct state *checkpoints, size_t count,
 		    struct strv *paths, struct error *err);
 

@@ -156,6 +156,7 @@ static unsigned parts_of_checkpoint(const char *label)
 
 struct checkpoints {
 	struct state *items; /* oldest first */
+	struct strv *superseded; /* for each */
 	size_t count;
 };
 
@@ -163,7 +164,10 @@ static void checkpoints_free(struct checkpoints *all)
 {
 	array_each (state, all->items, all->count)
 		state_free(state);
+	array_each (paths, all->superseded, all->superseded ? all->count : 0)
+		strv_free(paths);
 	free(all->items);
+	free(all->superseded);
 }
 
 /* `on_branch` has the paths whose present versions are on a branch of the project. */
@@ -178,16 +182,22 @@ static int add_checkpoints(struct store *store, const struct box *box, const str
 	strv_each (label, &labels)
 		if (store_load_state(store, box, *label, array_push(all.items, all.count), err) < 0)
 			return -1;
+	size_t first = 0;
+
+	while (first < all.count && !(parts_of_checkpoint(all.items[first].label) & PART_CHANGES))
+		first++;
+	all.superseded = xcalloc(all.count + 1, sizeof(*all.superseded));
+	if (first < all.count && superseded_find(store, box, all.items + first, all.count - first,
+						 all.superseded + first, err) < 0)
+		return -1;
 	for (size_t i = 0; i < all.count; i++) {
-		cleanup_strv struct strv superseded = { 0 };
 		unsigned parts = parts_of_checkpoint(all.items[i].label);
 
-		strv_extend(&superseded, on_branch);
-		if ((parts & PART_CHANGES) &&
-		    superseded_find(store, box, all.items + i, all.count - i, &superseded, err) < 0)
-			return -1;
+		strv_extend(&all.superseded[i], on_branch);
+		strv_sort(&all.superseded[i]);
 		if (parts)
-			find_in(store, box, &all.items[i], parts, &superseded, loss);
+			find_in(store, box, &all.items[i], parts, &all.superseded[i], loss);
+		strv_free(&all.superseded[i]);
 	}
 	return 0;
 }

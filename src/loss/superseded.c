@@ -23,19 +23,22 @@ static int list_landed(struct store *store, const struct state *state, struct st
 int superseded_find(struct store *store, const struct box *box, const struct state *checkpoints, size_t count,
 		    struct strv *paths, struct error *err)
 {
-	cleanup_strv struct strv own = { 0 }, later = { 0 };
+	cleanup_strv struct strv later = { 0 };
 
-	if (list_landed(store, checkpoints, &own, err) < 0 ||
-	    list_landed(store, &box->state, &later, err) < 0)
+	if (list_landed(store, &box->state, &later, err) < 0)
 		return -1;
-	for (size_t i = 1; i < count; i++)
-		if (list_landed(store, &checkpoints[i], &later, err) < 0)
+	for (size_t i = count; i-- > 0;) {
+		cleanup_strv struct strv own = { 0 };
+
+		if (list_landed(store, &checkpoints[i], &own, err) < 0)
 			return -1;
-	strv_sort(&own);
-	/* What had landed before the checkpoint was made is in its own list too. */
-	strv_each (line, &later)
-		if (!strv_has_sorted(&own, *line))
-			strv_add(paths, strchr(*line, '\t') + 1);
-	strv_sort(paths);
+		strv_sort(&own);
+		/* What had landed before the checkpoint was made is in its own list too. */
+		strv_each (line, &later)
+			if (!strv_has_sorted(&own, *line))
+				strv_add(&paths[i], strchr(*line, '\t') + 1);
+		strv_extend(&later, &own);
+		strv_sort(&later);
+	}
 	return 0;
 }

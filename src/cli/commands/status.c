@@ -153,10 +153,12 @@ static void print_root(const struct box *box, const struct root *root, long long
 static void print_checkpoints(const struct status_result *status)
 {
 	const struct strv *turns = &status->saved_turns;
-	cleanup_strv struct strv others = { 0 };
+	cleanup_strv struct strv others = { 0 }, sorted = { 0 };
 
+	strv_extend(&sorted, turns);
+	strv_sort(&sorted);
 	strv_each (name, &status->checkpoints)
-		if (!strv_has(turns, *name))
+		if (!strv_has_sorted(&sorted, *name))
 			strv_add(&others, *name);
 	print_list("Checkpoints", &others, "");
 	cleanup_free char *all = turns->count <= MOST_TURNS_NAMED

@@ -108,6 +108,18 @@ test("a refused name keeps the dialog and its task, which also outlasts Escape a
 	assert.equal((await t.status("echo-kept")).model, "big");
 });
 
+test("a task can be typed before the server has said which project is its own", async (t) => {
+	const page = await t.tab();
+	const held = new Promise((resolve) => void page.route("**/api/about", resolve, { times: 1 }));
+	await page.goto(await t.serve().address());
+	await shows(page.getByRole("main"), "No boxes yet");
+	await page.keyboard.press("N");
+	await page.keyboard.type("echo early");
+	await (await held).continue();
+	await page.getByRole("option", { name: "The usual one, fake" }).waitFor({ state: "attached" });
+	assert.equal(await page.getByRole("dialog").locator("textarea").inputValue(), "echo early");
+});
+
 test("a task starts in another box's project, and a fork from a checkpoint", async (t) => {
 	await t.sh("git clone -q . ../other && cd ../other && box new -q there --no-run && box checkpoint there clean");
 	await t.inBox("there", "echo 21 >>a.txt");

@@ -73,6 +73,7 @@ async function follow(signal: AbortSignal): Promise<void> {
 	await redeemToken();
 	if (key.value === null) throw new CallError("key", "");
 	asking = null;
+	if (!patient) void learnAbout();
 	await watchBoxes({ key: key.value, steal, patient, signal, hear });
 }
 

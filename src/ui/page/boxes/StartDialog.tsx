@@ -1,6 +1,6 @@
 // Makes a box, from a project or as a fork, and gives its agent a task.
 import type { JSX } from "preact";
-import { useState } from "preact/hooks";
+import { useMemo, useState } from "preact/hooks";
 import { call } from "../api/client";
 import { about, boxes, learnAbout } from "../api/feed";
 import { useAct, useLoaded } from "../api/hooks";
@@ -65,10 +65,12 @@ function ForkPoint(props: { origin: Box; value: string; onChange: (value: string
 }
 
 function StartDialog({ origin, close }: { origin: Box | undefined; close: () => void }): JSX.Element {
-	const [places] = useState(projects);
+	const places = useMemo(projects, [about.value]);
 	const { text: task, setText: setTask, spend } = useDraft(`task ${origin?.id ?? ""}`);
 	const [typedName, setName] = useState("");
-	const [source, setSource] = useState(origin?.name ?? usualProject(places));
+	const [chosen, setSource] = useState(origin?.name);
+	const usual = useMemo(() => usualProject(places), [places]);
+	const source = chosen ?? usual;
 	const [agent, setAgent] = useState(sessionStorage.getItem("agent") ?? "");
 	const [model, setModel] = useState("");
 	const [progress, setProgress] = useState("");
@@ -79,7 +81,7 @@ function StartDialog({ origin, close }: { origin: Box | undefined; close: () => 
 	// The box is listed before the call ends, which must not change the name in the field.
 	if (!act.busy) offered.name = freeName(origin?.name ?? nameForTask(task), taken);
 	const prompt = task.trim() ? task : undefined;
-	const hasProject = origin !== undefined || places.length > 0;
+	const hasProject = origin !== undefined || places.length > 0 || about.value === null;
 
 	function leave(): void {
 		shown.still = false;
@@ -180,7 +182,7 @@ function StartDialog({ origin, close }: { origin: Box | undefined; close: () => 
 }
 
 /** With `origin`, in a fork of that box. */
-export async function startTask(origin?: Box): Promise<void> {
-	if (!origin && !about.peek()) await learnAbout();
+export function startTask(origin?: Box): Promise<void> {
+	void learnAbout();
 	return openDialog((close) => <StartDialog origin={origin} close={close} />);
 }

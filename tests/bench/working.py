@@ -11,9 +11,9 @@ from timing import measure, missed, row, show, start
 from workbench import commit_all, settle, sh
 
 BUILD_TARGET = 1.03
-BUILD_ROUNDS = 30
+BUILD_ROUNDS = 36
 # Student's t for a two-sided 95% interval, with BUILD_ROUNDS - 1 degrees of freedom.
-BUILD_T = 2.045
+BUILD_T = 2.030
 
 
 def timed(command, prepare):
@@ -46,7 +46,7 @@ def git_status():
     edited = " ".join(sources[:: len(sources) // 10][:10])
     # Each box gets a snapshot that no box has had, so it finds nothing prepared.
     renew = "box destroy -f c; date +%N >notes.txt; box new c --no-run; sync"
-    sh("box new c --no-run")
+    sh("box gc; box new c --no-run")
     status_row("the very first `git status` in a box", renew, "true", 5, 1.5)
     # The files are all over the tree, and are edited anew before each run.
     edit = f"sed -i '1i// edited' {edited}"
@@ -63,18 +63,50 @@ def ratio_interval(ours, theirs):
     return [math.exp(value) for value in (mean, mean - margin, mean + margin)]
 
 
+class Shell:
+    """Runs one step at a time, and adds up how long they take, with its own start and end."""
+
+    def __init__(self, *argv):
+        self.argv, self.process, self.time = argv, None, 0
+
+    def take(self, step):
+        """None is the end."""
+        begin = time.perf_counter()
+        self.process = self.process or subprocess.Popen(self.argv, stdin=subprocess.PIPE, stdout=subprocess.PIPE, text=True)
+        if step:
+            print(f"{step}; echo $?", file=self.process.stdin, flush=True)
+            assert self.process.stdout.readline() == "0\n", f"failed: {step}"
+        else:
+            self.process.communicate()
+        self.time += time.perf_counter() - begin
+
+
+def build_both(steps, number):
+    """A machine's speed drifts by more than the target within one build, so the two take turns at each step."""
+    sh("rm -rf build; box run c -- rm -rf build; sync; sleep 0.1")
+    shells = [Shell("box", "run", "c", "--", "sh"), Shell("sh")]
+    for turn, step in enumerate([*steps, None], number):
+        for shell in shells if turn % 2 else reversed(shells):
+            shell.take(step)
+    return [shell.time for shell in shells]
+
+
 def build():
     """One of box's own programs, unoptimized, so that much of the work is starting programs and opening files."""
     sh("cp -r ~/source ~/compiled")
     commit_all("~/compiled")
     start("A C project", "compiled")
-    sources = " ".join(sorted(glob.glob("src/util/*.c") + glob.glob("src/monitor/*.c")))
-    make, clean = f"make -s -j{os.cpu_count()} CFLAGS=-O0 'LIBRARY={sources}' build/libexec/box/box-fsmonitor", "rm -rf build"
-    sh(f"box new c -- {make}; {make}")
-    ours, theirs = in_pairs((f"box run c -- {make}", f"box run c -- {clean}; sync; sleep 0.1"), (make, f"{clean}; sync; sleep 0.1"), BUILD_ROUNDS)
+    sources, jobs = sorted(glob.glob("src/util/*.c") + glob.glob("src/monitor/*.c")), os.cpu_count()
+    make = f"make -s -j{jobs} CFLAGS=-O0 'LIBRARY={' '.join(sources)}'"
+    objects = [f"build/obj/{source[:-1]}o" for source in sources]
+    steps = [f"{make} {' '.join(objects[at:at + 2 * jobs])}" for at in range(0, len(objects), 2 * jobs)]
+    steps.append(f"{make} build/libexec/box/box-fsmonitor")
+    steps = [f"{step} >/dev/null" for step in steps]
+    sh("box new c --no-run")
+    ours, theirs = zip(*[build_both(steps, number) for number in range(BUILD_ROUNDS + 1)][1:])
     ratio, low, high = ratio_interval(ours, theirs)
     missed.extend(["a build in a box"] if high > BUILD_TARGET else [])
     times = f"{show(statistics.geometric_mean(ours))} | on the host: {show(statistics.geometric_mean(theirs))}"
     print(f"| a build in a box | {times} | {ratio:.3f} ({low:.3f} to {high:.3f}) | {BUILD_TARGET} | |{' MISSED' if high > BUILD_TARGET else ''}")
-    print(f"\nThe interval is the 95% one of {BUILD_ROUNDS} pairs. The row holds if all of it is within the target.", flush=True)
+    print(f"\nThe interval is the 95% one of {BUILD_ROUNDS} pairs of builds. The row holds if all of it is within the target.", flush=True)
     sh("box destroy -f c")

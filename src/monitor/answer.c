@@ -98,7 +98,7 @@ void monitor_answer(const char *token, struct buf *answer)
 
 	/*
 	 * "/" has git look at every file, but leaves its untracked cache as it is, so the time stays too.
-	 * Before 2.43, git can take a trusted file for deleted when it compares with a commit.
+	 * Git 2.39, for one, can take a trusted file for deleted when it compares with a commit.
 	 */
 	if ((fits && caller.compares_with_commit) || !read_callers_index(&caller, token, &index)) {
 		next.since = last.since;

@@ -73,7 +73,9 @@ static void add_missing(struct changes *changes, const struct walk *walk, struct
 	bool is_listed = false;
 
 	while (range.start < range.end) {
-		const char *name = range.start->name, *end = strchrnul(name + start, '/');
+		const char *name = range.start->name;
+		size_t above = strnlen(name, start); /* less only in an index that is out of order */
+		const char *end = strchrnul(name + above, '/');
 		cleanup_free char *path = xstrndup(name, (size_t)(end - name));
 		struct dircache_range part = { range.start, *end ? dircache_below(changes->index, path).end
 								 : range.start };
@@ -81,12 +83,12 @@ static void add_missing(struct changes *changes, const struct walk *walk, struct
 		if (part.end <= part.start)
 			part.end = part.start + 1;
 		range.start = part.end;
-		if (walk_holds(walk, path + start))
+		if (walk_holds(walk, path + above))
 			continue;
 		if (!is_listed)
 			fs_list(AT_FDCWD, walk->path, &names);
 		is_listed = true;
-		if (!strv_has_sorted(&names, path + start))
+		if (!strv_has_sorted(&names, path + above))
 			add_range(changes, part);
 	}
 }

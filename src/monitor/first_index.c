@@ -9,6 +9,7 @@
 #include <nettle/sha1.h>
 #include <nettle/sha2.h>
 #include <nettle/version.h>
+#include <pthread.h>
 #include <stdlib.h>
 #include <string.h>
 #include <unistd.h>
@@ -31,6 +32,14 @@ struct dir {
 	const unsigned char *rules; /* the id of its .gitignore, or NULL */
 };
 
+struct hashing {
+	const struct nettle_hash *method;
+	union {
+		struct sha1_ctx sha1;
+		struct sha256_ctx sha256;
+	} state;
+};
+
 struct job {
 	const struct first_index *request;
 	struct dircache index;
@@ -38,6 +47,8 @@ struct job {
 	const struct dircache_entry *next; /* most likely the next file's */
 	struct dir *dirs; /* depth first */
 	size_t dir_count, present;
+	int fd, code; /* the new file, and the errno of copying the entries there */
+	struct hashing checksum;
 };
 
 static void job_free(struct job *job)
@@ -47,24 +58,23 @@ static void job_free(struct job *job)
 	array_each (dir, job->dirs, job->dir_count)
 		free(dir->path);
 	free(job->dirs);
+	fd_close(&job->fd);
 }
 
-static void digest(size_t hash_size, const void *start, size_t length, const struct buf *rest,
-		   unsigned char id[LONGEST_HASH])
+static void hash_start(struct hashing *hashing, size_t size, const void *data, size_t length)
 {
-	const struct nettle_hash *method = hash_size == SHA1_DIGEST_SIZE ? &nettle_sha1 : &nettle_sha256;
-	union {
-		struct sha1_ctx sha1;
-		struct sha256_ctx sha256;
-	} state;
+	hashing->method = size == SHA1_DIGEST_SIZE ? &nettle_sha1 : &nettle_sha256;
+	hashing->method->init(&hashing->state);
+	hashing->method->update(&hashing->state, length, data);
+}
 
-	method->init(&state);
-	method->update(&state, length, start);
-	method->update(&state, rest->length, (const uint8_t *)buf_text(rest));
+static void hash_finish(struct hashing *hashing, const struct buf *rest, unsigned char id[LONGEST_HASH])
+{
+	hashing->method->update(&hashing->state, rest->length, (const uint8_t *)buf_text(rest));
 #if NETTLE_VERSION_MAJOR >= 4
-	method->digest(&state, id);
+	hashing->method->digest(&hashing->state, id);
 #else
-	method->digest(&state, hash_size, id);
+	hashing->method->digest(&hashing->state, hashing->method->digest_size, id);
 #endif
 }
 
@@ -193,8 +203,10 @@ static void put_rules_id(const struct job *job, const char *path, struct buf *ou
 	if (*path && fs_read_file(AT_FDCWD, path, &text, &ignored) == 0) {
 		buf_puts(&text, text.length ? "\n" : "");
 		cleanup_free char *header = xformat("blob %zu", text.length);
+		struct hashing hashing;
 
-		digest(job->index.hash_size, header, strlen(header) + 1, &text, id);
+		hash_start(&hashing, job->index.hash_size, header, strlen(header) + 1);
+		hash_finish(&hashing, &text, id);
 	}
 	buf_add(out, id, job->index.hash_size);
 }
@@ -276,41 +288,56 @@ static void put_extensions(const struct job *job, struct buf *out)
 	put_monitor(job, out);
 }
 
+/* The entries stay as they are. This runs beside the rest, and has the disk start on them. */
+static void *copy_entries_over(void *context)
+{
+	struct job *job = context;
+	const struct dircache *index = &job->index;
+
+	job->code = fs_write_all(job->fd, index->data, index->entries_end) < 0 ? errno : 0;
+	sync_file_range(job->fd, 0, 0, SYNC_FILE_RANGE_WRITE);
+	hash_start(&job->checksum, index->hash_size, index->data, index->entries_end);
+	return NULL;
+}
+
 /* It keeps the old one's time, by which git tells the entries whose times prove nothing. */
-static int finish(const struct job *job, int fd)
+static int finish(struct job *job, struct buf *rest)
 {
 	const struct dircache *index = &job->index;
-	cleanup_buf struct buf rest = { 0 };
 	unsigned char checksum[LONGEST_HASH];
 
-	put_extensions(job, &rest);
-	digest(index->hash_size, index->data, index->entries_end, &rest, checksum);
-	buf_add(&rest, checksum, index->hash_size);
-	if (fs_write_all(fd, rest.data, rest.length) < 0 || fchmod(fd, index->mode) < 0 ||
-	    futimens(fd, (struct timespec[]){ index->written, index->written }) < 0)
+	hash_finish(&job->checksum, rest, checksum);
+	buf_add(rest, checksum, index->hash_size);
+	errno = job->code;
+	if (job->code || fs_write_all(job->fd, rest->data, rest->length) < 0 ||
+	    fchmod(job->fd, index->mode) < 0 ||
+	    futimens(job->fd, (struct timespec[]){ index->written, index->written }) < 0)
 		return -1;
-	return fsync(fd);
+	return fsync(job->fd);
 }
 
 int monitor_write_index(const struct first_index *request, struct error *err)
 {
-	CLEANUP(job_free) struct job job = { .request = request };
+	CLEANUP(job_free) struct job job = { .request = request, .fd = -1 };
+	cleanup_buf struct buf extensions = { 0 };
+	pthread_t copier;
 
 	if (dircache_read(request->index, &job.index) < 0) {
 		error_sys(err, "cannot read %s", request->index);
 		err->status = err->code == EINVAL ? STATUS_UNSUITED : 0;
 		return -1;
 	}
-	cleanup_close int fd = open(request->to, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0600);
-
-	if (fd < 0 || fs_write_all(fd, job.index.data, job.index.entries_end) < 0)
+	job.fd = open(request->to, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0600);
+	if (job.fd < 0 || (errno = pthread_create(&copier, NULL, copy_entries_over, &job)))
 		return error_sys(err, "cannot write %s", request->to);
-	/* The disk can work on the entries meanwhile. */
-	sync_file_range(fd, 0, 0, SYNC_FILE_RANGE_WRITE);
 	job.next = job.index.entries;
 	put_zeros(&job.matches, job.index.count);
 	enter_dir(&job, "");
-	if (snapshot_visit(request->base, request->delta, visit, &job, err) < 0)
+	int visited = snapshot_visit(request->base, request->delta, visit, &job, err);
+
+	put_extensions(&job, &extensions);
+	pthread_join(copier, NULL);
+	if (visited < 0)
 		return -1;
-	return finish(&job, fd) < 0 ? error_sys(err, "cannot write %s", request->to) : 0;
+	return finish(&job, &extensions) < 0 ? error_sys(err, "cannot write %s", request->to) : 0;
 }

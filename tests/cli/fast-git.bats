@@ -169,9 +169,9 @@ has_hook() {
 	done
 }
 
-# caught FILTER: the model fails with a hook whose paths pass through that.
+# caught FILTER: the model fails with a hook whose paths pass through that. Git stays the real one's parent.
 caught() {
-	printf '#!/bin/bash\n/run/box/git/fsmonitor "$@" | { read -rd "" token; printf "%%s\\0" "$token"; %s; true; }\n' "$1" >~/liar
+	printf '#!/bin/bash\nexec /run/box/git/fsmonitor "$@" > >(read -rd "" token; printf "%%s\\0" "$token"; %s)\n' "$1" >~/liar
 	chmod +x ~/liar
 	run -1 model lying-0 40 "$HOME/liar"
 	has "$output" "git's answers differ"

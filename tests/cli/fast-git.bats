@@ -38,6 +38,8 @@ has_hook() {
 	mkdir -p .git/info ~/.config/git
 	echo '*.one' >.git/info/exclude
 	echo '*.two' >~/.config/git/ignore
+	# A snapshot vouches for no file that has changed within a clock tick of it.
+	sleep 0.1
 	try off true --fast-git off
 	equal "$(work off)" '104 all'
 	try b 'git fsck --no-dangling --no-progress' --fast-git on

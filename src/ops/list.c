@@ -49,7 +49,7 @@ int op_list(struct session *session, const struct list_request *request, struct 
 	array_each (name, result->names.items, request->names_only ? 0 : result->names.count) {
 		cleanup_box struct box *box = NULL;
 
-		if (request->only && !strv_has(request->only, *name))
+		if (request->only && !strv_has_sorted(request->only, *name))
 			continue;
 		/* With no lock, so that a box that is being reset does not hold up the list. */
 		if (store_load_box(session->store, *name, &box, err) < 0) {

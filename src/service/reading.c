@@ -55,8 +55,10 @@ int serve_wait(const struct call *call, struct error *err)
 		.timeout = (unsigned)call_number(call, "timeout", 0),
 	};
 
-	if (op_wait(call->session, &request, &waited, err) < 0 ||
-	    op_list(call->session, &(struct list_request){ .only = &names }, &list, err) < 0)
+	if (op_wait(call->session, &request, &waited, err) < 0)
+		return -1;
+	strv_sort(&names);
+	if (op_list(call->session, &(struct list_request){ .only = &names }, &list, err) < 0)
 		return -1;
 	json_t *boxes = json_array();
 

@@ -17,7 +17,7 @@ void box_summary_free(struct box_summary *summary);
 
 struct list_request {
 	bool names_only;
-	const struct strv *only; /* the boxes to sum up; NULL for all that the session may use */
+	const struct strv *only; /* the boxes to sum up, sorted; NULL for all that the session may use */
 };
 
 struct list_result {

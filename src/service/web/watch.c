@@ -16,6 +16,8 @@
 /* Neither looking nor counting a box that keeps changing takes more than one part in so many of the time. */
 #define SHARE 10
 #define NICENESS 10
+/* Each listing has a cost that goes with the number of all boxes, so they are counted in about so many. */
+#define BATCHES 10
 
 struct count {
 	char id[ID_SIZE];
@@ -84,38 +86,52 @@ static void tell_if_changed(struct watch *watch)
 	watch->told = json_incref(boxes);
 }
 
-static void count_box(struct session *session, const struct overview_box *one, struct count *count)
+static bool is_due(const struct overview_box *one, const struct count *count, int64_t now)
+{
+	return !count->next || (count->stamp != one->stamp && (!one->summary.live || now >= count->next));
+}
+
+/* Counts the next of those that are due, from `first` on. Returns where it has stopped. */
+static size_t count_batch(struct session *session, struct watch *watch, size_t first, int64_t now)
 {
 	cleanup_list_result struct list_result list = { 0 };
 	cleanup_strv struct strv only = { 0 };
 	int64_t start = proc_now_ms();
+	size_t end = first, listed = 0;
 
-	strv_add(&only, one->summary.box->name);
-	count->known =
-		op_list(session, &(struct list_request){ .only = &only }, &list, &(struct error){ 0 }) == 0 &&
-		list.count && list.boxes->reviewed;
-	if (count->known)
-		count->tally = list.boxes->tally;
-	count->stamp = one->stamp;
-	count->next = start + SHARE * (proc_now_ms() - start) + 1;
+	for (; end < watch->count && only.count <= watch->count / BATCHES; end++)
+		if (is_due(&watch->overview.boxes[end], &watch->counts[end], now))
+			strv_add(&only, watch->overview.boxes[end].summary.box->name);
+	if (only.count)
+		op_list(session, &(struct list_request){ .only = &only }, &list, &(struct error){ 0 });
+	for (size_t i = first; i < end; i++) {
+		const struct overview_box *one = &watch->overview.boxes[i];
+		struct count *count = &watch->counts[i];
+
+		if (!is_due(one, count, now))
+			continue;
+		bool is_listed = listed < list.count &&
+				 str_equal(list.boxes[listed].box->name, one->summary.box->name);
+
+		count->known = is_listed && list.boxes[listed].reviewed;
+		if (count->known)
+			count->tally = list.boxes[listed].tally;
+		listed += is_listed;
+		count->stamp = one->stamp;
+		count->next = start + SHARE * (proc_now_ms() - start) + 1;
+	}
+	return end;
 }
 
 /* Returns false if it has left some for later. */
 static bool count_some(struct session *session, struct watch *watch)
 {
 	int64_t start = proc_now_ms();
+	size_t next = 0;
 
-	for (size_t i = 0; i < watch->count; i++) {
-		const struct overview_box *one = &watch->overview.boxes[i];
-		struct count *count = &watch->counts[i];
-
-		if (count->next && (count->stamp == one->stamp || (one->summary.live && start < count->next)))
-			continue;
-		if (proc_now_ms() - start > COUNTING_MS)
-			return false;
-		count_box(session, one, count);
-	}
-	return true;
+	while (next < watch->count && proc_now_ms() - start <= COUNTING_MS)
+		next = count_batch(session, watch, next, start);
+	return next == watch->count;
 }
 
 int web_watch(const struct call *call, struct error *err)

@@ -57,13 +57,14 @@ mainTest("the page's speed", async (t) => {
 	await newBigBox(t);
 	assert.match(await t.sh("box diff big --stat 2>&1"), /1,?000 files changed, \+25,?000 -25,?000/);
 	const blank = createServer(({ url }, reply) => {
-		// The page has this header, for which the browser starts another process than the one that the tab has ready.
-		if (url === "/isolated") reply.setHeader("Cross-Origin-Opener-Policy", "same-origin");
+		// For this header, which the page has, the browser starts a process, as it does for any new tab. Without it a
+		// blank page gets the process that the tab has ready, whose start is not on the clock.
+		if (url !== "/ready") reply.setHeader("Cross-Origin-Opener-Policy", "same-origin");
 		reply.setHeader("Content-Type", "text/html").end("<!doctype html><p>");
 	});
 	await once(blank.listen(0, "127.0.0.1").unref(), "listening");
 	const blankAddress = () => `http://127.0.0.1:${blank.address().port}/`;
-	const times = { page: [], diff: [], blank: [], isolated: [] };
+	const times = { page: [], diff: [], blank: [], ready: [] };
 	// After a write, box remembers nothing of its last scan.
 	const write = () => t.sh("box run -q big -- touch lib/part0/file0.c; sleep 0.3");
 	for (let round = 0; round < rounds; round++) {
@@ -74,9 +75,9 @@ mainTest("the page's speed", async (t) => {
 		await write();
 		times.diff.push(await timeDiff(t));
 		times.blank.push(await timeUntil(t, blankAddress, "p"));
-		times.isolated.push(await timeUntil(t, () => `${blankAddress()}isolated`, "p"));
+		times.ready.push(await timeUntil(t, () => `${blankAddress()}ready`, "p"));
 	}
-	const [ours, diff, empty, isolated] = Object.values(times).map((each) => Math.round(median(each)));
+	const [ours, diff, empty, ready] = Object.values(times).map((each) => Math.round(median(each)));
 
 	t.serve();
 	const page = await t.open("big/review");
@@ -103,7 +104,7 @@ mainTest("the page's speed", async (t) => {
 	];
 	t.note("| 1,000 files and 50,000 lines | box ui | peer | ratio | target |");
 	for (const row of results) t.note(`| ${row.slice(0, -1).join(" | ")} |${row.at(-1) ? "" : " MISSED"}`);
-	const alike = (ours / (diff + isolated)).toFixed(2);
-	t.note(`A blank page that gets a process of its own, as this one does, takes ${isolated} ms: a ratio of ${alike}.`);
+	const harsher = (ours / (diff + ready)).toFixed(2);
+	t.note(`In a process that is there already, a blank page takes ${ready} ms, which makes the ratio ${harsher}.`);
 	assert.ok(results.every((row) => row.at(-1)));
 });

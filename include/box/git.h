@@ -33,8 +33,8 @@ unsigned long git_fleeting_answers(void);
 /* Whether the text of a config could name a file of ignore rules or attributes, or a config that does. */
 bool git_config_may_name_rules(const char *text);
 /*
- * For a command that only shows: until the variable that takes the result goes out of scope, the same
- * question about refs or settings is put to git only once.
+ * For a command that only shows, or a scan: until the variable that takes the result goes out of scope, the
+ * same question about refs or settings is put to git only once.
  */
 bool git_hold_answers(void);
 void git_let_answers_go(const bool *holding);

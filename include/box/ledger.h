@@ -76,6 +76,7 @@ struct landing {
 	char *old_tip, *new_tip;
 	struct step *steps;
 	size_t step_count;
+	char *index_stamp; /* not stored: of the index from which the steps were made, or NULL */
 };
 #define cleanup_landing CLEANUP(landing_free)
 void landing_free(struct landing *landing);

@@ -31,8 +31,6 @@ struct oid objects_hash_users(const struct objects *objects, const struct buf *c
 /* Keeps a blob under the id that one of those two has given. They can be called on any thread. */
 int objects_put_hashed(struct objects *objects, const struct buf *content, const struct oid *id,
 		       struct error *err);
-/* Both steps, for a blob of the user's. */
-int objects_put_users(struct objects *objects, const struct buf *content, struct oid *id, struct error *err);
 /* Whether it was put here. */
 bool objects_is_private(const struct objects *objects, const struct oid *id);
 /* Here or in a directory that was added. */

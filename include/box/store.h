@@ -158,6 +158,8 @@ int store_lock_box(struct store *store, const char *name, enum lock_mode mode, s
  */
 int store_begin(struct store *store, struct error *err);
 int store_end(struct store *store, int result, struct error *err);
+/* Does now, outside a transaction, what the first one would have to. */
+int store_get_ready(struct store *store, struct error *err);
 
 /* The box and its options; its state is added apart. A name in use fails with the code EEXIST. */
 int store_add_box(struct store *store, const struct box *box, struct error *err);

@@ -3,6 +3,7 @@
 
 #include "box/escape.h"
 #include "box/notice.h"
+#include "journal/checkout.h"
 
 #define MOST_CONFLICTS_NAMED 10
 
@@ -153,6 +154,7 @@ static int plan_checkout(struct land_plan *apply, struct error *err)
 	apply->files_only = request->no_commit || !apply->repo.root;
 	plan->parent = apply->repo.head;
 	strv_add(&root, plan->set->project);
+	apply->index_stamp = apply->repo.root ? index_stamp(apply->repo.git_dir) : NULL;
 	if (stack_open(&plan->disk, &root, err) < 0 || read_checkout(apply, err) < 0)
 		return -1;
 	if (!apply->repo.root || (request->no_commit && !needs_git(plan)))
@@ -230,5 +232,6 @@ void land_plan_free(struct land_plan **plan)
 	repo_free(&(*plan)->repo);
 	mem_free_pointer(&(*plan)->ref);
 	mem_free_pointer(&(*plan)->branch_head);
+	mem_free_pointer(&(*plan)->index_stamp);
 	mem_free_pointer(plan);
 }

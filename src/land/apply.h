@@ -10,6 +10,7 @@ struct land_plan {
 	struct repo repo;
 	char *ref;
 	char *branch_head; /* of a --branch that exists */
+	char *index_stamp; /* from before the index was read */
 	bool files_only;
 };
 

@@ -73,6 +73,7 @@ int land_prepare(struct land_plan *apply, struct landing *landing, struct error 
 		.project = xstrdup(set->project),
 		.git_dir = xstrdup_or_null(apply->repo.git_dir),
 		.common_dir = xstrdup_or_null(apply->repo.common_dir),
+		.index_stamp = xstrdup_or_null(apply->index_stamp),
 		.old_tip = xstrdup_or_null(apply->source->root->tip),
 		.new_tip = xstrdup_or_null(moves_tip ? set->history.head : apply->source->root->tip),
 	};
@@ -87,7 +88,10 @@ int land_prepare(struct land_plan *apply, struct landing *landing, struct error 
 
 	/* The one waits for the disk while the other compresses. */
 	alongside_start(&commits, write_commits, &preparation);
-	return alongside_end(&commits, sync_source(apply->source, &apply->plan, err), err);
+	bool failed = store_get_ready(apply->source->store, err) < 0 ||
+		      sync_source(apply->source, &apply->plan, err) < 0;
+
+	return alongside_end(&commits, failed ? -1 : 0, err);
 }
 
 bool land_new_id(const struct land_plan *apply, const char *commit, struct oid *id)

@@ -215,12 +215,6 @@ int objects_put_hashed(struct objects *objects, const struct buf *content, const
 	return put_known(objects, GIT_OBJECT_BLOB, content->data, content->length, id, err);
 }
 
-int objects_put_users(struct objects *objects, const struct buf *content, struct oid *id, struct error *err)
-{
-	*id = objects_hash_users(objects, content);
-	return objects_put_hashed(objects, content, id, err);
-}
-
 static int put_as(struct objects *objects, enum hash hash, git_object_t type, const void *data, size_t length,
 		  struct oid *id, struct error *err)
 {

@@ -48,6 +48,15 @@ int apply_check_request(const struct apply_request *apply, struct error *err)
 	return apply_check_extras(apply, err);
 }
 
+/* Only for this long: the plan asks git again, under the projects' locks. */
+static int open_scans(struct apply_job *job, struct error *err)
+{
+	cleanup_held_answers const bool holding = git_hold_answers();
+
+	git_list_settings_early(job->box->project);
+	return scans_open(&job->scans, job->session->store, job->box, err);
+}
+
 static int prepare(struct apply_job *job, struct error *err)
 {
 	const struct apply_request *request = job->request;
@@ -65,8 +74,7 @@ static int prepare(struct apply_job *job, struct error *err)
 		one->scan.branch = job->branch;
 		one->selection.exact = request->exact;
 	}
-	if (scans_open(&job->scans, store, job->box, err) < 0 ||
-	    (request->picks && apply_narrow(job, err) < 0))
+	if (open_scans(job, err) < 0 || (request->picks && apply_narrow(job, err) < 0))
 		return -1;
 	fd_close(&job->box->lock);
 	return apply_offer_untracked(job, err);

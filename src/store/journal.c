@@ -28,6 +28,7 @@ void landing_free(struct landing *landing)
 	free(landing->new_head);
 	free(landing->old_tip);
 	free(landing->new_tip);
+	free(landing->index_stamp);
 	*landing = (struct landing){ 0 };
 }
 

@@ -5,7 +5,7 @@
 #include "record.h"
 #include "sql.h"
 
-static int begin(struct store *store, struct error *err)
+int store_get_ready(struct store *store, struct error *err)
 {
 	/* There may be room by now. */
 	if (store->cramped)
@@ -19,6 +19,13 @@ static int begin(struct store *store, struct error *err)
 	if (!store->watching && rows_watch(&store->db, &store->changed, err) < 0)
 		return -1;
 	store->watching = true;
+	return 0;
+}
+
+static int begin(struct store *store, struct error *err)
+{
+	if (store_get_ready(store, err) < 0)
+		return -1;
 	/* IMMEDIATE: a transaction that reads and then writes could fail at once instead of waiting. */
 	return db_exec(&store->db, "BEGIN IMMEDIATE", err);
 }

@@ -92,3 +92,20 @@ index() {
 		equal "$(find . ! -user 4321 -o ! -group 4321)" ''
 	done
 }
+
+@test "what is staged between the plan and the lock is noticed, and kept" {
+	try b 'echo 21 >>a.txt; git commit -qam Work'
+	mine=$(echo mine | git hash-object -w --stdin)
+	mkdir "$T/bin"
+	# The commit of the rest asks who the user is, after the index has been read.
+	in_box b 'echo 22 >>a.txt'
+	cat >"$T/bin/git" <<-END
+		#!/bin/sh
+		case "\$*" in *'var GIT_AUTHOR_IDENT') $(command -v git) -C '$PROJECT' update-index --cacheinfo 100644,$mine,a.txt ;; esac
+		exec $(command -v git) "\$@"
+	END
+	chmod +x "$T/bin/git"
+	PATH=$T/bin:$PATH run -1 box apply b
+	has "$output" "a.txt has changed in the project"
+	equal "$(git show :a.txt) $(subjects) $(tail -1 a.txt)" 'mine First commit 20'
+}

@@ -39,6 +39,8 @@ int files_move(const struct move *move, struct error *err);
 int files_check(const struct move *move, struct error *err);
 void files_clean_up(const struct landing *landing);
 
+/* Text that changes with the index, for the caller to free; NULL if that cannot be read. */
+char *index_stamp(const char *git_dir);
 /* The index's entries at these paths, sorted. One that is in conflict has MODE_CONFLICTED. */
 int index_read(const char *project, const struct strv *paths, struct ledger_rows *rows, struct error *err);
 /* Those of the `added` paths that are above or below an entry which is not among the `changed`. All sorted.

@@ -145,6 +145,22 @@ static int find_clashes(const struct move *move, const struct strv *paths, struc
 	return error_hint(err, "Nothing was changed. Commit or unstage that, and try again.");
 }
 
+/* An index that is still the one that the plan has read need not be read again. */
+static int read_entries(const struct move *move, const struct strv *paths, struct ledger_rows *rows,
+			struct error *err)
+{
+	const struct landing *landing = move->landing;
+	cleanup_free char *stamp = landing->index_stamp && !move->left ? index_stamp(landing->git_dir) : NULL;
+
+	if (!stamp || !str_equal(stamp, landing->index_stamp))
+		return index_read(landing->project, paths, rows, err);
+	array_each (step, landing->steps, landing->step_count)
+		if (step->kind == STEP_INDEX && step->before.mode)
+			*array_push(rows->items, rows->count) =
+				(struct ledger_row){ xstrdup(step->path), step->before };
+	return 0;
+}
+
 static int find_updates(const struct move *move, const struct strv *paths, struct updates *updates,
 			struct error *err)
 {
@@ -152,8 +168,7 @@ static int find_updates(const struct move *move, const struct strv *paths, struc
 	cleanup_rows struct ledger_rows rows = { 0 };
 	cleanup_strv struct strv clashing = { 0 };
 
-	if (index_read(landing->project, paths, &rows, err) < 0 ||
-	    find_clashes(move, paths, &clashing, err) < 0)
+	if (read_entries(move, paths, &rows, err) < 0 || find_clashes(move, paths, &clashing, err) < 0)
 		return -1;
 	array_each (step, landing->steps, landing->step_count) {
 		const struct ledger_row *row = ledger_rows_find(&rows, step->path);

@@ -1,7 +1,10 @@
 /* Reads entries of the project's index, with their bits, through the user's git. */
 #include <ctype.h>
+#include <fcntl.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/stat.h>
+#include <unistd.h>
 
 #include "checkout.h"
 
@@ -17,6 +20,21 @@ static const struct empty_ids {
 	"473a0f4c3be8a93681a267e3b1e9a7dcda1185436fe141f7749120a303721813",
 	"6ef19b41225c5369f1c104d45d8d85efa9b057b53b14b4b9b939dd74decc5321",
 };
+
+/* Git replaces the file for each change, and ends it with a checksum unless index.skipHash is set. */
+char *index_stamp(const char *git_dir)
+{
+	cleanup_free char *path = path_join(git_dir, "index");
+	cleanup_close int fd = open(path, O_RDONLY | O_NONBLOCK | O_CLOEXEC);
+	struct oid end = { .length = HASH_SHA1 };
+	struct stat st;
+
+	if (fd < 0 || fstat(fd, &st) < 0 ||
+	    pread(fd, end.bytes, end.length, st.st_size - end.length) != end.length || oid_is_none(&end))
+		return NULL;
+	return xformat("%ju %jd %jd.%ld %s", (uintmax_t)st.st_ino, (intmax_t)st.st_size,
+		       (intmax_t)st.st_ctim.tv_sec, st.st_ctim.tv_nsec, oid_text(&end).text);
+}
 
 static int list_paths(const char *project, const char *const *args, const struct strv *paths,
 		      struct buf *listing, struct error *err)

@@ -1,4 +1,5 @@
 /* The items' versions as the project's git would store them. */
+#include "box/alongside.h"
 #include "plan.h"
 
 /* The attributes that the landing brings govern what it stores, as they would in a commit of the user's. */
@@ -74,17 +75,14 @@ static int convert_side(struct plan *plan, bool theirs, struct error *err)
 	return convert_all_to_stored(plan->converter, files, count, err);
 }
 
-int plan_open_repository(struct plan *plan, const struct root *root, const char *common_dir, bool dry_run,
+static int convert_items(struct plan *plan, const struct root *root, const char *common_dir, bool dry_run,
 			 struct error *err)
 {
-	cleanup_free char *dir = path_join(common_dir, "objects"), *signs = NULL;
+	cleanup_free char *dir = path_join(common_dir, "objects");
 	struct error ignored;
 
-	if (objects_add_dir(plan->objects, dir, err) < 0 ||
-	    git_optional_line(plan->set->project, GIT_ARGS("config", "--type=bool", "commit.gpgsign"), &signs,
-			      err) < 0)
+	if (objects_add_dir(plan->objects, dir, err) < 0)
 		return -1;
-	plan->signs = str_equal(signs, "true");
 	if (tree_of_commit(plan->objects, plan->parent, &plan->parent_tree, err) < 0)
 		return error_hint(
 			err,
@@ -112,4 +110,24 @@ int plan_open_repository(struct plan *plan, const struct root *root, const char 
 			     err) < 0)
 		return -1;
 	return use_landed_attributes(plan, err);
+}
+
+static int ask_if_signed(void *context, struct error *err)
+{
+	struct plan *plan = context;
+	cleanup_free char *signs = NULL;
+	int result = git_optional_line(plan->set->project,
+				       GIT_ARGS("config", "--type=bool", "commit.gpgsign"), &signs, err);
+
+	plan->signs = str_equal(signs, "true");
+	return result;
+}
+
+int plan_open_repository(struct plan *plan, const struct root *root, const char *common_dir, bool dry_run,
+			 struct error *err)
+{
+	struct alongside signing;
+
+	alongside_start(&signing, ask_if_signed, plan);
+	return alongside_end(&signing, convert_items(plan, root, common_dir, dry_run, err), err);
 }

@@ -4,13 +4,43 @@
 #include <string.h>
 
 #include "../journal/checkout.h"
+#include "box/fs.h"
+#include "box/threads.h"
 #include "box/walk.h"
 #include "plan.h"
 
-static int read_disk(const struct plan *plan, struct item *item, struct error *err)
+/* A small file that has been read before its turn. */
+struct early_file {
+	struct buf content;
+	struct oid id; /* none if it has not */
+};
+
+static void early_file_free(void *slot)
+{
+	buf_free(&((struct early_file *)slot)->content);
+}
+
+static bool is_unread(const struct item *item)
+{
+	return !item->read && !item_is_submodule(item);
+}
+
+static void read_early(void *context, size_t index, void *slot)
+{
+	const struct plan *plan = context;
+	struct early_file *file = slot;
+
+	if (is_unread(&plan->items[index]) && fs_read_beneath(plan->disk.layers[0], plan->items[index].path,
+							      LARGEST_AHEAD, &file->content) == 0)
+		file->id = objects_hash_users(plan->objects, &file->content);
+	else
+		buf_clear(&file->content);
+}
+
+static int read_disk(const struct plan *plan, struct item *item, struct early_file *file, struct error *err)
 {
 	const char *path = item->path;
-	cleanup_buf struct buf content = { 0 };
+	bool is_read = !oid_is_none(&file->id);
 	struct stat st;
 
 	if (stack_find(&plan->disk, path, &st) < 0) {
@@ -22,7 +52,7 @@ static int read_disk(const struct plan *plan, struct item *item, struct error *e
 	}
 	if (S_ISDIR(st.st_mode))
 		return 0;
-	if (stack_read(&plan->disk, path, LIMIT_FILE_SIZE, &content) < 0) {
+	if (!is_read && stack_read(&plan->disk, path, LIMIT_FILE_SIZE, &file->content) < 0) {
 		item->unmergeable = true;
 		return errno == EFBIG || errno == EINVAL || errno == ENXIO
 			       ? 0
@@ -34,17 +64,30 @@ static int read_disk(const struct plan *plan, struct item *item, struct error *e
 
 	if (plan->set->ignores_modes && S_ISREG(st.st_mode) && S_ISREG(known))
 		item->disk.now.mode = known;
-	return objects_put_users(plan->objects, &content, &item->disk.now.id, err);
+	item->disk.now.id = is_read ? file->id : objects_hash_users(plan->objects, &file->content);
+	return objects_put_hashed(plan->objects, &file->content, &item->disk.now.id, err);
+}
+
+static int read_in_turn(void *context, size_t index, void *slot, struct error *err)
+{
+	struct plan *plan = context;
+	struct item *item = &plan->items[index];
+
+	if (is_unread(item) && read_disk(plan, item, slot, err) < 0)
+		return -1;
+	item->read = true;
+	return 0;
 }
 
 int plan_read_disk(struct plan *plan, struct error *err)
 {
-	array_each (item, plan->items, plan->count) {
-		if (!item->read && !item_is_submodule(item) && read_disk(plan, item, err) < 0)
-			return -1;
-		item->read = true;
-	}
-	return 0;
+	const struct ahead job = { plan->count,	   sizeof(struct early_file), plan, read_early, read_in_turn,
+				   early_file_free };
+	bool any = false;
+
+	array_each (item, plan->items, plan->count)
+		any |= !item->read;
+	return any ? threads_work_ahead(&job, err) : 0;
 }
 
 static int merge_disk(const struct plan *plan, struct item *item, struct error *err)

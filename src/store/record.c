@@ -46,6 +46,12 @@ int record_expected(struct db *db, const char *id, struct error *err)
 	return db_number(db, err, "SELECT number FROM revision WHERE box = ?", "s", id);
 }
 
+/* For a buffer that `serialize` has filled: its memory is SQLite's, which spares a copy of a large record. */
+static void serialized_free(struct buf *bytes)
+{
+	sqlite3_free(mem_take(&bytes->data));
+}
+
 static int serialize(struct db *image, int revision, struct buf *bytes, struct error *err)
 {
 	cleanup_free char *stamp = xformat("PRAGMA application_id = %d", revision);
@@ -53,13 +59,9 @@ static int serialize(struct db *image, int revision, struct buf *bytes, struct e
 
 	if (db_exec(image, stamp, err) < 0)
 		return -1;
-	unsigned char *data = sqlite3_serialize(image->handle, "main", &size, 0);
-
-	if (!data)
-		return error_set(err, "there is no memory for a box's record");
-	buf_add(bytes, data, (size_t)size);
-	sqlite3_free(data);
-	return 0;
+	bytes->data = (char *)sqlite3_serialize(image->handle, "main", &size, 0);
+	bytes->length = (size_t)size;
+	return bytes->data ? 0 : error_set(err, "there is no memory for a box's record");
 }
 
 static bool has_same_rows(const char *dir, const struct buf *bytes)
@@ -68,8 +70,10 @@ static bool has_same_rows(const char *dir, const struct buf *bytes)
 	cleanup_buf struct buf old = { 0 };
 	const size_t start = sizeof(struct header);
 	struct error ignored;
+	struct stat st;
 
-	return fs_read_file(AT_FDCWD, path, &old, &ignored) == 0 && old.length == bytes->length &&
+	return stat(path, &st) == 0 && (size_t)st.st_size == bytes->length &&
+	       fs_read_file(AT_FDCWD, path, &old, &ignored) == 0 && old.length == bytes->length &&
 	       memcmp(buf_text(&old) + start, buf_text(bytes) + start, old.length - start) == 0;
 }
 
@@ -99,7 +103,7 @@ static int stage(struct db *db, const char *id, const struct offers *offers, str
 {
 	cleanup_db struct db image = { .home = db->home };
 	cleanup_free char *dir = store_box_dir(db->home, id);
-	cleanup_buf struct buf bytes = { 0 };
+	CLEANUP(serialized_free) struct buf bytes = { 0 };
 	int known = db_number(db, err, "SELECT 1 FROM box WHERE id = ?", "s", id);
 	int expected = known <= 0 ? known : record_expected(db, id, err);
 	int revision = record_revision(dir, RECORD_FILE);
@@ -120,6 +124,7 @@ static int stage(struct db *db, const char *id, const struct offers *offers, str
 			    0)
 			return -1;
 	}
+	serialized_free(&bytes);
 	if (contents_add(db, &image, dir, offers, &spare, err) < 0)
 		return -1;
 	if (spare)

@@ -63,7 +63,7 @@ static int begin(struct shelf *shelf, struct error *err)
 		return 0;
 	if ((!shelf->file.handle && open_file(shelf, SQLITE_OPEN_CREATE, err) < 0) ||
 	    (str_equal(shelf->name, BULK_FILE) &&
-	     db_exec(&shelf->file, "PRAGMA page_size = 32768; PRAGMA cache_size = 256", err) < 0) ||
+	     db_exec(&shelf->file, "PRAGMA page_size = 32768; PRAGMA cache_size = 128", err) < 0) ||
 	    (!shelf->has_table && db_exec(&shelf->file, "PRAGMA auto_vacuum = FULL", err) < 0))
 		return -1;
 	shelf->is_writing = true;

@@ -90,6 +90,17 @@ RECORD=$(synced 'box.db-wal')
 	equal "$(git ls-files -t a.txt) $(echo .git/index*)" 'H a.txt .git/index'
 }
 
+@test "a signed commit, which git writes, is synced before it gets its name" {
+	printf '%s\n' '#!/bin/sh' 'cat >/dev/null; printf "\n[GNUPG:] SIG_CREATED \n" >&2; echo signature' >"$T/gpg"
+	chmod +x "$T/gpg"
+	git config gpg.program "$T/gpg"
+	git config commit.gpgsign true
+	try b 'echo new >new'
+	traced box apply -u b
+	has "$(git cat-file commit HEAD)" "gpgsig signature"
+	in_order "$(synced 'tmp_obj_[^/]*')" 'link.*tmp_obj_' 'rename.*heads/main.lock'
+}
+
 @test "what Git LFS has stored is synced before a branch has its pointer" {
 	command -v git-lfs >/dev/null || skip "Git LFS is not installed"
 	git lfs install --local --skip-repo

@@ -23,3 +23,18 @@ load crash
 	box apply b
 	crash nospace undo b
 }
+
+@test "an undo that is killed while git deletes a packed branch leaves nothing in git's way" {
+	box apply b --branch side
+	git pack-refs --all
+	mkdir "$T/bin"
+	cat >"$T/bin/git" <<-END
+		#!/bin/sh
+		case "\$*" in *update-ref*) touch .git/packed-refs.lock .git/packed-refs.new; kill -9 \$PPID; exit 1 ;; esac
+		exec $(command -v git) "\$@"
+	END
+	chmod +x "$T/bin/git"
+	PATH=$T/bin:$PATH run -137 box undo b
+	box undo b
+	equal "$(git branch --list side)$(echo .git/packed-refs*)" .git/packed-refs
+}

@@ -127,9 +127,15 @@ static void remove_if_abandoned(const struct landing *landing, const char *dir, 
 	}
 	fs_read_all(fd, 1 << 20, &text);
 	buf_chomp(&text);
-	if (!text.length || str_equal(text.data, landing->new_head) ||
-	    str_equal(text.data, landing->old_head) || str_ends(name, "tables.list"))
-		unlink(path);
+	if (text.length && !str_equal(text.data, landing->new_head) &&
+	    !str_equal(text.data, landing->old_head) && !str_ends(name, "tables.list"))
+		return;
+	cleanup_free char *draft = xformat("%s/%s.new", dir, name);
+
+	/* While that is there, git can neither pack a ref nor delete a packed one. */
+	if (str_equal(name, "packed-refs"))
+		unlink(draft);
+	unlink(path);
 }
 
 void ref_clean_up(const struct landing *landing)

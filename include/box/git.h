@@ -22,9 +22,9 @@ struct git_call {
 int git_run(const struct git_call *call, struct error *err);
 /* Fails if the git on PATH is older than box needs. git_run checks that by itself. */
 int git_check_version(struct error *err);
-/* Whether that check has found one which ignores core.fsync. Later ones warn of the setting that it has
- * instead. */
-bool git_predates_fsync(void);
+/* For -c. By that check: an old git ignores core.fsync, and a later one warns of the setting that it
+ * replaced. */
+const char *git_setting_to_sync_objects(void);
 /*
  * How many runs so far have been cut off, or may have read the project's files or index. While this stands
  * still, git's answers have come from refs, objects and settings alone.

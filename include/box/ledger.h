@@ -51,6 +51,7 @@ enum step_kind {
 	STEP_FILE = 0, /* modes are st_mode, directories included; ids are in the private store */
 	STEP_INDEX = 1, /* modes and ids are the project's git's */
 	STEP_BASELINE = 2, /* changes nothing; format 1 had the baseline's rows in these */
+	STEP_STAGED = 3, /* an index step's versions that no commit has; ids are in the private store too */
 };
 
 struct step {

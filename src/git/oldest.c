@@ -13,9 +13,9 @@
 
 static _Atomic bool has_passed, predates_fsync;
 
-bool git_predates_fsync(void)
+const char *git_setting_to_sync_objects(void)
 {
-	return predates_fsync;
+	return predates_fsync ? "core.fsyncObjectFiles=true" : "core.fsync=all";
 }
 
 static int judge(const char *program, const char *text, struct error *err)

@@ -109,3 +109,33 @@ index() {
 	has "$output" "a.txt has changed in the project"
 	equal "$(git show :a.txt) $(subjects) $(tail -1 a.txt)" 'mine First commit 20'
 }
+
+# The box adds a line to a.txt, of which the user has staged one version and has another on disk.
+stage_beside_box() {
+	try b 'echo box >>a.txt'
+	sed -i 1s/.*/staged/ a.txt
+	git add a.txt
+	sed -i 1s/.*/unstaged/ a.txt
+}
+
+@test "what was staged is back after an undo, though git has pruned it" {
+	stage_beside_box
+	staged=$(git rev-parse :a.txt)
+	box apply b
+	git gc -q --prune=now
+	run -1 git cat-file -e "$staged"
+	box undo b
+	equal "$(git rev-parse :a.txt) $(git show :a.txt | head -1) $(head -1 a.txt)" "$staged staged unstaged"
+	git fsck --no-dangling --no-progress
+}
+
+@test "an apply that was killed before its index is completed with what was staged, though git has pruned it" {
+	only_in_pass user "the order of calls is the same in each"
+	stage_beside_box
+	run strace -qq -o /dev/null -P "$PROJECT/.git/refs/heads" -e inject=fsync:signal=KILL box apply b
+	equal "$(git show HEAD:a.txt | tail -1) $(git show :a.txt | tail -1)" 'box 20'
+	git prune
+	run -0 box ls
+	has "$output" completed
+	equal "$(git show :a.txt | sed -n '1p;$p' | xargs)" 'staged box'
+}

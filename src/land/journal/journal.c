@@ -31,6 +31,8 @@ static int prepare(struct passage *passage, struct error *err)
 {
 	struct alongside index;
 
+	if (!passage->move.landed && staged_restore(&passage->move, err) < 0)
+		return -1;
 	alongside_start(&index, prepare_index, &passage->move);
 	return alongside_end(&index, files_stage(&passage->move, &passage->files, err), err);
 }

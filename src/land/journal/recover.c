@@ -63,6 +63,11 @@ static void warn_of_left(struct strv *left)
 		notice_warn("left %s as it is: it has been changed since", *path);
 }
 
+static int prepare_index(const struct move *move, struct error *err)
+{
+	return staged_restore(move, err) < 0 ? -1 : index_prepare(move, err);
+}
+
 /* Files go back only once all branches have, so that a branch that has moved always has its files. */
 static int turn(struct store *store, struct standing *standing, int lock, struct error *err)
 {
@@ -77,7 +82,7 @@ static int turn(struct store *store, struct standing *standing, int lock, struct
 	if (!standing->landing->ref)
 		return 0;
 	const struct move move = { store, standing->landing, is_landed(standing), lock, &left };
-	bool failed = index_prepare(&move, err) < 0 || (standing->through && files_move(&move, err) < 0) ||
+	bool failed = prepare_index(&move, err) < 0 || (standing->through && files_move(&move, err) < 0) ||
 		      index_install(move.landing, err) < 0 || ref_move(&move, err) < 0;
 
 	index_clean_up(move.landing);
@@ -92,7 +97,7 @@ static int finish(struct store *store, const struct standing *standing, int lock
 	const struct move move = { store, landing, is_landed(standing), lock, &left };
 	/* Past the commit point the files are done, and what differs now is the user's doing. */
 	bool failed = ref_sync(landing, err) < 0 ||
-		      (standing->through ? index_prepare : files_move)(&move, err) < 0 ||
+		      (standing->through ? prepare_index : files_move)(&move, err) < 0 ||
 		      index_install(landing, err) < 0;
 
 	files_clean_up(landing);

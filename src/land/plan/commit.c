@@ -24,7 +24,7 @@ static char *commit_signed(const struct committer *committer, const char *tree, 
 	cleanup_strv struct strv env = { 0 }, more = { 0 };
 	cleanup_buf struct buf output = { 0 };
 	size_t name = strcspn(author, "<"), email = strcspn(author, ">");
-	const char *syncing = git_predates_fsync() ? "core.fsyncObjectFiles=true" : "core.fsync=all";
+	const char *syncing = git_setting_to_sync_objects();
 
 	strv_addf(&env, "GIT_AUTHOR_NAME=%.*s", (int)name, author);
 	strv_addf(&env, "GIT_AUTHOR_EMAIL=%.*s", (int)(email - name - 1), author + name + 1);

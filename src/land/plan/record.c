@@ -71,14 +71,35 @@ static bool changes_index(const struct item *item)
 		version_equal(&item->index.merged, &item->head.merged));
 }
 
+/* Git prunes such a content as soon as it has left the index. */
+static struct version if_only_staged(const struct plan *plan, const struct version *staged,
+				     const struct version *committed)
+{
+	bool is_at_risk = version_has_blob(staged) && !version_equal(staged, committed) &&
+			  objects_has(plan->objects, &staged->id, GIT_OBJECT_BLOB);
+
+	return is_at_risk ? *staged : (struct version){ 0 };
+}
+
+static void add_staged_step(const struct plan *plan, const struct item *item, struct landing *landing)
+{
+	const struct version before = if_only_staged(plan, &item->index.now, &item->head.now),
+			     after = if_only_staged(plan, &item->index.merged, &item->head.merged);
+
+	if (before.mode || after.mode)
+		add_step(landing, STEP_STAGED, item->path, before, after);
+}
+
 static void add_index_steps(const struct plan *plan, struct landing *landing)
 {
 	array_each (item, plan->items, landing->new_head ? plan->count : 0) {
 		struct version before = item->index.now;
 
 		before.mode |= item->index_bits;
-		if (changes_index(item))
-			add_step(landing, STEP_INDEX, item->path, before, item->index.merged);
+		if (!changes_index(item))
+			continue;
+		add_step(landing, STEP_INDEX, item->path, before, item->index.merged);
+		add_staged_step(plan, item, landing);
 	}
 }
 
@@ -96,6 +117,16 @@ static void want_files(const struct plan *plan, struct id_list *wanted)
 		if (item->disk_mode)
 			want_blob(&item->disk.now, wanted);
 		want_blob(&item->disk.merged, wanted);
+	}
+}
+
+static void want_staged(const struct landing *landing, struct id_list *wanted)
+{
+	array_each (step, landing->steps, landing->step_count) {
+		if (step->kind != STEP_STAGED)
+			continue;
+		want_blob(&step->before, wanted);
+		want_blob(&step->after, wanted);
 	}
 }
 
@@ -188,6 +219,7 @@ static int write_landed(const struct plan *plan, bool aside, const struct landin
 		list_commits(set, &own);
 	if (!aside)
 		want_files(plan, &wanted);
+	want_staged(landing, &wanted);
 	want_rows(plan, !aside, &own.rows, &wanted);
 	array_each (share, shares->items, shares->count)
 		want_rows(plan, !aside, &share->rows, &wanted);

@@ -102,7 +102,7 @@ int ledger_get_blob(struct store *store, const struct version *version, struct b
 	if (found == 0)
 		found = bulk_get(&store->bulk, id.text, out, err);
 	if (found == 0) {
-		error_set(err, "%s/box.db has lost the content %s", store->home, id.text);
+		error_set(err, "%s has lost the content %s", store->home, id.text);
 		err->code = ENOENT;
 	}
 	return found > 0 ? 0 : -1;

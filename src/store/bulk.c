@@ -9,6 +9,8 @@
 #include "shelf.h"
 
 #define WRITTEN_AT_ONCE (8 << 20)
+#define SET_ASIDE BULK_FILE "-damaged"
+#define JOURNAL "-journal"
 
 /* The disk works while the rest is copied. To close `fd` drops SQLite's locks, so that is left for last. */
 static void start_writing(const char *dir, int *fd)
@@ -51,21 +53,35 @@ static int take_offers(const char *home, const char *dir, const struct offers *o
 	return shelf_commit(&bulk, err);
 }
 
+/* With its journal, which it needs if a write has failed too. */
+static int set_aside(const char *dir)
+{
+	cleanup_free char *path = path_join(dir, BULK_FILE), *aside = xformat("%s/" SET_ASIDE, dir);
+
+	for (int number = 2; fs_exists(aside); number++) {
+		free(aside);
+		aside = xformat("%s/" SET_ASIDE "-%d", dir, number);
+	}
+	cleanup_free char *journal = xformat("%s" JOURNAL, path),
+			  *journal_aside = xformat("%s" JOURNAL, aside);
+
+	return rename(path, aside) < 0 || (rename(journal, journal_aside) < 0 && errno != ENOENT) ? -1 : 0;
+}
+
 int bulk_take_offers(const char *home, const char *dir, const struct offers *offers, const struct strv *named,
 		     struct strv *kept, struct error *err)
 {
-	cleanup_free char *path = path_join(dir, BULK_FILE), *aside = xformat("%s-damaged", path);
-
 	if (take_offers(home, dir, offers, named, kept, err) == 0)
 		return 0;
-	/* The box is worth having without these. A command that needs one names it. */
-	if (err->code != EBADMSG || rename(path, aside) < 0)
+	/* SQLite says the same of one read that has failed, so the file goes on serving what it can. */
+	if (err->code != EBADMSG || set_aside(dir) < 0)
 		return -1;
 	strv_free(kept);
 	return take_offers(home, dir, offers, named, kept, err);
 }
 
-static int list_holders(const char *home, struct strv *dirs, struct error *err)
+/* The paths of all boxes' files, with those that are set aside. */
+static int list_holders(const char *home, struct strv *paths, struct error *err)
 {
 	cleanup_free char *boxes = path_join(home, "boxes");
 	cleanup_strv struct strv ids = { 0 };
@@ -74,9 +90,12 @@ static int list_holders(const char *home, struct strv *dirs, struct error *err)
 		return error_sys(err, "cannot read %s", boxes);
 	strv_each (id, &ids) {
 		cleanup_free char *dir = store_box_dir(home, *id);
+		cleanup_strv struct strv names = { 0 };
 
-		if (fs_exists_in(dir, BULK_FILE))
-			strv_add(dirs, dir);
+		fs_list(AT_FDCWD, dir, &names);
+		strv_each (name, &names)
+			if (str_starts(*name, BULK_FILE) && !str_ends(*name, JOURNAL))
+				strv_add_owned(paths, path_join(dir, *name));
 	}
 	return 0;
 }
@@ -84,12 +103,20 @@ static int list_holders(const char *home, struct strv *dirs, struct error *err)
 /* A file that is damaged, or has gone with its box meanwhile, has nothing. */
 static int unless_lost(int result, const struct db *file, const struct error *err)
 {
-	return result < 0 && (err->code == EBADMSG || !fs_exists(file->side_file)) ? 0 : result;
+	if (result >= 0)
+		return result;
+	return err->code == EBADMSG || str_starts(path_base(file->side_file), SET_ASIDE) ||
+			       !fs_exists(file->side_file)
+		       ? 0
+		       : -1;
 }
 
-static int take_from(struct shelf *bulk, const char *dir, const struct strv *ids, struct error *err)
+static int take_from(struct shelf *bulk, const char *path, const struct strv *ids, struct error *err)
 {
-	cleanup_shelf struct shelf other = { .file.home = bulk->file.home, .dir = dir, .name = BULK_FILE };
+	cleanup_free char *dir = path_dir(path);
+	cleanup_shelf struct shelf other = { .file.home = bulk->file.home,
+					     .dir = dir,
+					     .name = path_base(path) };
 
 	if (shelf_open(&other, err) < 0)
 		return unless_lost(-1, &other.file, err);
@@ -107,13 +134,14 @@ int bulk_take_from_others(const char *home, const char *dir, const struct strv *
 {
 	cleanup_shelf struct shelf bulk = { .file.home = home, .dir = dir, .name = BULK_FILE };
 	cleanup_strv struct strv holders = { 0 };
+	cleanup_free char *own = path_join(dir, BULK_FILE);
 
 	if (!ids->count)
 		return 0;
 	if (list_holders(home, &holders, err) < 0 || shelf_open(&bulk, err) < 0)
 		return -1;
 	strv_each (holder, &holders)
-		if (!str_equal(*holder, dir) && take_from(&bulk, *holder, ids, err) < 0)
+		if (!str_equal(*holder, own) && take_from(&bulk, *holder, ids, err) < 0)
 			return -1;
 	return shelf_commit(&bulk, err);
 }
@@ -126,9 +154,10 @@ int bulk_get(struct db *last, const char *id, struct buf *out, struct error *err
 	if (found != 0 || list_holders(last->home, &holders, err) < 0)
 		return found ? found : -1;
 	strv_each (holder, &holders) {
+		cleanup_free char *dir = path_dir(*holder);
 		cleanup_shelf struct shelf bulk = { .file.home = last->home,
-						    .dir = *holder,
-						    .name = BULK_FILE };
+						    .dir = dir,
+						    .name = path_base(*holder) };
 
 		found = shelf_open(&bulk, err) < 0 ? -1
 			: bulk.has_table	   ? blob_get(&bulk.file, id, out, err)

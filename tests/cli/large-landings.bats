@@ -81,6 +81,22 @@ holders() { grep -rlsa "$1" "$BOX_HOME" --include='*.db*' | xargs -r -n1 basenam
 	box destroy -f b
 }
 
+@test "a read of the large contents that fails once loses none of them" {
+	only_in_pass user "the order of calls is the same in each"
+	make_large_work
+	echo mine | cat - large >new && mv new large
+	before=$(fingerprint . -name .git -prune -o)
+	box apply b
+	settle
+	dir=$(echo "$BOX_HOME"/boxes/*)
+	for read in 2 3 4 5; do
+		run strace -qq -o /dev/null -P "$dir/bulk.db" -e inject=pread64:error=EIO:when=$read box set b --env A=$read
+	done
+	ls "$dir"/bulk.db-damaged{,-2}
+	box undo b
+	equal "$(fingerprint . -name .git -prune -o)" "$before"
+}
+
 crash_large() {
 	thorough
 	only_in_pass user "the order of writes is the same for everyone"

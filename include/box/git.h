@@ -18,7 +18,8 @@ struct git_call {
 	bool has_own_files; /* its work tree is a scratch one, made from a snapshot */
 };
 
-/* Returns 0, 1 under `may_say_no`, or -1 with git's own words. */
+/* Returns 0, 1 under `may_say_no`, or -1 with git's own words. The code is ECANCELED if git was killed,
+ * with no chance to remove its locks. */
 int git_run(const struct git_call *call, struct error *err);
 /* Fails if the git on PATH is older than box needs. git_run checks that by itself. */
 int git_check_version(struct error *err);

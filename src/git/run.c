@@ -1,4 +1,5 @@
 #include <errno.h>
+#include <signal.h>
 #include <string.h>
 
 #include "box/git.h"
@@ -42,6 +43,8 @@ static int report(const struct git_call *call, int status, struct buf *errors, s
 		error_set(err, "git %s failed with status %d", name, status);
 	if (strstr(words, "No space left") || strstr(words, "diskspace"))
 		err->code = ENOSPC;
+	if (status == 128 + SIGKILL)
+		err->code = ECANCELED;
 	return -1;
 }
 

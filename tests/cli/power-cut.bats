@@ -72,6 +72,18 @@ RECORD=$(synced 'box.db-wal')
 	in_order "$(synced packed-refs.new)" 'rename.*packed-refs.new' "$(synced proj/.git)" "$RECORD"
 }
 
+@test "a git that is killed as it removes a packed branch leaves nothing in the way of the next" {
+	only_in_pass user "the order of calls is the same in each"
+	try b 'echo box >>a.txt'
+	box apply b --branch side
+	git pack-refs --all
+	run -1 strace -f -qq -o /dev/null -P "$PROJECT/.git/packed-refs.new" -e inject=/^rename:signal=KILL box undo b
+	has "$output" 'Nothing was changed'
+	equal "$(find .git -name '*.lock' -o -name '*.new')" ''
+	box undo b
+	equal "$(git branch --list side)" ''
+}
+
 @test "a branch stays where it is if its new content cannot be synced" {
 	only_in_pass user "the order of calls is the same in each"
 	use_git_that_syncs_nothing

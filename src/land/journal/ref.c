@@ -88,6 +88,8 @@ int ref_move(const struct move *move, struct error *err)
 	};
 	int status = git_run(&call, err);
 
+	if (status < 0 && err->code == ECANCELED)
+		ref_clean_up(landing);
 	if (*prepared.trouble.message) {
 		*err = prepared.trouble;
 		return -1;

@@ -38,6 +38,16 @@ holders() { grep -rlsa "$1" "$BOX_HOME" --include='*.db*' | xargs -r -n1 basenam
 	done
 }
 
+@test "loose and packed objects get the shared repository's modes, whatever the umask" {
+	rm -rf .git
+	git init -q --shared=0660
+	commit_all First
+	try few 'echo few >few'
+	try many "$MANY"
+	(umask 077 && box apply few && box apply many)
+	equal "$(find .git/objects -printf '%y %m\n' | sort -u | xargs)" 'd 2770 f 440'
+}
+
 @test "large contents stay out of the database, and the undo outlasts its loss" {
 	make_large_work
 	echo mine | cat - large >new && mv new large

@@ -72,6 +72,13 @@ RECORD=$(synced 'box.db-wal')
 	in_order "$(synced packed-refs.new)" 'rename.*packed-refs.new' "$(synced proj/.git)" "$RECORD"
 }
 
+@test "an apply syncs the name of a new pack that it builds on" {
+	try b 'echo box >>a.txt'
+	git repack -adq
+	traced box apply b
+	in_order "$(synced objects/pack)" 'rename.*heads/main.lock'
+}
+
 @test "a git that is killed as it removes a packed branch leaves nothing in the way of the next" {
 	only_in_pass user "the order of calls is the same in each"
 	try b 'echo box >>a.txt'

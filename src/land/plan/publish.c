@@ -46,6 +46,8 @@ static int sync_recent(int dir, const struct strv *synced)
 
 	strv_each (path, synced)
 		strv_add_owned(&paths, path_dir(*path));
+	if (is_recent(dir, "pack"))
+		strv_add(&paths, "pack");
 	for (unsigned first = 0; first <= 0xff; first++) {
 		cleanup_free char *fan = xformat("%02x", first);
 		cleanup_strv struct strv names = { 0 };
@@ -86,8 +88,27 @@ static void drafts_free(struct drafts *drafts)
 static int add_draft(struct drafts *drafts)
 {
 	strv_addf(&drafts->names, "tmp_box-%s-%zu", drafts->id, drafts->names.count);
-	return openat(drafts->dir, drafts->names.items[drafts->names.count - 1],
-		      O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, drafts->mode & 0444);
+	int file = openat(drafts->dir, drafts->names.items[drafts->names.count - 1],
+			  O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, drafts->mode & 0444);
+
+	/* Not by the umask, which other threads have too. Some file systems have no modes to set. */
+	if (file >= 0)
+		fchmod(file, drafts->mode & 0444);
+	return file;
+}
+
+static int make_holder(const struct drafts *drafts, const char *name)
+{
+	if (mkdirat(drafts->dir, name, drafts->mode) < 0)
+		return errno == EEXIST ? 0 : -1;
+	cleanup_close int holder = fs_open_beneath(drafts->dir, name, O_RDONLY | O_DIRECTORY, 0);
+	struct stat st;
+
+	if (holder < 0 || fstat(holder, &st) < 0)
+		return -1;
+	if ((st.st_mode ^ drafts->mode) & 0777)
+		fchmod(holder, drafts->mode);
+	return 0;
 }
 
 static int draft_loose(struct drafts *drafts, struct objects *objects, const struct id_list *ids,
@@ -133,7 +154,7 @@ static int install(struct drafts *drafts)
 	for (size_t i = 0; i < drafts->names.count; i++) {
 		cleanup_free char *holder = path_dir(drafts->targets.items[i]);
 
-		if ((mkdirat(drafts->dir, holder, drafts->mode) < 0 && errno != EEXIST) ||
+		if (make_holder(drafts, holder) < 0 ||
 		    renameat(drafts->dir, drafts->names.items[i], drafts->dir, drafts->targets.items[i]) < 0)
 			return -1;
 	}
@@ -186,7 +207,6 @@ int objects_publish(struct objects *objects, const struct id_list *ids, const ch
 		return -1;
 	drafts.mode = st.st_mode & 07777;
 	store_new_id(drafts.id);
-	mode_t mask = umask(0);
 	int result =
 		(lacking.count < FEWEST_PACKED ? draft_loose : draft_packs)(&drafts, objects, &lacking, err);
 
@@ -194,6 +214,5 @@ int objects_publish(struct objects *objects, const struct id_list *ids, const ch
 		error_wrap(err, "cannot write to the project's repository");
 	else if (install(&drafts) < 0)
 		result = error_sys(err, "cannot write in %s", path);
-	umask(mask);
 	return result;
 }

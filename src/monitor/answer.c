@@ -1,6 +1,7 @@
 /*
  * Git keeps the token of its last answer in the index, and passes it to the next call. Ours says for which
- * layers and mounts the index was right, and when. One that does not fit makes git look at everything.
+ * layers, mounts and settings the index was right, and when. One that does not fit makes git look at
+ * everything.
  */
 #include <stdlib.h>
 #include <string.h>
@@ -37,7 +38,7 @@ static struct token token_now(const struct caller *caller)
 	cleanup_free char *mounts = strv_join(&caller->mounts, "//");
 
 	return (struct token){
-		.state = (long long)(caller->state >> 1),
+		.state = (long long)((caller->state ^ caller->leniency) >> 1),
 		.mounts = *mounts ? (long long)(str_hash(mounts) >> 1 | 1) : 0,
 		.booted = milliseconds(CLOCK_REALTIME) - milliseconds(CLOCK_BOOTTIME),
 		.since = milliseconds(CLOCK_REALTIME_COARSE) - 2LL * LARGEST_STEP,
@@ -96,11 +97,8 @@ void monitor_answer(const char *token, struct buf *answer)
 	struct token next = token_now(&caller);
 	bool fits = read_token(token, &caller, &next, &last);
 
-	/*
-	 * "/" has git look at every file, but leaves its untracked cache as it is, so the time stays too.
-	 * Git 2.39, for one, can take a trusted file for deleted when it compares with a commit.
-	 */
-	if ((fits && caller.compares_with_commit) || !read_callers_index(&caller, token, &index)) {
+	/* "/" has git look at every file, but leaves its untracked cache as it is, so the time stays too. */
+	if ((fits && caller.must_look) || !read_callers_index(&caller, token, &index)) {
 		next.since = last.since;
 		next.is_owed = last.is_owed;
 		if (fits)

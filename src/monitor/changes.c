@@ -173,9 +173,12 @@ void changes_add_written(struct changes *changes, int upper, int64_t since)
 			look_at_file(changes, &walk, since);
 	}
 	changes->has_rules |= fs_stat_beneath(upper, ".git/info/exclude", &st) == 0 && is_since(&st, since);
-	/* Older versions of git trust a submodule like a file, and would not look into it. */
+	/*
+	 * Older versions of git trust a submodule like a file, and would not look into it. All come to trust
+	 * a file that is assumed unchanged without a look, and would then overwrite it without one.
+	 */
 	array_each (entry, changes->index->entries, changes->index->count)
-		if (entry->is_submodule)
+		if (entry->is_submodule || !entry->is_plain)
 			add_entry(changes, entry);
 }
 

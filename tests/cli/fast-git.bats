@@ -161,6 +161,64 @@ has_hook() {
 	equal "$(verdicts b | grep -o 'dir.*' | paste -s)" $'dir1/1\tdir2/new'
 }
 
+@test "git does not overwrite an edit to a file that it was told to assume unchanged" {
+	add_files
+	# From 1,000 files on, git would look at them on several threads first.
+	mkdir many
+	touch -d 2000-01-01 many/{1..1000}
+	commit_all Many
+	for name in 1 2; do
+		git checkout -qb "other$name" main
+		echo other >"dir2/$name"
+		commit_all Other
+	done
+	git checkout -q main
+	git update-index --assume-unchanged dir2/1
+	echo 'by the user' >dir2/1
+	try b 'git update-index --assume-unchanged dir2/2; echo "by the agent" >dir2/2' --fast-git on
+	has_hook b
+	run -0 in_box b 'exec 2>&1; for name in 1 2; do
+		git checkout -q other$name || git add -u
+		git merge -q other$name || git status
+		done; cat dir2/1 dir2/2'
+	equal "$(grep -c 'would be overwritten' <<<"$output")" 4
+	has "$output" $'by the user\nby the agent'
+}
+
+@test "a change of mode shows again after a git that was told to overlook it" {
+	add_files
+	chmod +x dir1/1
+	try b true --fast-git on
+	for lenient in 'git -c core.fileMode=false status' \
+		'git config core.fileMode false; git status; git config core.fileMode true' \
+		'n=$GIT_CONFIG_COUNT; env GIT_CONFIG_COUNT=$((n + 1)) GIT_CONFIG_KEY_$n=core.filemode GIT_CONFIG_VALUE_$n=no git status'; do
+		equal "$(in_box b "{ $lenient; } >/dev/null; git status --porcelain")" ' M dir1/1'
+	done
+}
+
+@test "git diff HEAD goes by the hook in the versions that can" {
+	add_files
+	try b 'git status; echo more >>dir1/1; rm dir2/1; mkdir dir2/1' --fast-git on
+	run -0 in_box b 'git diff --name-status HEAD'
+	equal "$output" $'M\tdir1/1\nD\tdir2/1'
+	run -0 in_box b 'GIT_TRACE_FSMONITOR=1 git diff --quiet HEAD 2>&1 || true'
+	if (($(git --version | cut -d. -f2) >= 44)); then
+		has "$output" "callback 'dir1/1'"
+	else
+		lacks "$output" "callback 'dir1/1'"
+	fi
+}
+
+@test "git adds a file that is edited while it waits for names" {
+	add_files
+	try b 'git status; {
+		for _ in {1..600}; do grep -qs returned /tmp/trace && break; sleep 0.05; done
+		echo more >>dir1/2
+		echo dir1/2
+		} | GIT_TRACE_FSMONITOR=/tmp/trace git update-index --stdin; grep returned /tmp/trace' --fast-git on
+	equal "$(in_box b 'git status --porcelain')" 'M  dir1/2'
+}
+
 @test "git says and does the same with the hook as without" {
 	for seed in $(seq "$(sized 1 10)"); do
 		(

@@ -71,6 +71,8 @@ EDITS = [
     "git reset -q --hard",
     "git read-tree HEAD",
     "git update-index --assume-unchanged FILE; echo TEXT >FILE; LOOK; git update-index --no-assume-unchanged FILE",
+    "git update-index --assume-unchanged FILE; echo TEXT >FILE; LOOK; git add -u; git commit -qm TEXT FILE; git update-index --no-assume-unchanged FILE",
+    "git update-index --chmod=+x FILE; git -c core.fileMode=false status --porcelain",
     "git update-index --index-version 4",
     "cp -p \"$index\" /tmp/index; git add -A; LOOK; cp -p /tmp/index \"$index\"",
     "cp -p \"$index\" /tmp/index; GIT_INDEX_FILE=/tmp/index git add -A; GIT_INDEX_FILE=/tmp/index git write-tree",

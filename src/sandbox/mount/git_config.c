@@ -4,9 +4,14 @@
 #include "box/monitor.h"
 #include "plan.h"
 
+/*
+ * Preloading marks a file that is assumed unchanged as one that the hook has vouched for, whatever it has
+ * said. A checkout or a merge would then overwrite an edit to that file.
+ */
 const char git_config_of_roots[] = "[core]\n"
 				   "\tfsmonitor = " MONITOR_PROGRAM "\n"
 				   "\tfsmonitorHookVersion = 2\n"
+				   "\tpreloadIndex = false\n"
 				   "\tuntrackedCache = true\n";
 
 /* The path is a pattern, in a quoted name. */

@@ -28,7 +28,7 @@ struct first_index {
 	struct strv masked; /* the paths in it that the box does not see as they are, sorted */
 };
 
-/* The status of box-index for an index that the hook could not read either. */
+/* The status of box-index for an index with which the hook would save git nothing. */
 #define STATUS_UNSUITED 3
 /* Writes the snapshot's index again, with what a first `git status` would have to find out. */
 int monitor_write_index(const struct first_index *request, struct error *err);

@@ -108,7 +108,7 @@ void monitor_answer(const char *token, struct buf *answer)
 		buf_put_field(answer, "/");
 		return;
 	}
-	if (fits) {
+	if (fits && !index.is_sparse) {
 		changes_add_written(&changes, caller.upper, last.since);
 		strv_each (mount, &caller.mounts)
 			changes_add_all(&changes, *mount);

@@ -227,8 +227,12 @@ static bool take_extensions(struct dircache *index)
 			take_monitor(&reader, index);
 		else if (dircache_extension_is(&extension, "UNTR"))
 			take_untracked_cache(&reader, index);
+		else if (dircache_extension_is(&extension, "sdir"))
+			index->is_sparse = true;
 		/* Only one that starts with a capital may be passed over. */
-		if (reader.failed || *extension.start < 'A' || *extension.start > 'Z')
+		else if (*extension.start < 'A' || *extension.start > 'Z')
+			return false;
+		if (reader.failed)
 			return false;
 	}
 	return extension.start + index->hash_size == index->data + index->length;
@@ -239,6 +243,7 @@ static void forget_contents(struct dircache *index)
 	mem_free_pointer(&index->entries);
 	index->count = 0;
 	index->token = NULL;
+	index->is_sparse = false;
 	strv_free(&index->dirs);
 	buf_free(&index->names);
 }

@@ -1,4 +1,4 @@
-/* Git's index file, as gitformat-index(5) describes it. Split and sparse ones are not read. */
+/* Git's index file, as gitformat-index(5) describes it. A split one is not read. */
 #pragma once
 
 #include <sys/stat.h>
@@ -23,6 +23,7 @@ struct dircache {
 	mode_t mode;
 	struct dircache_entry *entries; /* in the order of their bytes */
 	size_t count;
+	bool is_sparse; /* some entries stand for whole directories */
 	const char *token; /* or NULL */
 	struct strv dirs; /* those in the untracked cache, sorted; the top is "" */
 	struct buf names;

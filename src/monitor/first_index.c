@@ -327,6 +327,11 @@ int monitor_write_index(const struct first_index *request, struct error *err)
 		err->status = err->code == EINVAL ? STATUS_UNSUITED : 0;
 		return -1;
 	}
+	if (job.index.is_sparse) {
+		error_set(err, "%s is a sparse index", request->index);
+		err->status = STATUS_UNSUITED;
+		return -1;
+	}
 	job.fd = open(request->to, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0600);
 	if (job.fd < 0 || (errno = pthread_create(&copier, NULL, copy_entries_over, &job)))
 		return error_sys(err, "cannot write %s", request->to);

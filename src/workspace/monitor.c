@@ -136,8 +136,8 @@ static int fill_layer(const struct job *job, const char *layer_path, const char 
 }
 
 /*
- * An empty file in the layer's place says that the index is of a kind that the hook cannot read. What a power
- * cut leaves of the directories does no harm: the index is whole, or the snapshot's shows through.
+ * An empty file in the layer's place says that the index is of a kind that does not suit the hook. What a
+ * power cut leaves of the directories does no harm: the index is whole, or the snapshot's shows through.
  */
 static bool make_layer(const struct job *job, const char *dir, const char *common_dir)
 {

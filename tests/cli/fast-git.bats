@@ -126,6 +126,10 @@ has_hook() {
 	git update-index --split-index
 	try split true --fast-git on
 	run ! has_hook split
+	git update-index --no-split-index
+	git sparse-checkout init --cone --sparse-index
+	try sparse true --fast-git on
+	run ! has_hook sparse
 }
 
 @test "what the hook reads cannot be written, and holds only the box's own work" {
@@ -140,7 +144,7 @@ has_hook() {
 
 @test "an index that the hook cannot read makes git look at everything" {
 	add_files
-	try b 'git status; git update-index --split-index; git status; echo more >>dir1/1; rm dir2/1' --fast-git on
+	try b 'git status; git update-index --split-index; echo more >>dir1/1; rm dir2/1' --fast-git on
 	equal "$(in_box b 'git status --porcelain')" $' M dir1/1\n D dir2/1'
 	in_box b 'git update-index --no-split-index; git status; cp .git/index /tmp/whole
 		token=$(grep -ao "box-1:[0-9:]*" /tmp/whole)
@@ -150,6 +154,19 @@ has_hook() {
 			head -c -$cut /tmp/whole >/tmp/cut
 			[[ $(ask /tmp/cut) == / ]]
 		done'
+}
+
+@test "a new file shows in a directory that has kept its time, with a split or a sparse index" {
+	add_files
+	for kind in 'config core.splitIndex true' 'sparse-checkout init --cone --sparse-index; git sparse-checkout set dir1'; do
+		try b "git $kind"'
+			for name in one two; do
+				echo new >dir1/$name; touch -d 2000-01-01 dir1
+				touch -d 2001-01-0$((++day)) a.txt; git status
+			done' --fast-git on --env day=0
+		equal "$(in_box b 'git status --porcelain')" $'?? dir1/one\n?? dir1/two'
+		box destroy -f b
+	done
 }
 
 @test "the review does not go by the hook" {

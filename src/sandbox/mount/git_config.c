@@ -7,11 +7,14 @@
 /*
  * Preloading marks a file that is assumed unchanged as one that the hook has vouched for, whatever it has
  * said. A checkout or a merge would then overwrite an edit to that file.
+ *
+ * The hook cannot read a split index, and git would then find untracked files by the times of directories.
  */
 const char git_config_of_roots[] = "[core]\n"
 				   "\tfsmonitor = " MONITOR_PROGRAM "\n"
 				   "\tfsmonitorHookVersion = 2\n"
 				   "\tpreloadIndex = false\n"
+				   "\tsplitIndex = false\n"
 				   "\tuntrackedCache = true\n";
 
 /* The path is a pattern, in a quoted name. */

@@ -60,8 +60,9 @@ void changes_add_all(struct changes *changes, const char *path)
 	add_entry(changes, dircache_find(changes->index, path));
 	add_range(changes, dircache_below(changes->index, path));
 	add_listing_around(changes, path);
+	/* Git would expand a sparse index for a name in a directory that it has left out. */
 	strv_each (dir, &changes->index->dirs)
-		if (!*path || path_below(*dir, path))
+		if ((!*path || path_below(*dir, path)) && (!changes->index->is_sparse || fs_is_dir(*dir)))
 			add_listing(changes, *dir);
 }
 

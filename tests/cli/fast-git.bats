@@ -159,11 +159,12 @@ has_hook() {
 @test "a new file shows in a directory that has kept its time, with a split or a sparse index" {
 	add_files
 	for kind in 'config core.splitIndex true' 'sparse-checkout init --cone --sparse-index; git sparse-checkout set dir1'; do
-		try b "git $kind"'
+		run -0 try b "git $kind"'
 			for name in one two; do
 				echo new >dir1/$name; touch -d 2000-01-01 dir1
 				touch -d 2001-01-0$((++day)) a.txt; git status
 			done' --fast-git on --env day=0
+		lacks "$output" expanding
 		equal "$(in_box b 'git status --porcelain')" $'?? dir1/one\n?? dir1/two'
 		box destroy -f b
 	done

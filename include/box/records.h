@@ -48,7 +48,7 @@ void store_list_ids(const char *dir, struct strv *ids);
 bool store_any_has(const char *home, const char *kind, const char *part);
 /* Removes all of a destroyed or unfinished box but the mark that proves it so, and then, if `whole`, that. */
 int store_remove_files(const char *dir, bool whole, struct error *err);
-/* Deletes the rows of a box, and the contents that only they named. */
+/* Deletes the rows of a box. The contents that only they named stay until they are collected. */
 int store_forget_box(struct store *store, const char *id, struct error *err);
 /* Removes from beside a box what an unfinished write has left; with `thorough`, even without a sign of one.
  */
@@ -60,6 +60,7 @@ void store_scrub(struct store *store, bool thorough);
 bool store_found_no_room(const struct error *err);
 /* Forgets the layers and contents that nothing uses. */
 int store_collect(struct store *store, struct error *err);
+int store_collect_contents(struct store *store, struct error *err);
 /* The layers (sorted) that boxes use, and with `cached` those that are kept for the next snapshot. */
 int store_used_layers(struct store *store, const struct census *census, bool cached, struct strv *ids,
 		      struct error *err);

@@ -5,6 +5,7 @@
 #include "box/journal.h"
 #include "box/loss.h"
 #include "box/ops/notes.h"
+#include "box/records.h"
 #include "box/subids.h"
 #include "box/turns.h"
 #include "shared.h"
@@ -204,6 +205,9 @@ int op_destroy(struct session *session, const struct destroy_request *request, s
 			strv_add(&result->kept, *name);
 		}
 	}
+	/* Once for all of them, as it looks at every box. If it fails, the sweep does it. */
+	if (result->destroyed.count)
+		store_collect_contents(session->store, &(struct error){ 0 });
 	/* Files of subordinate ids are not the user's to delete, so they are gone by the time that we return.
 	 */
 	if (!subids_are_needed() || !result->destroyed.count)

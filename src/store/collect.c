@@ -2,6 +2,11 @@
 #include "record.h"
 #include "sql.h"
 
+int store_collect_contents(struct store *store, struct error *err)
+{
+	return store_begin(store, err) < 0 ? -1 : store_end(store, contents_collect(&store->db, err), err);
+}
+
 int store_collect(struct store *store, struct error *err)
 {
 	if (store_begin(store, err) < 0)

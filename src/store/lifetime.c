@@ -17,12 +17,7 @@ int store_forget_box(struct store *store, const char *id, struct error *err)
 {
 	int known = sql_number(store, err, "SELECT 1 FROM box WHERE id = ?", "s", id);
 
-	if (known <= 0 || store_begin(store, err) < 0)
-		return known ? -1 : 0;
-	bool failed = sql_run(store, err, "DELETE FROM box WHERE id = ?", "s", id) < 0 ||
-		      contents_collect(&store->db, err) < 0;
-
-	return store_end(store, failed ? -1 : 0, err);
+	return known <= 0 ? known : sql_run(store, err, "DELETE FROM box WHERE id = ?", "s", id);
 }
 
 /* The mark destroys the box, and needs no room. Rows that cannot be deleted now are left to the sweep. */

@@ -140,13 +140,14 @@ load turns
 }
 
 @test "the hook on-wait gets the activity and the answer, and holds nothing up" {
-	on_wait "echo \"\$BOX_NAME \$BOX_ACTIVITY \$(cat)\" >>$T/heard; $(until_go hook)"
+	on_wait "echo \"\$BOX_NAME \$BOX_ACTIVITY \$(cat)\" >>$T/heard; $(until_go hook); echo >>$T/ended"
 	box new -q fix --agent fake --prompt 'echo all good'
 	eventually file_is "$T/heard" "fix done all good"
 	run -1 box tell fix --wait 'echo bad; false'
 	eventually file_is "$T/heard" $'fix done all good\nfix failed bad'
 	box destroy -f fix
 	go hook
+	eventually awk 'END { exit NR != 2 }' "$T/ended"
 }
 
 @test "the sample hook passes on the answer as plain text, and a hook that fails is logged" {

@@ -28,6 +28,7 @@ def enter(with_linux=True):
     root = os.geteuid() == 0
     home = tempfile.mkdtemp(prefix="box-linux.", dir="/var/lib" if root else f"{TOP}/build")
     sh(f"cd '{TOP}'; mkdir {home}/prefix {home}/source; cp -r build/bin build/libexec {home}/prefix; cp -r Makefile src include tests {home}/source")
+    sh(f"[[ ! -d '{TOP}/build/share' ]] || cp -r '{TOP}/build/share' {home}/prefix")
     sh(f"[[ ! -d '{TOP}/build/before/own' ]] || cp -r '{TOP}/build/before/own' {home}/before; rm -rf {home}/before/obj")
     if root:
         user = pwd.getpwnam(os.environ.get("BOX_TEST_USER", "daemon"))

@@ -3,7 +3,7 @@ PREFIX ?= /usr/local
 BUILD ?= build
 PKG_CONFIG ?= pkg-config
 
-BUILD_PACKAGES := build-essential pkg-config git scdoc libgit2-dev libmount-dev libsqlite3-dev uuid-dev \
+BUILD_PACKAGES := build-essential pkg-config git scdoc libgit2-dev libsqlite3-dev uuid-dev \
 	libarchive-dev libseccomp-dev libinih-dev libjansson-dev libevent-dev libcurl4-openssl-dev libtoml11-dev \
 	nettle-dev zlib1g-dev libvterm-dev
 TEST_PACKAGES := bats parallel libcmocka-dev clang clang-format clang-tidy libclang-rt-dev shellcheck flake8 \
@@ -13,7 +13,7 @@ TEST_PACKAGES := bats parallel libcmocka-dev clang clang-format clang-tidy libcl
 CONTAINER_PACKAGES := aardvark-dns busybox-static crun docker-compose iptables netavark podman runc slirp4netns uidmap
 KERNEL_PACKAGES := btrfs-progs busybox-static cpio e2fsprogs fakeroot kmod mmdebstrap qemu-system-x86 xfsprogs xz-utils
 
-LIGHT_LIBS := sqlite3 mount uuid libseccomp inih jansson
+LIGHT_LIBS := sqlite3 uuid libseccomp inih jansson
 HEAVY_LIBS := $(LIGHT_LIBS) libgit2 libarchive nettle zlib
 GATEWAY_LIBS := libevent libcurl jansson nettle
 

@@ -2,7 +2,6 @@
 #include <errno.h>
 #include <fcntl.h>
 #include <inttypes.h>
-#include <libmount.h>
 #include <stdlib.h>
 #include <unistd.h>
 
@@ -139,28 +138,6 @@ static int gather_system(struct layers *layers, const struct mount_step *step, c
 	return 0;
 }
 
-/* Returns 0 or an errno. */
-static int mount_once(const char *target, const char *options, bool writable)
-{
-	struct libmnt_context *context = mnt_new_context();
-
-	if (!context)
-		return ENOMEM;
-	/* Under a uid other than 0, libmount would look for the mount in /etc/fstab. */
-	int failed = mnt_context_force_unrestricted(context) || mnt_context_disable_helpers(context, 1) ||
-		     mnt_context_disable_canonicalize(context, 1) || mnt_context_disable_mtab(context, 1) ||
-		     mnt_context_set_optsmode(context, MNT_OMODE_NOTAB) ||
-		     mnt_context_enable_rwonly_mount(context, 1) || mnt_context_set_source(context, "box") ||
-		     mnt_context_set_fstype(context, "overlay") || mnt_context_set_target(context, target) ||
-		     mnt_context_set_options(context, writable ? "nosuid,nodev" : "ro,nosuid,nodev") ||
-		     mnt_context_append_options(context, options) || mnt_context_prepare_mount(context) ||
-		     mnt_context_do_mount(context) || mnt_context_get_status(context) != 1;
-	int code = mnt_context_get_syscall_errno(context);
-
-	mnt_free_context(context);
-	return !failed ? 0 : code ? code : EINVAL;
-}
-
 int overlay_mount(const struct mount_step *step, const struct mounts *mounts, const char *name,
 		  struct error *err)
 {
@@ -181,15 +158,12 @@ int overlay_mount(const struct mount_step *step, const struct mounts *mounts, co
 					  : ",index=off");
 	if (mkdir(name, 0700) < 0)
 		return error_sys(err, "cannot make a mount point");
-	for (;;) {
-		int code = mount_once(name, buf_text(&layers.options), step->writable);
+	unsigned long flags = MS_NOSUID | MS_NODEV | (step->writable ? 0 : MS_RDONLY);
 
-		if (!code)
-			return 0;
-		if (code != EBUSY || proc_now_ms() > deadline) {
-			errno = code;
+	while (syscall(SYS_mount, "box", name, "overlay", flags, buf_text(&layers.options)) < 0) {
+		if (errno != EBUSY || proc_now_ms() > deadline)
 			return error_sys(err, "overlayfs refused it");
-		}
 		usleep(5000);
 	}
+	return 0;
 }

@@ -116,6 +116,11 @@ char *box_state_dir(const struct box *box, const struct state *state);
 char *box_root_dir(const struct box *box, const struct root *root);
 #define ROOTS_DIR "roots"
 #define SUBMODULES_DIR "submodules" /* the same for submodules, which keep no work there */
+#define TALLIES_FILE "tallies"
+/* The caches beside a layer's files. The sweep leaves a directory alone that has any name which it does not
+ * know. */
+#define LAYER_TRACKED_PREFIX "tracked-"
+#define LAYER_INDEX_PREFIX "index-"
 #define ROOT_TRACKED_FILE "tracked"
 #define ROOT_LISTING_FILE "listing"
 #define ROOT_PATH_FILE "path" /* a further root's place on the host, for a repair without a record */

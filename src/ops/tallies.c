@@ -9,7 +9,6 @@
 #include "box/walk.h"
 #include "scans.h"
 
-#define FILE_NAME "tallies"
 #define FORMAT "1"
 
 /* What the boxes of one project share. */
@@ -141,7 +140,7 @@ static char *box_key(struct tallies *tallies, const struct box *box)
 
 static void open_file(struct tallies *tallies)
 {
-	cleanup_free char *file = path_join(store_home(tallies->store), FILE_NAME);
+	cleanup_free char *file = path_join(store_home(tallies->store), TALLIES_FILE);
 	cleanup_buf struct buf text = { 0 };
 
 	tallies->opened = true;
@@ -206,7 +205,7 @@ bool tallies_get(struct tallies *tallies, const struct box *box, struct tally *t
 
 void tallies_save(const struct tallies *tallies)
 {
-	cleanup_free char *file = path_join(store_home(tallies->store), FILE_NAME);
+	cleanup_free char *file = path_join(store_home(tallies->store), TALLIES_FILE);
 	cleanup_buf struct buf text = { 0 };
 
 	if (!tallies->learned)

@@ -41,7 +41,8 @@ static bool is_layer(const char *dir)
 		return false;
 	strv_each (name, &names)
 		if (!str_equal(*name, "files") && !str_starts(*name, "manifest") &&
-		    !str_starts(*name, "tracked-") && !str_starts(*name, ".deep-"))
+		    !str_starts(*name, LAYER_TRACKED_PREFIX) && !str_starts(*name, LAYER_INDEX_PREFIX) &&
+		    !str_starts(*name, ".deep-"))
 			return false;
 	return true;
 }
@@ -174,6 +175,10 @@ static void remove_empty_dirs(struct store *store)
 
 		rmdir(path);
 	}
+	cleanup_free char *tallies = path_join(store_home(store), TALLIES_FILE);
+
+	if (!fs_exists_in(store_home(store), "boxes"))
+		unlink(tallies);
 }
 
 static bool has_root_boxes(const char *box_home)

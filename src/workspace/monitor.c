@@ -17,7 +17,6 @@
 #define SMALLEST_INDEX (192 * 1024)
 /* Part of each name, so that an index that an older version has written is not taken for this one's. */
 #define INDEX_VERSION "1"
-#define NAME_PREFIX "index-"
 
 struct job {
 	const struct store *store;
@@ -99,7 +98,7 @@ static void share(const char *file, const char *dir, const char *shared)
 	strv_each (name, &names) {
 		cleanup_free char *old = path_join(dir, *name);
 
-		if (str_starts(*name, NAME_PREFIX))
+		if (str_starts(*name, LAYER_INDEX_PREFIX))
 			unlink(old);
 	}
 	if (link(file, shared) < 0)
@@ -197,7 +196,7 @@ static void monitor_root(const struct store *store, const struct box *box, const
 		return;
 	workspace_root_masked(box, root, &job.masked);
 	job.snapshot = identify_snapshot(&job);
-	job.name = xformat(NAME_PREFIX MONITOR_HASH, job.snapshot);
+	job.name = xformat(LAYER_INDEX_PREFIX MONITOR_HASH, job.snapshot);
 	cleanup_free char *layer = root_file(box, root, job.name);
 
 	if (!make_layer(&job, layer, common_dir))

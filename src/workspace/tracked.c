@@ -9,8 +9,6 @@
 #include "box/fs.h"
 #include "state.h"
 
-#define SHARED_PREFIX "tracked-"
-
 /* Git replaces its index by a rename, so no change leaves all of these as they were. */
 static uint64_t identify_index(const struct repo *repo)
 {
@@ -30,7 +28,7 @@ static uint64_t identify_index(const struct repo *repo)
 
 static char *shared_name(uint64_t index)
 {
-	return xformat(SHARED_PREFIX "%016llx", (unsigned long long)index);
+	return xformat(LAYER_TRACKED_PREFIX "%016llx", (unsigned long long)index);
 }
 
 /* The path of the layer's list, or NULL. */
@@ -42,7 +40,7 @@ static char *find_shared(const struct store *store, const char *base)
 	if (*base)
 		fs_list(AT_FDCWD, dir, &names);
 	strv_each (name, &names)
-		if (str_starts(*name, SHARED_PREFIX))
+		if (str_starts(*name, LAYER_TRACKED_PREFIX))
 			return path_join(dir, *name);
 	return NULL;
 }

@@ -247,6 +247,16 @@ has_hook() {
 	done
 }
 
+@test "box gc leaves nothing of a box that had the hook and was listed" {
+	box new -q b --fast-git on -- touch new
+	compgen -G "$BOX_HOME/layers/*/index-*"
+	listed() { box ls && [[ -e $BOX_HOME/tallies ]]; }
+	eventually listed
+	box destroy -f b
+	box gc
+	equal "$(find "$BOX_HOME" -mindepth 1 ! -name 'box.db*')" ''
+}
+
 # caught FILTER: the model fails with a hook whose paths pass through that. Git stays the real one's parent.
 caught() {
 	printf '#!/bin/bash\nexec /run/box/git/fsmonitor "$@" > >(read -rd "" token; printf "%%s\\0" "$token"; %s)\n' "$1" >~/liar

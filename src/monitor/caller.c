@@ -7,6 +7,7 @@
 
 #include "box/fs.h"
 #include "box/monitor.h"
+#include "box/mount_table.h"
 #include "box/proc.h"
 
 #define MOST_TRIES 3
@@ -55,39 +56,14 @@ static int open_upper(struct caller *caller, const char *here)
 	return -1;
 }
 
-/* The kernel writes a space, a tab, a line end and a backslash as a backslash and three octal digits. */
-static void unescape(char *path)
-{
-	char *to = path;
-
-	for (const char *from = path; *from; from++) {
-		if (*from == '\\' && strspn(from + 1, "01234567") >= 3) {
-			*to++ = (char)((from[1] - '0') << 6 | (from[2] - '0') << 3 | (from[3] - '0'));
-			from += 3;
-		} else {
-			*to++ = *from;
-		}
-	}
-	*to = '\0';
-}
-
 static bool find_mounts(struct caller *caller, const char *here)
 {
-	cleanup_buf struct buf table = { 0 };
-	cleanup_strv struct strv lines = { 0 };
-	struct error ignored;
+	cleanup_mount_table struct mount_table table = { 0 };
 
-	if (fs_read_file(AT_FDCWD, "/proc/self/mountinfo", &table, &ignored) < 0)
+	if (mount_table_read("/proc/self/mountinfo", &table, &(struct error){ 0 }) < 0)
 		return false;
-	strv_split(&lines, buf_text(&table), "\n");
-	strv_each (line, &lines) {
-		cleanup_strv struct strv fields = { 0 };
-
-		strv_split(&fields, *line, " ");
-		if (fields.count < 5)
-			return false;
-		unescape(fields.items[4]);
-		const char *inside = path_below(fields.items[4], here);
+	array_each (mounted, table.items, table.count) {
+		const char *inside = path_below(mounted->target, here);
 
 		if (inside && *inside)
 			strv_add(&caller->mounts, inside);

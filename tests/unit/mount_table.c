@@ -6,8 +6,8 @@
 
 #include <cmocka.h>
 
-#include "../../src/sandbox/mount/table.h"
 #include "box/fs.h"
+#include "box/mount_table.h"
 
 static int read_text(const char *text, struct mount_table *table, struct error *err)
 {

@@ -5,8 +5,8 @@
 #include <unistd.h>
 
 #include "box/fs.h"
+#include "box/mount_table.h"
 #include "survey.h"
-#include "table.h"
 
 /* Adds the other names that bind mounts give to `path`. */
 static void add_aliases(const struct mount_table *table, const char *path, struct strv *aliases)

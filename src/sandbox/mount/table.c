@@ -1,4 +1,4 @@
-#include "table.h"
+#include "box/mount_table.h"
 
 #include <fcntl.h>
 #include <stdlib.h>

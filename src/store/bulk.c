@@ -80,8 +80,9 @@ int bulk_take_offers(const char *home, const char *dir, const struct offers *off
 	return take_offers(home, dir, offers, named, kept, err);
 }
 
-/* The paths of all boxes' files, with those that are set aside. */
-static int list_holders(const char *home, struct strv *paths, struct error *err)
+/* The paths of all boxes' files, with those that are set aside. `trouble` is told of a box that cannot be
+ * listed. */
+static int list_holders(const char *home, struct strv *paths, struct error *trouble, struct error *err)
 {
 	cleanup_free char *boxes = path_join(home, "boxes");
 	cleanup_strv struct strv ids = { 0 };
@@ -92,7 +93,8 @@ static int list_holders(const char *home, struct strv *paths, struct error *err)
 		cleanup_free char *dir = store_box_dir(home, *id);
 		cleanup_strv struct strv names = { 0 };
 
-		fs_list(AT_FDCWD, dir, &names);
+		if (fs_list(AT_FDCWD, dir, &names) < 0 && !fs_is_absent(errno))
+			error_sys(trouble, "cannot read %s", dir);
 		strv_each (name, &names)
 			if (str_starts(*name, BULK_FILE) && !str_ends(*name, JOURNAL))
 				strv_add_owned(paths, path_join(dir, *name));
@@ -111,7 +113,21 @@ static int unless_lost(int result, const struct db *file, const struct error *er
 		       : -1;
 }
 
-static int take_from(struct shelf *bulk, const char *path, const struct strv *ids, struct error *err)
+/* The same, but `trouble` is told if the disk has failed, as the file may then be whole. */
+static int noting_trouble(int result, const struct db *file, struct error *trouble, const struct error *err)
+{
+	int cause = result >= 0 ? 0 : err->code == EBADMSG ? db_disk_failure(file) : err->code;
+
+	if (cause && fs_exists(file->side_file)) {
+		errno = cause;
+		error_sys(trouble, "cannot read %s", file->side_file);
+	}
+	return unless_lost(result, file, err);
+}
+
+/* Leaves in `missing` those that the file at `path` does not give. */
+static int take_from(struct shelf *bulk, const char *path, struct strv *missing, struct error *trouble,
+		     struct error *err)
 {
 	cleanup_free char *dir = path_dir(path);
 	cleanup_shelf struct shelf other = { .file.home = bulk->file.home,
@@ -119,13 +135,21 @@ static int take_from(struct shelf *bulk, const char *path, const struct strv *id
 					     .name = path_base(path) };
 
 	if (shelf_open(&other, err) < 0)
-		return unless_lost(-1, &other.file, err);
-	array_each (id, ids->items, other.has_table ? ids->count : 0) {
+		return noting_trouble(-1, &other.file, trouble, err);
+	if (!other.has_table)
+		return 0;
+	cleanup_strv struct strv wanted = *missing;
+
+	*missing = (struct strv){ 0 };
+	strv_each (id, &wanted) {
 		cleanup_buf struct buf content = { 0 };
-		int found = unless_lost(blob_get(&other.file, *id, &content, err), &other.file, err);
+		int found =
+			noting_trouble(blob_get(&other.file, *id, &content, err), &other.file, trouble, err);
 
 		if (found < 0 || (found && shelf_put(bulk, *id, &content, err) < 0))
 			return -1;
+		if (!found)
+			strv_add(missing, *id);
 	}
 	return 0;
 }
@@ -133,16 +157,25 @@ static int take_from(struct shelf *bulk, const char *path, const struct strv *id
 int bulk_take_from_others(const char *home, const char *dir, const struct strv *ids, struct error *err)
 {
 	cleanup_shelf struct shelf bulk = { .file.home = home, .dir = dir, .name = BULK_FILE };
-	cleanup_strv struct strv holders = { 0 };
+	cleanup_strv struct strv holders = { 0 }, missing = { 0 };
 	cleanup_free char *own = path_join(dir, BULK_FILE);
+	struct error trouble = { 0 };
 
 	if (!ids->count)
 		return 0;
-	if (list_holders(home, &holders, err) < 0 || shelf_open(&bulk, err) < 0)
+	if (list_holders(home, &holders, &trouble, err) < 0 || shelf_open(&bulk, err) < 0)
 		return -1;
+	strv_extend(&missing, ids);
 	strv_each (holder, &holders)
-		if (!str_equal(*holder, own) && take_from(&bulk, *holder, ids, err) < 0)
+		if (missing.count && !str_equal(*holder, own) &&
+		    take_from(&bulk, *holder, &missing, &trouble, err) < 0)
 			return -1;
+	/* The next write of its record would look again, but by then the source of a fork may have gone. */
+	if (missing.count && *trouble.message && !fs_exists_in(dir, RECORD_FILE)) {
+		*err = trouble;
+		err->code = EIO;
+		return error_hint(err, "Nothing was changed. Try again, and check the disk.");
+	}
 	return shelf_commit(&bulk, err);
 }
 
@@ -151,7 +184,7 @@ int bulk_get(struct db *last, const char *id, struct buf *out, struct error *err
 	cleanup_strv struct strv holders = { 0 };
 	int found = last->handle ? unless_lost(blob_get(last, id, out, err), last, err) : 0;
 
-	if (found != 0 || list_holders(last->home, &holders, err) < 0)
+	if (found != 0 || list_holders(last->home, &holders, &(struct error){ 0 }, err) < 0)
 		return found ? found : -1;
 	strv_each (holder, &holders) {
 		cleanup_free char *dir = path_dir(*holder);

@@ -20,7 +20,10 @@ struct offers {
 /* Stores those of the `named` that are on offer. `kept` gets all that the file then has. Both are sorted. */
 int bulk_take_offers(const char *home, const char *dir, const struct offers *offers, const struct strv *named,
 		     struct strv *kept, struct error *err);
-/* Stores those of the `ids` that other boxes have, or a file that was set aside as damaged. */
+/*
+ * Stores those of the `ids` that other boxes have, or a file that was set aside as damaged. A box that has no
+ * record yet is not to be made without them, so that one fails if the disk has, and some are missing.
+ */
 int bulk_take_from_others(const char *home, const char *dir, const struct strv *ids, struct error *err);
 /* Appends a content from any box's file, or returns 0. `last` stays open on that file, and is tried first. */
 int bulk_get(struct db *last, const char *id, struct buf *out, struct error *err);

@@ -28,6 +28,15 @@ int db_error(const struct db *db, struct error *err)
 			  db->home);
 }
 
+int db_disk_failure(const struct db *db)
+{
+	int cause = 0;
+
+	if (db->handle)
+		sqlite3_file_control(db->handle, "main", SQLITE_FCNTL_LAST_ERRNO, &cause);
+	return cause;
+}
+
 void db_set_patience(struct db *db, bool brief)
 {
 	sqlite3_busy_timeout(db->handle, brief ? BRIEF_PATIENCE_MS : PATIENCE_MS);

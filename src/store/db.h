@@ -24,6 +24,8 @@ void db_close(struct db *db);
 void db_set_patience(struct db *db, bool brief);
 /* A damaged box.db has the code EUCLEAN, and a damaged side database EBADMSG. */
 int db_error(const struct db *db, struct error *err);
+/* SQLite takes a file for damaged if the disk fails to read it. This is the errno of that, or 0. */
+int db_disk_failure(const struct db *db);
 /* Statements with no arguments. */
 int db_exec(struct db *db, const char *sql, struct error *err);
 

@@ -107,6 +107,34 @@ holders() { grep -rlsa "$1" "$BOX_HOME" --include='*.db*' | xargs -r -n1 basenam
 	equal "$(fingerprint . -name .git -prune -o)" "$before"
 }
 
+@test "a fork that cannot read the large contents fails, so that none is made without them" {
+	only_in_pass user "the order of calls is the same in each"
+	make_large_work
+	box apply b
+	settle
+	bulk=$(echo "$BOX_HOME"/boxes/*/bulk.db)
+	for read in 2 5 9 40; do
+		run -1 strace -f -qq -o /dev/null -P "$bulk" -e inject=pread64:error=EIO:when=$read+ box new fork --from b --no-run
+		has "$output" 'bulk.db: Input/output error'
+		equal "$(box ls --names)" b
+	done
+	for fault in "-P $bulk -e inject=pread64:error="{EBADMSG,ENXIO}:when=5+ "-P ${bulk%/*} -e inject=getdents64:error=EIO"; do
+		# shellcheck disable=SC2086
+		run -1 strace -f -qq -o /dev/null $fault box new fork --from b --no-run
+		equal "$(box ls --names)" b
+	done
+	# A file that it does not need is no reason.
+	other=$BOX_HOME/boxes/0/bulk.db-damaged
+	install -D "$bulk" "$other"
+	strace -f -qq -o "$T/trace" -P "$other" -e inject=pread64:error=EIO:when=5+ box new fork --from b --no-run
+	grep -q INJECTED "$T/trace"
+	rm -r "${other%/*}"
+	box destroy -f b
+	box gc -q
+	in_box fork 'echo more >>large'
+	equal "$(box diff fork | grep '^[-+][^-+]')" +more
+}
+
 crash_large() {
 	thorough
 	only_in_pass user "the order of writes is the same for everyone"

@@ -72,10 +72,11 @@ int git_check_version(struct error *err)
 static bool fires_no_hook(const char *command)
 {
 	static const char *const commands[] = {
-		"cat-file",	"diff-index",	    "ls-tree",	    "check-attr",
-		"check-ignore", "check-ref-format", "commit-tree",  "config",
-		"for-each-ref", "hash-object",	    "ls-files",	    "merge-base",
-		"rev-list",	"rev-parse",	    "symbolic-ref", "var",
+		"cat-file",   "diff-tree",    "diff-index",	  "ls-tree",
+		"check-attr", "check-ignore", "check-ref-format", "commit-tree",
+		"config",     "for-each-ref", "hash-object",	  "ls-files",
+		"merge-base", "rev-list",     "rev-parse",	  "symbolic-ref",
+		"var",
 	};
 
 	array_each (known, commands, COUNT(commands))

@@ -129,6 +129,47 @@ stage_beside_box() {
 	git fsck --no-dangling --no-progress
 }
 
+# Release 0.1 kept no copy of what was staged.
+forget_staged() {
+	sqlite3 -cmd '.timeout 9000' "$BOX_HOME/box.db" 'DELETE FROM step WHERE kind = 3'
+}
+
+@test "an undo with no copy of what was staged leaves no pruned object in the index" {
+	stage_beside_box
+	git update-index --skip-worktree a.txt
+	box apply b
+	forget_staged
+	git gc -q --prune=now
+	before=$(git ls-files --stage && git rev-parse HEAD && cat a.txt)
+	run -1 box undo b
+	has "$output" 'git no longer has what you had staged of a.txt'
+	equal "$(git ls-files --stage && git rev-parse HEAD && cat a.txt)" "$before"
+	git fsck --no-dangling --no-progress
+}
+
+@test "an undo in a partial clone fetches nothing" {
+	try b 'echo box >>a.txt'
+	old=$(git rev-parse :a.txt)
+	box apply b
+	git config remote.origin.url "$T/away"
+	git config remote.origin.promisor true
+	pack=$(git rev-list --objects --all | grep -v "^$old" | git pack-objects -q "$T/pack")
+	rm -rf .git/objects/??
+	touch "$T/pack-$pack.promisor"
+	mv "$T/pack-$pack".* .git/objects/pack
+	run -128 git cat-file blob "$old"
+	box undo b
+	equal "$(git rev-parse :a.txt) $(subjects) $(tail -1 a.txt)" "$old First commit 20"
+}
+
+@test "an undo with no copy of what was staged works while git has it" {
+	stage_beside_box
+	box apply b
+	forget_staged
+	box undo b
+	equal "$(git show :a.txt | head -1) $(head -1 a.txt)" 'staged unstaged'
+}
+
 @test "an apply that was killed before its index is completed with what was staged, though git has pruned it" {
 	only_in_pass user "the order of calls is the same in each"
 	stage_beside_box

@@ -47,6 +47,8 @@ int index_read(const char *project, const struct strv *paths, struct ledger_rows
  */
 int index_find_clashes(const char *project, const struct strv *added, const struct strv *changed,
 		       struct strv *clashing, struct error *err);
+/* Fails if the index is to name a content that neither git nor the journal has. */
+int staged_check(const struct move *move, struct error *err);
 /* Comes before index_prepare, unless the landing's objects have only just been written. */
 int staged_restore(const struct move *move, struct error *err);
 /* Takes git's lock on the index, and builds the new one beside it. */

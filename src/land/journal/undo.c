@@ -51,11 +51,12 @@ static bool is_taken_back(const struct landing *landing)
 static int check_files(struct store *store, const struct landing *landing, struct error *err)
 {
 	cleanup_strv struct strv changed = { 0 };
+	const struct move back = { store, landing, false, -1, &changed };
 
-	if (files_check(&(struct move){ store, landing, false, -1, &changed }, err) < 0)
+	if (files_check(&back, err) < 0)
 		return -1;
 	if (!changed.count)
-		return 0;
+		return staged_check(&back, err);
 	cleanup_free char *names = escape_list(&changed);
 
 	error_set(err, "that would lose later changes to %s", names);

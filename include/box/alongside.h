@@ -5,6 +5,7 @@
 #include <stdbool.h>
 
 #include "box/error.h"
+#include "box/mem.h"
 
 struct alongside {
 	int (*work)(void *context, struct error *err);
@@ -17,5 +18,14 @@ struct alongside {
 
 /* Where no thread is to be had, the work is done at once. */
 void alongside_start(struct alongside *side, int (*work)(void *context, struct error *err), void *context);
-/* Waits for it. Gives `result`, the caller's own, unless the work has failed: then that is the error. */
+/* For work that must not be done on the caller's thread. */
+int alongside_start_apart(struct alongside *side, int (*work)(void *context, struct error *err),
+			  void *context, struct error *err);
+/*
+ * Waits for it. Gives `result`, the caller's own, unless the work has failed: then that is the error. It may
+ * be called again, or for a side that is all zeros.
+ */
 int alongside_end(struct alongside *side, int result, struct error *err);
+/* Only waits, for a way out that has an error already. */
+void alongside_abandon(struct alongside *side);
+#define cleanup_alongside CLEANUP(alongside_abandon)

@@ -9,11 +9,11 @@
 #include <nettle/sha1.h>
 #include <nettle/sha2.h>
 #include <nettle/version.h>
-#include <pthread.h>
 #include <stdlib.h>
 #include <string.h>
 #include <unistd.h>
 
+#include "box/alongside.h"
 #include "box/fs.h"
 #include "box/git.h"
 #include "box/monitor.h"
@@ -47,7 +47,7 @@ struct job {
 	const struct dircache_entry *next; /* most likely the next file's */
 	struct dir *dirs; /* depth first */
 	size_t dir_count, present;
-	int fd, code; /* the new file, and the errno of copying the entries there */
+	int fd; /* the new file */
 	struct hashing checksum;
 };
 
@@ -289,15 +289,16 @@ static void put_extensions(const struct job *job, struct buf *out)
 }
 
 /* The entries stay as they are. This runs beside the rest, and has the disk start on them. */
-static void *copy_entries_over(void *context)
+static int copy_entries_over(void *context, struct error *err)
 {
 	struct job *job = context;
 	const struct dircache *index = &job->index;
 
-	job->code = fs_write_all(job->fd, index->data, index->entries_end) < 0 ? errno : 0;
+	if (fs_write_all(job->fd, index->data, index->entries_end) < 0)
+		return error_sys(err, "cannot write %s", job->request->to);
 	sync_file_range(job->fd, 0, 0, SYNC_FILE_RANGE_WRITE);
 	hash_start(&job->checksum, index->hash_size, index->data, index->entries_end);
-	return NULL;
+	return 0;
 }
 
 /* It keeps the old one's time, by which git tells the entries whose times prove nothing. */
@@ -308,9 +309,7 @@ static int finish(struct job *job, struct buf *rest)
 
 	hash_finish(&job->checksum, rest, checksum);
 	buf_add(rest, checksum, index->hash_size);
-	errno = job->code;
-	if (job->code || fs_write_all(job->fd, rest->data, rest->length) < 0 ||
-	    fchmod(job->fd, index->mode) < 0 ||
+	if (fs_write_all(job->fd, rest->data, rest->length) < 0 || fchmod(job->fd, index->mode) < 0 ||
 	    futimens(job->fd, (struct timespec[]){ index->written, index->written }) < 0)
 		return -1;
 	return fsync(job->fd);
@@ -320,7 +319,7 @@ int monitor_write_index(const struct first_index *request, struct error *err)
 {
 	CLEANUP(job_free) struct job job = { .request = request, .fd = -1 };
 	cleanup_buf struct buf extensions = { 0 };
-	pthread_t copier;
+	struct alongside copier;
 
 	if (dircache_read(request->index, &job.index) < 0) {
 		error_sys(err, "cannot read %s", request->index);
@@ -333,16 +332,16 @@ int monitor_write_index(const struct first_index *request, struct error *err)
 		return -1;
 	}
 	job.fd = open(request->to, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0600);
-	if (job.fd < 0 || (errno = pthread_create(&copier, NULL, copy_entries_over, &job)))
+	if (job.fd < 0)
 		return error_sys(err, "cannot write %s", request->to);
+	alongside_start(&copier, copy_entries_over, &job);
 	job.next = job.index.entries;
 	put_zeros(&job.matches, job.index.count);
 	enter_dir(&job, "");
 	int visited = snapshot_visit(request->base, request->delta, visit, &job, err);
 
 	put_extensions(&job, &extensions);
-	pthread_join(copier, NULL);
-	if (visited < 0)
+	if (alongside_end(&copier, visited, err) < 0)
 		return -1;
 	return finish(&job, &extensions) < 0 ? error_sys(err, "cannot write %s", request->to) : 0;
 }

@@ -1,5 +1,7 @@
 #include "box/alongside.h"
 
+#include <errno.h>
+
 static void *run(void *context)
 {
 	struct alongside *side = context;
@@ -8,19 +10,31 @@ static void *run(void *context)
 	return NULL;
 }
 
-void alongside_start(struct alongside *side, int (*work)(void *context, struct error *err), void *context)
+int alongside_start_apart(struct alongside *side, int (*work)(void *context, struct error *err),
+			  void *context, struct error *err)
 {
 	*side = (struct alongside){ .work = work, .context = context };
-	side->is_running = pthread_create(&side->thread, NULL, run, side) == 0;
-	if (!side->is_running)
+	errno = pthread_create(&side->thread, NULL, run, side);
+	side->is_running = errno == 0;
+	return side->is_running ? 0 : error_sys(err, "cannot start a thread");
+}
+
+void alongside_start(struct alongside *side, int (*work)(void *context, struct error *err), void *context)
+{
+	if (alongside_start_apart(side, work, context, &(struct error){ 0 }) < 0)
 		run(side);
 }
 
-int alongside_end(struct alongside *side, int result, struct error *err)
+void alongside_abandon(struct alongside *side)
 {
 	if (side->is_running)
 		pthread_join(side->thread, NULL);
 	side->is_running = false;
+}
+
+int alongside_end(struct alongside *side, int result, struct error *err)
+{
+	alongside_abandon(side);
 	if (side->result >= 0)
 		return result;
 	*err = side->err;

@@ -8,8 +8,8 @@
 
 #include "../confine/confine.h"
 #include "../limits/cgroup.h"
-#include "../mount/task.h"
 #include "../wire.h"
+#include "box/alongside.h"
 #include "box/fs.h"
 #include "box/net.h"
 #include "box/proc.h"
@@ -81,11 +81,11 @@ static int build_file_system(const struct sandbox_spec *spec, struct mounts *mou
 static int build(const struct sandbox_spec *spec, int gateway, struct mounts *mounts, struct error *err)
 {
 	struct network network = { spec->net, gateway, -1 };
-	cleanup_task struct task task = { .function = make_network, .context = &network };
+	cleanup_alongside struct alongside making = { 0 };
 	bool own_network = spec->options->net != NET_HOST;
 
-	if ((own_network && task_start(&task, err) < 0) || build_file_system(spec, mounts, err) < 0 ||
-	    task_finish(&task, err) < 0)
+	if ((own_network && alongside_start_apart(&making, make_network, &network, err) < 0) ||
+	    build_file_system(spec, mounts, err) < 0 || alongside_end(&making, 0, err) < 0)
 		return -1;
 	cleanup_close int namespace = network.namespace;
 

@@ -10,9 +10,9 @@
 #include <time.h>
 
 #include "../kernel.h"
+#include "box/alongside.h"
 #include "box/fs.h"
 #include "plan.h"
-#include "task.h"
 
 #define HARMLESS (MOUNT_ATTR_NOSUID | MOUNT_ATTR_NODEV)
 /* Each try loses only if the host replaces the path in the microseconds between two calls. */
@@ -312,12 +312,14 @@ static int mount_trees(void *builder, struct error *err)
 
 /* A writable overlay waits for the disk as it is mounted. With no home there is too little to do meanwhile.
  */
-static int begin_overlays(const struct mounts *mounts, struct task *home, struct task *trees,
+static int begin_overlays(struct builder *builder, struct alongside *home, struct alongside *trees,
 			  struct error *err)
 {
-	if (!mounts->home_dir)
-		return mount_trees(trees->context, err);
-	return task_start(home, err) < 0 ? -1 : task_start(trees, err);
+	if (!builder->mounts->home_dir)
+		return mount_trees(builder, err);
+	if (alongside_start_apart(home, mount_home, builder, err) < 0)
+		return -1;
+	return alongside_start_apart(trees, mount_trees, builder, err);
 }
 
 /* Whether a step failed because the host replaced its path half way through. */
@@ -413,19 +415,20 @@ int mounts_build(const struct mount_plan *plan, struct mounts *mounts, struct er
 {
 	CLEANUP(builder_free)
 	struct builder builder = { .plan = plan, .mounts = mounts, .root = -1, .program = -1 };
-	cleanup_task struct task home = { .function = mount_home, .context = &builder };
-	cleanup_task struct task trees = { .function = mount_trees, .context = &builder };
+	cleanup_alongside struct alongside home = { 0 };
+	cleanup_alongside struct alongside trees = { 0 };
 
 	umask(022);
 	if (syscall(SYS_mount, "tmpfs", SCRATCH, "tmpfs", MS_NOSUID | MS_NODEV, "mode=700") < 0 ||
 	    chdir(SCRATCH) < 0 || mkdir("root", 0700) < 0)
 		return error_sys(err, "cannot mount in a user namespace");
-	if (begin_overlays(mounts, &home, &trees, err) < 0 || mount_program(&builder, err) < 0)
+	if (begin_overlays(&builder, &home, &trees, err) < 0 || mount_program(&builder, err) < 0)
 		return -1;
 	array_each (step, plan->steps, plan->count) {
-		if (step->kind == STEP_HOME && task_finish(&home, err) < 0)
+		if (step->kind == STEP_HOME && alongside_end(&home, 0, err) < 0)
 			return -1;
-		if ((step->kind == STEP_TREE || step->kind == STEP_SYSTEM) && task_finish(&trees, err) < 0)
+		if ((step->kind == STEP_TREE || step->kind == STEP_SYSTEM) &&
+		    alongside_end(&trees, 0, err) < 0)
 			return -1;
 		if (carry_out(&builder, step, err) < 0 && !step->optional)
 			return -1;

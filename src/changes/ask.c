@@ -6,6 +6,7 @@
 #include <fcntl.h>
 #include <unistd.h>
 
+#include "box/git_env.h"
 #include "parts.h"
 
 #define GIT_MEMORY (4ULL << 30)
@@ -22,9 +23,9 @@ int history_ask(const struct scan *scan, const char *const *argv, const struct b
 	strv_addf(&env, "GIT_WORK_TREE=%s", root_path(scan->root));
 	strv_split(
 		&env,
-		"GIT_CONFIG_NOSYSTEM=1 GIT_NO_REPLACE_OBJECTS=1 GIT_NO_LAZY_FETCH=1 GIT_OPTIONAL_LOCKS=0 LC_ALL=C "
-		"GIT_CONFIG_COUNT=1 GIT_CONFIG_KEY_0=core.fsmonitor GIT_CONFIG_VALUE_0=",
+		"GIT_CONFIG_NOSYSTEM=1 GIT_NO_REPLACE_OBJECTS=1 GIT_NO_LAZY_FETCH=1 GIT_OPTIONAL_LOCKS=0 LC_ALL=C",
 		" ");
+	git_env_add(&env, "core.fsmonitor", "");
 	const struct sandbox_inspection inspection = {
 		.argv = argv,
 		.input = input,

@@ -16,15 +16,16 @@
  * HEAD. Its input: more commits to list, and with a ^ those to stop at.
  */
 static const char listing_script[] =
-	"lines= more=$(cat)\n"
+	"lines= more=$(cat) || exit\n"
 	"head=$(git rev-parse \"${3:-HEAD}^{commit}\" ${4:+\"$4^{commit}\"} --symbolic-full-name \"${3:-HEAD}\" --) ||\n"
-	"	{ head=; git rev-parse -q --verify HEAD >/dev/null; [ $? -le 1 ] || exit; }\n"
+	"	{ head=; git rev-parse -q --verify HEAD >/dev/null; case $?${3:+ref} in 1 | [01]ref) ;; *) exit 128 ;; esac; }\n"
 	"printf '\\001head\\0%s\\0' \"$head\"\n"
 	"if [ -z \"$3\" ]; then\n"
 	"	git diff-index --cached --raw -z --no-renames --ignore-submodules=none \\\n"
 	"		\"${1:-$(git hash-object -t tree /dev/null)}\" -- || exit\n"
-	"	if [ -e \"$GIT_DIR/info/sparse-checkout\" ] && [ \"$(git config --bool core.sparseCheckout)\" = true ]; then\n"
-	"		printf '\\001sparse\\0'; git ls-files -z -t | grep -az '^S '\n"
+	"	if [ -e \"$GIT_DIR/info/sparse-checkout\" ]; then\n"
+	"		sparse=$(git config --bool --default=false core.sparseCheckout) || exit\n"
+	"		[ $sparse = false ] || { printf '\\001sparse\\0' && git ls-files -z -t; } || exit\n"
 	"	fi\n"
 	"fi\n"
 	"most=$2 stash=$4 snapshot=$1; set -f; set -- $head\n"
@@ -150,7 +151,8 @@ int history_read(struct scan *scan, struct error *err)
 		return 0;
 	}
 	history_parse(history, scan->set.objects, &listing.text);
-	if (!history->trouble)
+	/* Git says the same of a branch with no commits as of one that it has failed to read. */
+	if (!history->trouble && history->head)
 		memo_write(listing.file, listing.key, &listing.text);
 	if (ref && !history->head)
 		return refuse_ref(scan, err);

@@ -183,6 +183,7 @@ int scans_as_configured(struct scans *scans, struct store *store, const struct b
 		struct root_scan *one = add_root(scans, box, root);
 		struct error ignored;
 
+		one->scan.remembers = true;
 		/* A slip in the config should not keep anyone from looking at their boxes. */
 		selection_resolve(&(struct selection_request){ 0 }, box, root, &one->selection,
 				  &one->may_offer, &ignored);

@@ -213,13 +213,23 @@ held    a/__pycache__/, b/__pycache__/, c/__pycache__/, d/__pycache__/ and 3 mor
 		grep -q diff-tree "$T/trace"
 	}
 	remembers() { ! asks_box "$@"; }
-	for command in 'diff b' ls; do
-		# shellcheck disable=SC2086
-		{
-			asks_box $command
-			eventually remembers $command
-		}
-		grep -q '^+21\|1 commit, 1 file' "$T/said"
-	done
+	asks_box diff b
+	eventually remembers diff b
+	grep -q '^+21' "$T/said"
+	remembers ls
+	grep -q '1 commit, 1 file' "$T/said"
 	asks_box apply b
+}
+
+@test "a commit that the box's git fails to read is named as that, and the failure is not remembered" {
+	only_in_pass user 'the leak checker cannot run under strace'
+	try b 'echo 21 >>a.txt; git commit -qam One'
+	id=$(in_box b 'git rev-parse HEAD')
+	sleep 0.1
+	run -0 strace -f -qq -o /dev/null -P "$PROJECT/.git/objects/${id:0:2}/${id:2}" -e inject=openat:error=EIO box diff b
+	has "$output" 'cannot be read'
+	has "$(box diff b --json)" "$id"
+	rm "$BOX_HOME"/boxes/*/states/*/listing
+	strace -f -qq -o /dev/null -P "$PROJECT/.git/refs/heads/main" -e inject=openat:error=EIO box diff b
+	has "$(box diff b --json)" "$id"
 }

@@ -45,13 +45,20 @@ ON_HOST = [
 ]
 
 
-def answers():
-    listed = {box["name"]: box["unlanded"] for box in json.loads(out("box", "ls", "--json"))}
-    return listed, out("box", "diff", "b", "--json")
-
-
 def memos():
     return glob.glob(f"{STATE}/tallies") + glob.glob(f"{STATE}/boxes/*/states/*/listing")
+
+
+def forget():
+    for file in memos():
+        os.unlink(file)
+
+
+def answers(before_each):
+    before_each()
+    listed = {box["name"]: box["unlanded"] for box in json.loads(out("box", "ls", "--json"))}
+    before_each()
+    return listed, out("box", "diff", "b", "--json")
 
 
 def main(seed, count):
@@ -65,10 +72,7 @@ def main(seed, count):
         step = waiting.pop()
         taken.append(step.replace("N", str(number)))
         run(*(["box", "run", "b", "--"] if step in IN_BOX else []), "sh", "-c", taken[-1], check=False)
-        remembered = answers()
-        for file in memos():
-            os.unlink(file)
-        fresh = answers()
+        remembered, fresh = answers(lambda: None), answers(forget)
         assert remembered == fresh, f"seed {seed}, after {taken}:\n{remembered}\nand not\n{fresh}"
         # A diff notes what it has shown, after which the list has to be remembered anew.
         out("box", "ls")

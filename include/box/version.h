@@ -49,3 +49,5 @@ unsigned version_mode_of(unsigned st_mode);
 struct version version_from_text(unsigned mode, const char *id);
 /* Empty for a version that is absent or has no id, such as a directory's. */
 struct id_text version_id(const struct version *version);
+/* Git's raw ":OLDMODE NEWMODE OLDID NEWID STATUS". Returns the status letter, or 0. */
+char version_parse_change(const char *field, struct version *before, struct version *after);

@@ -19,31 +19,10 @@ static const char *next(struct parser *parser)
 	return field ? field : "";
 }
 
-static struct version parse_version(const char *mode_text, const char *id)
-{
-	unsigned long mode = strtoul(mode_text, NULL, 8);
-	bool known = mode == GIT_FILEMODE_BLOB || mode == GIT_FILEMODE_BLOB_EXECUTABLE ||
-		     mode == GIT_FILEMODE_LINK || mode == GIT_FILEMODE_COMMIT;
-
-	return version_from_text(known ? (unsigned)mode : 0, id);
-}
-
-char entry_parse(const char *field, struct commit_entry *entry)
-{
-	cleanup_strv struct strv words = { 0 };
-
-	strv_split(&words, field, ": \n");
-	if (words.count != 5)
-		return 0;
-	entry->before = parse_version(words.items[0], words.items[2]);
-	entry->after = parse_version(words.items[1], words.items[3]);
-	return words.items[4][0];
-}
-
 static void add_index_entry(struct history *history, const char *field, const char *path)
 {
 	struct commit_entry entry = { 0 };
-	char status = entry_parse(field, &entry);
+	char status = version_parse_change(field, &entry.before, &entry.after);
 
 	if (status)
 		strv_add(status == 'D' ? &history->removed : &history->added, path);
@@ -57,7 +36,7 @@ static void add_index_entry(struct history *history, const char *field, const ch
 static void add_commit_entry(struct parser *parser, struct commit *commit, const char *field)
 {
 	struct commit_entry entry = { 0 };
-	char status = entry_parse(field, &entry);
+	char status = version_parse_change(field, &entry.before, &entry.after);
 	const char *path = next(parser), *to = status == 'R' ? next(parser) : path;
 
 	if (!status)

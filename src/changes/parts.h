@@ -41,8 +41,6 @@ int history_ask(const struct scan *scan, const char *const *argv, const struct b
 int history_read(struct scan *scan, struct error *err);
 void history_parse(struct history *history, struct objects *objects, const struct buf *output);
 void commit_parse(struct commit *commit, const char *data, size_t length);
-/* ":OLDMODE NEWMODE OLDID NEWID STATUS". Returns the status letter, or 0. */
-char entry_parse(const char *field, struct commit_entry *entry);
 /* The lines that the project's own git prints, even if it then fails. */
 int project_git_lines(const struct scan *scan, const char *const *args, const struct strv *more,
 		      struct strv *lines);

@@ -89,7 +89,7 @@ static void add_projects(const struct scan *scan, const struct strv *range, cons
 	for (const char *field, *path; (field = buf_next_field(&log, &at));) {
 		struct commit_entry entry = { 0 };
 
-		if (!entry_parse(field, &entry)) {
+		if (!version_parse_change(field, &entry.before, &entry.after)) {
 			patch = array_push(patches->items, patches->count);
 		} else if ((path = buf_next_field(&log, &at)) && patch) {
 			add_to_shape(patch, path, &entry);

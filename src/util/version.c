@@ -1,7 +1,10 @@
 #include "box/version.h"
 
+#include <stdlib.h>
 #include <string.h>
 #include <sys/stat.h>
+
+#include "box/text.h"
 
 static const char digits[] = "0123456789abcdef";
 
@@ -84,4 +87,25 @@ struct version version_from_text(unsigned mode, const char *id)
 struct id_text version_id(const struct version *version)
 {
 	return version->mode && !oid_is_none(&version->id) ? oid_text(&version->id) : (struct id_text){ "" };
+}
+
+static struct version parse_version(const char *mode_text, const char *id)
+{
+	unsigned long mode = strtoul(mode_text, NULL, 8);
+	bool known = mode == GIT_FILEMODE_BLOB || mode == GIT_FILEMODE_BLOB_EXECUTABLE ||
+		     mode == GIT_FILEMODE_LINK || mode == GIT_FILEMODE_COMMIT;
+
+	return version_from_text(known ? (unsigned)mode : 0, id);
+}
+
+char version_parse_change(const char *field, struct version *before, struct version *after)
+{
+	cleanup_strv struct strv words = { 0 };
+
+	strv_split(&words, field, ": \n");
+	if (words.count != 5)
+		return 0;
+	*before = parse_version(words.items[0], words.items[2]);
+	*after = parse_version(words.items[1], words.items[3]);
+	return words.items[4][0];
 }

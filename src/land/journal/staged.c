@@ -55,13 +55,12 @@ static int add_committed(const struct landing *landing, struct strv *ids, struct
 
 	if (landing->old_head && git_run(&call, err) < 0)
 		return -1;
-	/* ":MODE MODE ID ID STATUS", and the path. */
+	/* Each change is followed by its path. */
 	for (const char *field; (field = buf_next_field(&output, &at)); buf_next_field(&output, &at)) {
-		cleanup_strv struct strv words = { 0 };
+		struct version before, after;
 
-		strv_split(&words, field, " ");
-		if (words.count == 5)
-			strv_add(ids, words.items[2]);
+		if (version_parse_change(field, &before, &after))
+			strv_add(ids, version_id(&before).text);
 	}
 	return 0;
 }

@@ -96,7 +96,7 @@ def build():
     sh("cp -r ~/source ~/compiled")
     commit_all("~/compiled")
     start("A C project", "compiled")
-    sources, jobs = sorted(glob.glob("src/util/*.c") + glob.glob("src/monitor/*.c") + ["src/sandbox/mount/table.c"]), os.cpu_count()
+    sources, jobs = sorted(glob.glob("src/util/*.c") + glob.glob("src/monitor/*.c")), os.cpu_count()
     make = f"make -s -j{jobs} CFLAGS=-O0 'LIBRARY={' '.join(sources)}'"
     objects = [f"build/obj/{source[:-1]}o" for source in sources]
     steps = [f"{make} {' '.join(objects[at:at + 2 * jobs])}" for at in range(0, len(objects), 2 * jobs)]

@@ -218,6 +218,12 @@ held    a/__pycache__/, b/__pycache__/, c/__pycache__/, d/__pycache__/ and 3 mor
 	grep -q '^+21' "$T/said"
 	remembers ls
 	grep -q '1 commit, 1 file' "$T/said"
+	# The list has a memory of its own, which does without the diff's.
+	rm -f "$BOX_HOME"/tallies "$BOX_HOME"/boxes/*/states/*/listing
+	asks_box ls
+	remembers_tally() { rm -f "$BOX_HOME"/boxes/*/states/*/listing && remembers ls; }
+	eventually remembers_tally
+	grep -q '1 commit, 1 file' "$T/said"
 	asks_box apply b
 }
 
